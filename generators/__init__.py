@@ -1,0 +1,1 @@
+"""Scenes, their renderings, claim families and the seeded plan."""

@@ -1,0 +1,1 @@
+"""Recipes, building, pinning, verifying and publishing releases."""

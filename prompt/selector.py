@@ -1,0 +1,44 @@
+"""A prompt file: all that a selector is shown but the row."""
+
+import json
+import tomllib
+from dataclasses import dataclass
+from hashlib import sha256
+from importlib.resources import files
+from typing import Any
+
+from ..source.errors import InputError
+
+
+@dataclass(frozen=True)
+class Prompt:
+    #: The file's bytes, which are what a release ships and pins.
+    content: bytes
+    sha256: str
+    system: str
+    #: Function schemas in the OpenAI form, `defer` among them.
+    tools: list[dict[str, Any]]
+    #: The user turn's fixed text: before the grounding, between it and the claim, and after the claim.
+    frame: tuple[str, str, str]
+
+    def user_turn(self, grounding: str, claim: str) -> str:
+        """The one turn that a selector answers. It holds the system text too, as some templates refuse that role."""
+        before, between, after = self.frame
+        return f"{before}{grounding}{between}{claim}{after}"
+
+
+def parse_prompt(content: bytes, name: str = "prompt") -> Prompt:
+    try:
+        table = tomllib.loads(content.decode())
+        system, template, tools = table["system"].strip(), table["user"], json.loads(table["tools"])
+        before, rest = template.split("{grounding}")
+        between, after = rest.split("{claim}")
+    except (ValueError, KeyError, AttributeError, TypeError) as error:
+        raise InputError(
+            f"{name}: a prompt is TOML with system, user (holding {{grounding}}, then {{claim}}) and tools: {error}"
+        ) from None
+    return Prompt(content, sha256(content).hexdigest(), system, tools, (f"{system}\n\n{before}", between, after))
+
+
+def packaged_prompt(name: str) -> Prompt:
+    return parse_prompt(files(__package__).joinpath(f"{name}.toml").read_bytes(), name)

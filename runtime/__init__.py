@@ -1,0 +1,1 @@
+"""Model clients, claim checking, labelling, evaluation and training."""

@@ -1,0 +1,90 @@
+"""The canonical row. Fields are declared in the order in which they are written."""
+
+from hashlib import blake2b
+from typing import Any, Literal
+
+from msgspec import Struct
+
+Split = Literal["train", "validation", "audit"]
+Route = Literal["tool", "defer"]
+Label = Literal["0", "1"]
+
+SPLITS: tuple[Split, ...] = ("train", "validation", "audit")
+DEFER = "defer"
+
+
+class Call(Struct, forbid_unknown_fields=True, gc=False):
+    """A selector's reply: a call to a tool, or to `defer`."""
+
+    name: str
+    arguments: dict[str, Any]
+
+    @property
+    def route(self) -> Route:
+        return "defer" if self.name == DEFER else "tool"
+
+    def as_dict(self) -> dict[str, Any]:
+        return {"name": self.name, "arguments": self.arguments}
+
+
+class Result(Struct, forbid_unknown_fields=True, gc=False):
+    """What the registry returns for a call that it can decide."""
+
+    tool: str
+    status: Literal["ok"]
+    label: Label
+    actual: str
+    claimed: str
+
+
+class Evidence(Struct, forbid_unknown_fields=True, gc=False):
+    """Where an argument stands: `field[start:end]`, counted in code points."""
+
+    argument: str
+    field: Literal["grounding", "claim"]
+    start: int
+    end: int
+
+
+class Origin(Struct, omit_defaults=True, gc=False):
+    """What made a row: a generator, or else the model that labelled it."""
+
+    generator: str = ""
+    wording: str = ""
+    domain: str = ""
+    rendering: str = ""
+    # What a deferred claim asserts, by the name under which the validators recompute it.
+    relation: str = ""
+    # Which of "wording", "domain" and "names" never occur in the train split.
+    unseen: tuple[str, ...] = ()
+    model: str = ""
+
+
+class Trajectory(Struct, forbid_unknown_fields=True, gc=False):
+    id: str
+    split: Split
+    group: str
+    family: str
+    route: Route
+    grounding: str
+    claim: str
+    call: Call
+    result: Result | None
+    label: Label
+    # Null only in model-labelled rows.
+    rejected: Call | None
+    evidence: list[Evidence]
+    origin: Origin
+
+
+def deferral(reason: str) -> Call:
+    return Call(DEFER, {"reason": reason})
+
+
+def group_id(grounding: str) -> str:
+    """Ids are digests of the text, so equal ids mean equal text and an edit cannot go unnoticed."""
+    return blake2b(grounding.encode(), digest_size=8).hexdigest()
+
+
+def row_id(group: str, claim: str) -> str:
+    return f"{group}-{blake2b(claim.encode(), digest_size=4).hexdigest()}"

@@ -1,0 +1,72 @@
+"""A toolset's contract: all that the validators and the runtime know of its tools."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from hashlib import sha256
+from typing import Any
+
+from ..prompt.selector import Prompt
+from ..source.roles import Role
+from ..source.trajectory import DEFER, Call
+from .reading import Reading
+
+
+@dataclass(frozen=True)
+class Operation:
+    """One tool family: a tool, or one `operation` of it."""
+
+    family: str
+    tool: str
+    #: Every argument, in the order in which a call writes them. If `operation` is one, its value is the family.
+    roles: Mapping[str, Role]
+    #: Whether the claim is supported, worked out from the arguments without the registry.
+    oracle: Callable[[Mapping[str, Any]], bool]
+    #: Words of which the claim must hold one, where nothing else in the call ties it to the claim.
+    cue: Callable[[str], bool] | None = None
+
+
+@dataclass(frozen=True)
+class Relation:
+    """Something that a deferred claim can assert: the reason it is deferred for, and how to recompute its label."""
+
+    reason: str
+    holds: Callable[[Reading], bool]
+
+
+@dataclass(frozen=True)
+class Contract:
+    name: str
+    #: The bytes of the self-contained registry file.
+    registry: bytes
+    #: That file's `execute_tool_call`.
+    execute: Callable[[object], dict[str, Any]]
+    #: By the name that a recipe chooses them with: "full" and "compact".
+    prompts: Mapping[str, Prompt]
+    operations: tuple[Operation, ...]
+    reasons: tuple[str, ...]
+    #: By the name in a row's `origin.relation`.
+    relations: Mapping[str, Relation] = field(default_factory=dict[str, Relation])
+    #: The values that a piece of text can be read as, for arguments in the TEXT roles: "3 May 2021" as "2021-05-03".
+    read_text: Callable[[str], list[str]] | None = None
+
+    @cached_property
+    def registry_sha256(self) -> str:
+        return sha256(self.registry).hexdigest()
+
+    @cached_property
+    def _by_call(self) -> dict[tuple[str, str | None], Operation]:
+        return {(op.tool, op.family if "operation" in op.roles else None): op for op in self.operations}
+
+    def operation_of(self, call: Call) -> Operation | None:
+        """The tool family that a call names, if it names one."""
+        operation = call.arguments.get("operation")
+        return self._by_call.get((call.name, operation if isinstance(operation, str) else None))
+
+    def family_of(self, call: Call) -> str | None:
+        """The tool family or the reason that a call names, if it names one."""
+        if call.name == DEFER:
+            reason = call.arguments.get("reason")
+            return reason if len(call.arguments) == 1 and reason in self.reasons else None
+        operation = self.operation_of(call)
+        return operation.family if operation else None

@@ -1,0 +1,5 @@
+"""A row's evidence, re-read from its text."""
+
+
+class Reading:
+    pass
