@@ -1,0 +1,144 @@
+"""The seeded plan: how many rows of each family and label go into each shard of a split."""
+
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+from itertools import product
+
+from msgspec import Struct, field
+
+from ..source.errors import InputError
+from ..source.trajectory import Label, Split
+from .family import Catalog, Family
+from .pairing import pair_up
+
+DIFFICULTY = {"easy": 0.15, "medium": 0.45, "hard": 0.4}
+
+
+class Mix(Struct, frozen=True):
+    """A recipe's weights. A family or domain that is not named has weight 1, and weight 0 leaves it out."""
+
+    families: dict[str, float] = field(default_factory=dict)
+    domains: dict[str, float] = field(default_factory=dict)
+    difficulty: dict[str, float] = field(default_factory=DIFFICULTY.copy)
+    #: The most rows that share one grounding; even.
+    group_rows: int = 8
+
+
+class ShardPlan(Struct, frozen=True):
+    """All that a shard's rows depend on, besides the toolset."""
+
+    split: Split
+    seed: int
+    index: int
+    mix: Mix
+    #: (tool family, reason, how many twin pairs)
+    pairs: list[tuple[str, str, int]]
+    #: How many of each family's rows are labelled "1".
+    supported: dict[str, int]
+
+    @property
+    def rows(self) -> int:
+        return 2 * sum(count for _, _, count in self.pairs)
+
+
+def plan_split(
+    catalog: Catalog,
+    split: Split,
+    rows: int,
+    seed: int,
+    mix: Mix,
+    shard_rows: int,
+    *,
+    held: Mapping[tuple[str, Label], int] | None = None,
+    first_index: int = 0,
+) -> list[ShardPlan]:
+    """Plan `rows` more rows for a split that already holds `held` rows of each (family, label).
+
+    Half go to each route. Within a route, the families' totals follow their weights by the Sainte-Laguë rule,
+    so equal weights give counts at most one apart. Within a family, the labels even out.
+    """
+    if rows % 2:
+        raise InputError(f"{split} has {rows} rows, but a split is half tool and half defer: give an even size")
+    held = held or {}
+    pairs = _pair_families(catalog, rows // 2, mix, held) if rows else {}
+    # Supported rows less unsupported ones, so far.
+    lead = {f.name: held.get((f.name, "1"), 0) - held.get((f.name, "0"), 0) for f in catalog.families}
+    plans: list[ShardPlan] = []
+    while any(pairs.values()):
+        dealt = _deal(pairs, shard_rows // 2)
+        supported = _even_labels(catalog.families, dealt, lead)
+        plans.append(ShardPlan(split, seed, first_index + len(plans), mix, dealt, supported))
+    return plans
+
+
+def _pair_families(
+    catalog: Catalog, count: int, mix: Mix, held: Mapping[tuple[str, Label], int]
+) -> dict[tuple[str, str], int]:
+    weights = {f.name: Fraction(mix.families.get(f.name, 1)) for f in catalog.families}
+    totals = {name: held.get((name, "0"), 0) + held.get((name, "1"), 0) for name in weights}
+    tools, reasons = (
+        [f.name for f in catalog.families if f.route == route and weights[f.name]] for route in ("tool", "defer")
+    )
+    if not tools or not reasons:
+        raise InputError("the family weights leave no tool family, or no reason to defer: a split needs both")
+    # Which families get a small split's last rows is free, and some choices have no twins.
+    for first, second in product(range(len(tools)), range(len(reasons))):
+        tool_quotas = _apportion(count, tools[first:] + tools[:first], weights, totals)
+        reason_quotas = _apportion(count, reasons[second:] + reasons[:second], weights, totals)
+        pairs = pair_up(catalog, tool_quotas, reason_quotas)
+        if pairs is not None:
+            return pairs
+    raise InputError(
+        f"with these family weights, {2 * count} rows cannot each have a twin on the other route: "
+        "give more weight to reasons that resemble the tool families, or choose another size"
+    )
+
+
+def _apportion(
+    count: int, names: Sequence[str], weights: Mapping[str, Fraction], totals: Mapping[str, int]
+) -> dict[str, int]:
+    """Give each new row to the family that is furthest behind its weight; ties go to the first."""
+
+    def filled(level: Fraction) -> dict[str, int]:
+        return {name: max(int(level * weights[name] + Fraction(1, 2)) - totals[name], 0) for name in names}
+
+    # Bisection hands out nearly all rows at once, so the time does not grow with the split.
+    low, high = Fraction(0), (count + sum(totals.values()) + 1) / min(weights[name] for name in names)
+    while (high - low) * max(weights[name] for name in names) > 1:
+        middle = (low + high) / 2
+        low, high = (middle, high) if sum(filled(middle).values()) <= count else (low, middle)
+    quotas = filled(low)
+    for _ in range(count - sum(quotas.values())):
+        quotas[min(names, key=lambda name: (2 * (totals[name] + quotas[name]) + 1) / weights[name])] += 1
+    return quotas
+
+
+def _deal(pairs: dict[tuple[str, str], int], most: int) -> list[tuple[str, str, int]]:
+    """Take up to `most` pairs out of `pairs`, in proportion to what is left of each."""
+    left = sum(pairs.values())
+    wanted = min(most, left)
+    taken = {key: count * wanted // left for key, count in pairs.items()}
+    for key in sorted(pairs, key=lambda key: -(pairs[key] * wanted % left))[: wanted - sum(taken.values())]:
+        taken[key] += 1
+    for key, count in taken.items():
+        pairs[key] -= count
+    return [(*key, count) for key, count in taken.items() if count]
+
+
+def _even_labels(families: Sequence[Family], dealt: list[tuple[str, str, int]], lead: dict[str, int]) -> dict[str, int]:
+    """How many supported rows bring each family, and then each route, closest to even. Updates `lead`."""
+    supported: dict[str, int] = {}
+    for route in ("tool", "defer"):
+        free: list[str] = []
+        names = [f.name for f in families if f.route == route and not f.always_false]
+        for name in names:
+            rows = sum(count for *pair, count in dealt if name in pair)
+            supported[name] = min(max((rows - lead[name]) // 2, 0), rows)
+            lead[name] += 2 * supported[name] - rows
+            if lead[name] == -1 and supported[name] < rows:
+                free.append(name)
+        for name in free:
+            if sum(lead[other] for other in names) < 0:
+                supported[name] += 1
+                lead[name] += 2
+    return supported
