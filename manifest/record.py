@@ -1,0 +1,211 @@
+"""manifest.json, as types. Readers ignore fields that they do not know, so later versions may add some."""
+
+import re
+from hashlib import sha256
+from pathlib import Path
+from typing import Annotated, Literal
+
+import msgspec
+from msgspec import Meta, Struct, field
+
+from ..source.errors import CheckError, InputError
+from ..source.trajectory import Route, Split
+
+FORMAT_VERSION = 1
+MANIFEST = "manifest.json"
+MAX_MANIFEST_BYTES = 64_000_000
+#: The widths, in characters, of the bins of the length histograms.
+GROUNDING_BIN = 100
+CLAIM_BIN = 20
+
+Digest = Annotated[str, Meta(pattern=r"^[0-9a-f]{64}\Z")]
+Count = Annotated[int, Meta(ge=0)]
+
+_PATH_PART = re.compile(r"[^\x00-\x1f\\:/]{1,255}")
+
+
+class AuditRecipe(Struct, frozen=True, omit_defaults=True):
+    """Either the toolset's frozen audit, or `rows` generated from `seed`."""
+
+    frozen: bool = False
+    rows: int | None = None
+    seed: int | None = None
+
+
+class Weights(Struct, frozen=True, omit_defaults=True):
+    families: dict[str, float] = field(default_factory=dict[str, float])
+    domains: dict[str, float] = field(default_factory=dict[str, float])
+    difficulty: dict[str, float] = field(default_factory=dict[str, float])
+
+
+class Pins(Struct, frozen=True, omit_defaults=True):
+    """Hashes that a build must meet. An empty one is not pinned."""
+
+    prompt_sha256: str = ""
+    registry_sha256: str = ""
+    audit_sha256: str = ""
+    #: Of the parent's manifest, and of the model-labelled rows, in an overlay.
+    parent_sha256: str = ""
+    labelled_sha256: str = ""
+
+
+class Recipe(Struct, frozen=True):
+    """All that a release's rows depend on, besides the source. In an overlay, the sizes count the new rows."""
+
+    seed: int = 42
+    toolset: str = "v1"
+    prompt: Literal["full", "compact"] = "full"
+    train: int = 1408
+    validation: int = 384
+    group_rows: int = 8
+    shard_rows: int = 4096
+    audit: AuditRecipe = AuditRecipe()
+    weights: Weights = field(default_factory=Weights)
+    pins: Pins = Pins()
+
+
+class FileRecord(Struct, frozen=True):
+    sha256: Digest
+    bytes: Count
+
+
+class FamilyCount(Struct, frozen=True):
+    route: Route
+    #: Rows labelled "1", and rows labelled "0".
+    supported: Count
+    unsupported: Count
+
+    @property
+    def rows(self) -> int:
+        return self.supported + self.unsupported
+
+
+class SplitRecord(Struct, frozen=True):
+    rows: Count
+    tool: Count
+    defer: Count
+    #: Distinct groundings.
+    groups: Count
+    #: How many of the rows a model labelled. They are counted everywhere here.
+    model_labelled: Count
+    families: dict[str, FamilyCount]
+    #: Rows by `origin.domain`, by `origin.rendering`, and by each entry of `origin.unseen`.
+    domains: dict[str, int]
+    renderings: dict[str, int]
+    unseen: dict[str, int]
+    #: Rows by length in characters; each key is the start of a bin.
+    grounding_lengths: dict[int, int]
+    claim_lengths: dict[int, int]
+
+
+class GateRecord(Struct, frozen=True):
+    """How well a simple classifier did at something that it should not be able to do."""
+
+    name: str
+    #: "grounding" or "claim", and "route" or "label".
+    sees: str
+    predicts: str
+    #: The held-out rows that were scored, and the accuracy on them with both classes weighted equally.
+    rows: Count
+    accuracy: float
+    #: What the accuracy may be in truth, and what it may measure on this many rows.
+    target: float
+    bound: float
+
+
+class SourceRecord(Struct, frozen=True):
+    """The tooldefer that made the rows: its version, and the digest of the files that decide them."""
+
+    version: str
+    digest: Digest
+
+
+class Ancestor(Struct, frozen=True):
+    """An earlier release whose rows this one keeps. Its manifest is lineage/MANIFEST_SHA256.json."""
+
+    manifest_sha256: Digest
+    version: str
+    train: Count
+    validation: Count
+
+
+class Manifest(Struct, frozen=True, kw_only=True):
+    format_version: int = FORMAT_VERSION
+    #: The name of the toolset's contract.
+    toolset: str
+    prompt_sha256: Digest
+    registry_sha256: Digest
+    #: Of the audit's trajectory files, joined in name order.
+    audit_sha256: Digest
+    #: A string that stands beside every audit row, so that a corpus or a model can be searched for it.
+    audit_canary: str
+    #: The prompt file's path in the release.
+    prompt_file: str
+    splits: dict[Split, SplitRecord]
+    #: The splits of each config that `load_dataset` offers; the first is the default.
+    configs: dict[str, list[Split]]
+    recipe: Recipe
+    source: SourceRecord
+    pyarrow_version: str
+    #: The SHA-256 of the parent's manifest, in an overlay.
+    parent: Digest | None
+    #: Every ancestor, oldest first.
+    lineage: list[Ancestor]
+    #: What each check that ran proves, by its name.
+    checks: dict[str, str]
+    gates: list[GateRecord]
+    human_review_complete: bool = False
+    #: Every file but the manifest, by its POSIX path in the release.
+    files: dict[str, FileRecord] = field(default_factory=dict[str, FileRecord])
+
+    def trajectory_files(self, split: Split) -> list[str]:
+        return sorted(path for path in self.files if re.fullmatch(rf"trajectories/{split}-[0-9]{{5}}\.jsonl", path))
+
+
+def encode_manifest(manifest: Manifest) -> bytes:
+    return msgspec.json.format(msgspec.json.encode(manifest), indent=2) + b"\n"
+
+
+def decode_manifest(content: bytes, place: str = MANIFEST) -> Manifest:
+    """Raises CheckError unless this is a manifest whose paths all stay inside its folder."""
+    try:
+        version = msgspec.json.decode(content, type=_Version).format_version
+        if version != FORMAT_VERSION:
+            raise CheckError(f"{place}: format_version {version} is not one that this tooldefer reads; upgrade it")
+        manifest = msgspec.json.decode(content, type=Manifest)
+    except (ValueError, RecursionError, msgspec.DecodeError) as error:
+        raise CheckError(f"{place}: not a tooldefer manifest: {error}") from None
+    for path in (*manifest.files, manifest.prompt_file):
+        if path == MANIFEST or not all(_PATH_PART.fullmatch(part) and part.strip(". ") for part in path.split("/")):
+            raise CheckError(f"{place}: the path {path[:200]!a} does not name a file inside the release")
+    return manifest
+
+
+def read_manifest(folder: Path) -> Manifest:
+    """Raises InputError if the folder has no manifest, and CheckError if that is malformed. Verifies nothing else."""
+    return decode_manifest(manifest_bytes(folder), str(folder / MANIFEST))
+
+
+def manifest_sha256(folder: Path) -> str:
+    """The hash that names a release, since the manifest pins every other file."""
+    return sha256(manifest_bytes(folder)).hexdigest()
+
+
+def manifest_bytes(folder: Path) -> bytes:
+    path = folder / MANIFEST
+    try:
+        if path.is_symlink():
+            raise CheckError(f"{path}: is a link, and a release holds plain files only")
+        if not path.is_file():
+            raise InputError(
+                f"{folder}: not a release: " + (f"it has no {MANIFEST}" if folder.is_dir() else "no such folder")
+            )
+        if path.stat().st_size > MAX_MANIFEST_BYTES:
+            raise CheckError(f"{path}: a manifest has at most {MAX_MANIFEST_BYTES:,} bytes")
+        return path.read_bytes()
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None
+
+
+class _Version(Struct):
+    format_version: int
