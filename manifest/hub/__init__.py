@@ -1,0 +1,1 @@
+"""Publishing a release to the Hugging Face Hub, and reading one back."""
