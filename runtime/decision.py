@@ -1,0 +1,57 @@
+"""From a selector's reply to a tool's verdict, or to the reason why there is none."""
+
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from ..prompt.reply import parse_reply
+from ..source.trajectory import DEFER, Call, Label
+from ..validators.contract import Contract
+from ..validators.guard import guard
+from ..validators.replies import verify_reply
+from .models import Reply
+
+#: Why a claim falls back, in the order of the steps that can stop it.
+Reason = Literal["model_error", "parse_failure", "deferred", "tool_failure", "guarded", "low_confidence", "shadow"]
+
+
+class Decision(Struct, frozen=True):
+    call: Call | None = None
+    #: What the registry returned, a failure too.
+    result: dict[str, Any] | None = None
+    #: None where the tool may decide.
+    reason: Reason | None = None
+    detail: str | None = None
+
+    @property
+    def tool_label(self) -> Label | None:
+        """What the tool says, whether or not it may decide."""
+        return self.result.get("label") if self.result else None
+
+
+def decide(reply: Reply, grounding: str, claim: str, contract: Contract, threshold: float | None = None) -> Decision:
+    """Parse, run and guard one reply. Whatever the reply holds, a failure is returned and never raised."""
+    if reply.error is not None:
+        return Decision(reason="model_error", detail=reply.error)
+    form = verify_reply("tool_args" if reply.tool_calls else "json_format", [], reply.message)
+    if reply.truncated or form.status != "passed":
+        return Decision(reason="parse_failure", detail="cut off at the token limit" if reply.truncated else form.reason)
+    try:
+        call = parse_reply(reply.message)
+    except ValueError as error:
+        return Decision(reason="parse_failure", detail=str(error))
+    if call.name == DEFER:
+        if reason := contract.family_of(call):
+            return Decision(call, None, "deferred", reason)
+        return Decision(reason="parse_failure", detail="a deferral has one argument, a reason of this toolset")
+    result = contract.execute(call.as_dict())
+    if result["status"] != "ok":
+        return Decision(call, result, "tool_failure", f"{result['code']}: {result['message']}")
+    if refusal := guard(call, result, grounding, claim, contract):
+        return Decision(call, result, "guarded", refusal)
+    if threshold and (reply.confidence is None or not reply.confidence >= threshold):
+        confidence = "unknown" if reply.confidence is None else f"{reply.confidence:.4g}"
+        return Decision(
+            call, result, "low_confidence", f"the confidence is {confidence}, and {threshold:.4g} is needed"
+        )
+    return Decision(call, result)

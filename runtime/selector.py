@@ -1,0 +1,99 @@
+"""A selector: a model with its contract and prompt. A trained one records those in its folder."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Literal
+
+import msgspec
+
+from ..manifest.toolsets import load_toolset, toolset_for
+from ..prompt.chat import request_messages
+from ..prompt.selector import Prompt, parse_prompt
+from ..source.errors import InputError
+from ..validators.contract import Contract
+from .models import Journal, Model, Reply, ask
+
+RECORD_FILE = "selector.json"
+PROMPT_FILE = "prompt.toml"
+# Enough for a sum of 30 values with a tokenizer that spends a token on each digit.
+MAX_REPLY_TOKENS = 384
+
+
+class SelectorRecord(msgspec.Struct, frozen=True):
+    """What a selector was trained on and for."""
+
+    manifest_sha256: str
+    prompt_sha256: str
+    registry_sha256: str
+    base_model: str
+    #: A call whose confidence is lower falls back. Null where none was calibrated.
+    threshold: Annotated[float, msgspec.Meta(ge=0)] | None = None
+    format_version: Literal[1] = 1
+
+
+def write_selector(folder: Path, record: SelectorRecord, prompt: Prompt) -> None:
+    (folder / PROMPT_FILE).write_bytes(prompt.content)
+    (folder / RECORD_FILE).write_bytes(msgspec.json.format(msgspec.json.encode(record)) + b"\n")
+
+
+def read_selector(folder: Path) -> tuple[SelectorRecord, Prompt]:
+    try:
+        record = msgspec.json.decode((folder / RECORD_FILE).read_bytes(), type=SelectorRecord)
+        prompt = parse_prompt((folder / PROMPT_FILE).read_bytes(), str(folder / PROMPT_FILE))
+    except OSError as error:
+        raise InputError(f"{error.filename}: {error.strerror}") from None
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise InputError(f"{folder / RECORD_FILE}: {error}") from None
+    if prompt.sha256 != record.prompt_sha256:
+        raise InputError(f"{folder / PROMPT_FILE}: not the prompt that this selector was trained with; restore it")
+    return record, prompt
+
+
+@dataclass(frozen=True)
+class Selector:
+    contract: Contract
+    prompt: Prompt
+    #: None where every reply is recorded.
+    model: Model | None = None
+    threshold: float | None = None
+    max_tokens: int = MAX_REPLY_TOKENS
+
+    def replies(self, pairs: Sequence[tuple[str, str]], journal: Journal | None = None) -> list[Reply]:
+        """The model's reply to each (grounding, claim)."""
+        if self.model is None:
+            return [Reply(error="no reply is recorded, and no model is named")] * len(pairs)
+        requests = [request_messages(self.prompt, grounding, claim) for grounding, claim in pairs]
+        return ask(self.model, requests, self.max_tokens, journal, "selector")
+
+
+def open_selector(
+    model: Model | None, toolset: str | None = None, prompt: str | None = None, pins: tuple[str, Prompt] | None = None
+) -> Selector:
+    """The model as a selector. `pins` are the registry hash and the prompt of a release that it will be scored on.
+
+    A model whose name is a trained selector's folder brings its own registry, prompt and threshold, and refuses others.
+    """
+    if model is None or not (Path(model.name) / RECORD_FILE).is_file():
+        contract = (toolset_for(pins[0], toolset) if pins else load_toolset(toolset or "v1")).contract
+        return Selector(contract, pins[1] if pins and not prompt else _named(contract, prompt or "full"), model)
+
+    record, own_prompt = read_selector(Path(model.name))
+    registry = pins[0] if pins else load_toolset(toolset).contract.registry_sha256 if toolset else None
+    if registry not in (None, record.registry_sha256):
+        raise InputError(
+            f"{model.name} was trained for the registry {record.registry_sha256}, and cannot be used with {registry}"
+        )
+    contract = toolset_for(record.registry_sha256, toolset).contract
+    other = _named(contract, prompt) if prompt else pins[1] if pins else own_prompt
+    if other.sha256 != own_prompt.sha256:
+        raise InputError(
+            f"{model.name} was trained with the prompt {own_prompt.sha256}, and cannot be used with {other.sha256}"
+        )
+    return Selector(contract, own_prompt, model, record.threshold)
+
+
+def _named(contract: Contract, prompt: str) -> Prompt:
+    if prompt not in contract.prompts:
+        raise InputError(f"the toolset {contract.name} has no {prompt} prompt, only: {', '.join(contract.prompts)}")
+    return contract.prompts[prompt]
