@@ -1,0 +1,1 @@
+"""Fine-tuning a selector on a release, and calibrating its confidence threshold."""

@@ -1,0 +1,93 @@
+"""The loss of a pack, which is that of its separate rows."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+from torch import Tensor
+from transformers import AttentionInterface
+
+from .packing import Example, Pack, pack
+
+BLOCK_ATTENTION = "tooldefer_blocks"
+_BLOCK = 128
+
+
+def token_losses(model: Any, packed: Pack) -> Tensor:
+    """The cross-entropy of each target. Logits are computed only where there is one."""
+    tokens, positions, ends, sources, targets = (
+        torch.tensor(values, device=model.device)
+        for values in (packed.tokens, packed.positions, packed.ends, packed.sources, packed.targets)
+    )
+    inputs = {"input_ids": tokens[None], "use_cache": False, "logits_to_keep": sources}
+    if packed.positions[-1] != len(tokens) - 1:
+        index = torch.arange(len(tokens), device=model.device)
+        seen = (index <= index[:, None]) & (index[:, None] < ends)
+        mask = torch.where(seen, 0.0, -torch.inf).to(model.dtype)
+        inputs |= {"attention_mask": mask[None, None], "position_ids": positions[None]}
+    logits = model(**inputs).logits[0]
+    # A few architectures ignore logits_to_keep.
+    if len(logits) != len(sources):
+        logits = logits[sources]
+    return torch.nn.functional.cross_entropy(logits.float(), targets, reduction="none")
+
+
+def enable_packing(model: Any, examples: Sequence[Example]) -> bool:
+    """Give the model the quickest attention under which these examples lose the same packed as apart, if any.
+
+    Recurrent layers, sliding windows and position biases all break packing, so it is tried and not assumed.
+    """
+    native, ordered = model.config._attn_implementation, sorted(examples)
+    packed = pack(ordered)
+    # The longest example is the first to outgrow a window, and the last is moved furthest by packing.
+    probes = {len(ordered) - 1, max(range(len(ordered)), key=lambda index: len(ordered[index].tokens))}
+    sizes = [len(example.tokens) - example.reply_start for example in ordered]
+    tolerance = 1e-4 if model.dtype == torch.float32 else 3e-2
+    model.eval()
+    with torch.no_grad():
+        apart = torch.cat([token_losses(model, pack([ordered[index]])) for index in probes])
+        for attention in (BLOCK_ATTENTION, native) if model.device.type == "cpu" else (native,):
+            model.config._attn_implementation = attention
+            try:
+                losses = token_losses(model, packed).split(sizes)
+            except (RuntimeError, ValueError, TypeError, IndexError, KeyError):
+                continue
+            if (torch.cat([losses[index] for index in probes]) - apart).abs().mean() < tolerance:
+                return True
+    return False
+
+
+def _block_attention(
+    module: Any,
+    query: Tensor,
+    key: Tensor,
+    value: Tensor,
+    attention_mask: Tensor | None,
+    scaling: float | None = None,
+    dropout: float = 0.0,
+    **unused: Any,
+) -> tuple[Tensor, None]:
+    """Causal attention over one sequence, a block of queries at a time.
+
+    Given a mask, PyTorch's fused CPU kernel works through the hidden half of the scores too, and slowly in bfloat16.
+    """
+    _, heads, length, width = query.shape
+    shared = key.shape[1]
+    if attention_mask is None:
+        attention_mask = torch.full((1, 1, length, length), -torch.inf).triu(1)
+    # Heads that share keys are stacked, so that the keys need not be repeated.
+    queries = (query[0] * (scaling or width**-0.5)).to(value.dtype).unflatten(0, (shared, -1))
+    keys, values = key[0].to(value.dtype).contiguous(), value[0].contiguous()
+    outputs: list[Tensor] = []
+    end = 0
+    for block in queries.split(_BLOCK, dim=2):
+        start, end = end, end + block.shape[2]
+        scores = torch.bmm(block.flatten(1, 2), keys[:, :end].mT).view(heads, -1, end)
+        weights = (scores + attention_mask[0, 0, start:end, :end].to(scores.dtype)).softmax(-1)
+        weights = torch.nn.functional.dropout(weights, dropout)
+        mixed = torch.bmm(weights.view(shared, -1, end), values[:, :end])
+        outputs.append(mixed.view(heads, end - start, -1).transpose(0, 1))
+    return torch.cat(outputs)[None], None
+
+
+AttentionInterface.register(BLOCK_ATTENTION, _block_attention)
