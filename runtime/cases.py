@@ -134,5 +134,6 @@ def encode_answers(answers: Iterable[tuple[str, Answer]]) -> bytes:
             record |= {"truncated": True} if reply.truncated else {}
         if answer.verified:
             record |= {"fallback_label": answer.fallback_label, "verified": True}
-        records.append(record)
+        if len(record) > 1:
+            records.append(record)
     return msgspec.json.Encoder().encode_lines(records)

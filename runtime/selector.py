@@ -12,7 +12,7 @@ from ..prompt.chat import request_messages
 from ..prompt.selector import Prompt, parse_prompt
 from ..source.errors import InputError
 from ..validators.contract import Contract
-from .models import Journal, Model, Reply, ask
+from .models import Journal, LocalModel, Model, Reply, ask
 
 RECORD_FILE = "selector.json"
 PROMPT_FILE = "prompt.toml"
@@ -74,11 +74,12 @@ def open_selector(
 
     A model whose name is a trained selector's folder brings its own registry, prompt and threshold, and refuses others.
     """
-    if model is None or not (Path(model.name) / RECORD_FILE).is_file():
+    folder = _trained_folder(model) if model else None
+    if model is None or folder is None:
         contract = (toolset_for(pins[0], toolset) if pins else load_toolset(toolset or "v1")).contract
         return Selector(contract, pins[1] if pins and not prompt else _named(contract, prompt or "full"), model)
 
-    record, own_prompt = read_selector(Path(model.name))
+    record, own_prompt = read_selector(folder)
     registry = pins[0] if pins else load_toolset(toolset).contract.registry_sha256 if toolset else None
     if registry not in (None, record.registry_sha256):
         raise InputError(
@@ -91,6 +92,21 @@ def open_selector(
             f"{model.name} was trained with the prompt {own_prompt.sha256}, and cannot be used with {other.sha256}"
         )
     return Selector(contract, own_prompt, model, record.threshold)
+
+
+def _trained_folder(model: Model) -> Path | None:
+    """Where the model's record is, if it has one. A selector that was shared on the Hub has it there."""
+    if isinstance(model, LocalModel) and not Path(model.name).exists():
+        from httpx2 import HTTPError
+        from huggingface_hub import hf_hub_download
+        from huggingface_hub.errors import EntryNotFoundError
+
+        try:
+            paths = [hf_hub_download(model.name, name) for name in (RECORD_FILE, PROMPT_FILE)]
+        except (EntryNotFoundError, HTTPError, OSError, ValueError):
+            return None
+        return Path(paths[0]).parent
+    return Path(model.name) if (Path(model.name) / RECORD_FILE).is_file() else None
 
 
 def _named(contract: Contract, prompt: str) -> Prompt:
