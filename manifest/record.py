@@ -154,6 +154,8 @@ class Manifest(Struct, frozen=True, kw_only=True):
     #: What each check that ran proves, by its name.
     checks: dict[str, str]
     gates: list[GateRecord]
+    #: Families whose claims can never be supported, and which are exempt from label balance.
+    always_false: list[str] = field(default_factory=list[str])
     human_review_complete: bool = False
     #: Every file but the manifest, by its POSIX path in the release.
     files: dict[str, FileRecord] = field(default_factory=dict[str, FileRecord])

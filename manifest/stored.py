@@ -1,14 +1,18 @@
 """Reading what a release holds. Nothing here verifies it: `verify_release` does."""
 
+import os
 from collections.abc import Iterator
+from hashlib import sha256
 from pathlib import Path
 
 from ..prompt.selector import Prompt, parse_prompt
 from ..source.canonical import decode_row
-from ..source.errors import CheckError
+from ..source.errors import CheckError, InputError
 from ..source.lines import read_lines
 from ..source.trajectory import Split, Trajectory
-from .record import read_manifest
+from .record import FileRecord, read_manifest
+
+MAX_FILE_BYTES = 1 << 30
 
 
 def read_split(folder: Path, split: Split) -> Iterator[Trajectory]:
@@ -24,10 +28,13 @@ def read_split(folder: Path, split: Split) -> Iterator[Trajectory]:
 def read_prompt(folder: Path) -> Prompt:
     """The prompt that the release's chat views were made with."""
     manifest = read_manifest(folder)
-    prompt = parse_prompt(plain_file(folder, manifest.prompt_file).read_bytes(), manifest.prompt_file)
-    if prompt.sha256 != manifest.prompt_sha256:
+    content = plain_file(folder, manifest.prompt_file).read_bytes()
+    if sha256(content).hexdigest() != manifest.prompt_sha256:
         raise CheckError(f"{manifest.prompt_file}: its hash is not the manifest's prompt_sha256")
-    return prompt
+    try:
+        return parse_prompt(content, manifest.prompt_file)
+    except InputError as error:
+        raise CheckError(str(error)) from None
 
 
 def plain_file(folder: Path, path: str) -> Path:
@@ -38,3 +45,34 @@ def plain_file(folder: Path, path: str) -> Path:
     if not file.is_file():
         raise CheckError(f"{path}: missing")
     return file
+
+
+def pinned_bytes(folder: Path, path: str, record: FileRecord) -> bytes:
+    """A file's content, if it is what the manifest says."""
+    file = plain_file(folder, path)
+    if (size := file.stat().st_size) != record.bytes:
+        raise CheckError(f"{path}: changed: it has {size:,} bytes, and the manifest says {record.bytes:,}")
+    if size > MAX_FILE_BYTES:
+        raise CheckError(f"{path}: a file of a release has at most {MAX_FILE_BYTES:,} bytes")
+    content = file.read_bytes()
+    if (found := sha256(content).hexdigest()) != record.sha256:
+        raise CheckError(f"{path}: changed: its SHA-256 is {found}, and the manifest says {record.sha256}")
+    return content
+
+
+def list_files(folder: Path) -> list[str]:
+    """Every path in a folder, but for what git, the Hub client and Python leave. Links are listed, never followed."""
+    found: list[str] = []
+    pending = [""]
+    while pending:
+        prefix = pending.pop()
+        with os.scandir(folder / prefix) as entries:
+            for entry in entries:
+                inner = entry.is_dir(follow_symlinks=False)
+                if entry.name.startswith(".git") or (inner and entry.name in (".cache", "__pycache__")):
+                    continue
+                if inner:
+                    pending.append(f"{prefix}{entry.name}/")
+                else:
+                    found.append(prefix + entry.name)
+    return sorted(found)

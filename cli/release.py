@@ -1,0 +1,84 @@
+import click
+
+
+@click.command()
+@click.argument("recipe_file", metavar="[RECIPE]", required=False)
+@click.option("--out", default="release", show_default=True, metavar="DIR", help="Where the release goes.")
+@click.option("--seed", type=int, help="The seed of train and validation. The audit has its own.")
+@click.option("--train", type=int, metavar="N", help="Train rows; with --parent, how many more.")
+@click.option("--validation", type=int, metavar="N", help="Validation rows; with --parent, how many more.")
+@click.option("--toolset", metavar="NAME|PATH", help="The toolset. Without a RECIPE, its own recipe is used.")
+@click.option("--parent", metavar="RELEASE", help="Build an overlay, which keeps this release's rows and audit.")
+@click.option(
+    "--family", "families", multiple=True, metavar="NAME", help="Add only this family and its twins; repeatable."
+)
+@click.option("--labelled", metavar="FILE", help="Model-labelled trajectories to add to an overlay's train split.")
+@click.option("--workers", type=click.IntRange(1, 1024), metavar="N", help="Processes.  [default: by size and cores]")
+@click.option("--scheduler", metavar="ADDRESS", help="Run the shards on this Dask scheduler's workers.")
+@click.option("--push", "repo", metavar="REPO", help="Then publish the release to the Hub as NS/NAME.")
+@click.option("--json", "as_json", is_flag=True, help="Print the summary as JSON.")
+def release(
+    recipe_file: str | None,
+    out: str,
+    seed: int | None,
+    train: int | None,
+    validation: int | None,
+    toolset: str | None,
+    parent: str | None,
+    families: tuple[str, ...],
+    labelled: str | None,
+    workers: int | None,
+    scheduler: str | None,
+    repo: str | None,
+    as_json: bool,
+) -> None:
+    """Build, prove and pin a release from a TOML recipe, or from the default one."""
+    from contextlib import nullcontext
+    from pathlib import Path
+
+    from msgspec import to_builtins
+    from msgspec.structs import replace
+
+    from ..manifest.build import build_release
+    from ..manifest.hub.fetch import open_release
+    from ..manifest.overlay import overlay_recipe
+    from ..manifest.planning import only_families
+    from ..manifest.recipe import default_recipe, read_recipe
+    from ..manifest.record import manifest_sha256
+    from ..manifest.toolsets import load_toolset
+    from .progress import stages
+    from .summary import print_summary
+
+    if workers and scheduler:
+        raise click.UsageError("--workers starts processes here and --scheduler uses a cluster's: give one of them")
+    with open_release(parent) if parent else nullcontext() as base, stages() as progress:
+        if recipe_file:
+            recipe = read_recipe(Path(recipe_file))
+        else:
+            recipe = overlay_recipe(base) if base else default_recipe(toolset or "v1")
+        overrides = {"seed": seed, "train": train, "validation": validation, "toolset": toolset}
+        recipe = replace(recipe, **{key: value for key, value in overrides.items() if value is not None})
+        if families:
+            names = [name.strip() for given in families for name in given.split(",")]
+            recipe = only_families(recipe, load_toolset(recipe.toolset).catalog(), names)
+        manifest = build_release(
+            recipe,
+            Path(out),
+            parent=base,
+            labelled=Path(labelled) if labelled else None,
+            workers=workers,
+            scheduler=scheduler,
+            progress=progress,
+        )
+    digest = manifest_sha256(Path(out))
+    if not as_json:
+        print_summary("released", out, manifest, digest, False, {}, [])
+    pushed = None
+    if repo:
+        from ..manifest.hub.push import push_release
+
+        pushed = push_release(Path(out), repo, toolset=recipe.toolset)
+    if as_json:
+        print_summary("released", out, manifest, digest, True, {"pushed": to_builtins(pushed)}, [])
+    elif pushed:
+        click.echo(str(pushed))

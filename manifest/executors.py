@@ -1,0 +1,177 @@
+"""Where shards run: in this process, in a pool of processes, or on a Dask cluster."""
+
+import os
+import signal
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, CancelledError, Executor, ProcessPoolExecutor, wait
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from multiprocessing import get_context
+from multiprocessing.connection import Connection
+from pathlib import Path
+from typing import TypeVar
+
+from ..source.errors import CheckError, InputError
+from .sources import fingerprint
+from .toolsets import Toolset, toolset_for
+
+T = TypeVar("T")
+#: Told the stage's name, how many rows of it are done, and how many there are.
+Progress = Callable[[str, int, int], None]
+
+# Starting a process costs about as much as making this many rows.
+ROWS_PER_WORKER = 6000
+# A worker holds about 150 MB, so more than these must be asked for.
+MOST_DEFAULT_WORKERS = 16
+CONNECT_SECONDS = 10
+NO_WORKERS_SECONDS = 60
+
+
+class Stopped(CheckError):
+    """The work was cut short, through no fault of the rows."""
+
+
+def quiet(stage: str, done: int, total: int) -> None:
+    """The Progress that shows nothing."""
+
+
+@dataclass(frozen=True)
+class Runner:
+    """Runs tasks, each a picklable function of the toolset, which workers load for themselves."""
+
+    registry_sha256: str
+    toolset: str | None
+    workers: int | None = None
+    scheduler: str | None = None
+    progress: Progress = quiet
+
+    def run(self, stage: str, tasks: Sequence[Callable[[Toolset], T]], rows: Sequence[int]) -> list[T]:
+        """The tasks' results, in the tasks' order. `rows` holds each task's size."""
+        toolset, total, done = toolset_for(self.registry_sha256, self.toolset), sum(rows), 0
+        workers = min(self.workers or min(_cores(), MOST_DEFAULT_WORKERS, total // ROWS_PER_WORKER), len(tasks))
+        results: dict[int, T] = {}
+        self.progress(stage, 0, total)
+        if workers <= 1 and not self.scheduler:
+            finished = ((index, task(toolset)) for index, task in enumerate(tasks))
+        else:
+            finished = self._elsewhere(tasks, toolset, workers)
+        try:
+            for index, results[index] in finished:
+                done += rows[index]
+                self.progress(stage, done, total)
+        finally:
+            finished.close()  # pyright: ignore[reportAttributeAccessIssue]
+        return [results[index] for index in range(len(tasks))]
+
+    def _elsewhere(
+        self, tasks: Sequence[Callable[[Toolset], T]], toolset: Toolset, workers: int
+    ) -> Iterator[tuple[int, T]]:
+        name = self.toolset
+        if name and Path(name).exists() and name != toolset.contract.name:
+            name = str(Path(name).resolve())
+        identity = (self.registry_sha256, name, fingerprint(toolset))
+        with _cluster(self.scheduler, identity) if self.scheduler else _pool(workers) as (executor, watch):
+            with _interrupts_held():
+                pending = {executor.submit(_run, identity, task): index for index, task in enumerate(tasks)}
+            while pending:
+                ready = wait(pending, 1, FIRST_COMPLETED).done
+                if not ready:
+                    watch()
+                for future in sorted(ready, key=pending.__getitem__):
+                    yield pending.pop(future), future.result()
+
+
+_Identity = tuple[str, str | None, str]
+
+
+def _run(identity: _Identity, task: Callable[[Toolset], T]) -> T:
+    if refusal := _refusal(identity):
+        raise Stopped(f"a worker is refused: {refusal}")
+    return task(toolset_for(*identity[:2]))
+
+
+def _refusal(identity: _Identity) -> str | None:
+    registry_sha256, name, ours = identity
+    try:
+        theirs = fingerprint(toolset_for(registry_sha256, name))
+    except InputError as error:
+        return str(error)
+    return None if theirs == ours else f"it has {theirs}, but this command has {ours}. Install the same on both"
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@contextmanager
+def _interrupts_held() -> Iterator[None]:
+    """Processes that start meanwhile inherit the mask, so Ctrl-C reaches only the one that reports it."""
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
+@contextmanager
+def _pool(workers: int) -> Iterator[tuple[Executor, Callable[[], None]]]:
+    context = get_context("spawn")
+    lifeline, held = context.Pipe(duplex=False)
+    pool = ProcessPoolExecutor(workers, context, _follow, (lifeline,))
+    try:
+        yield pool, lambda: None
+    except BrokenExecutor:
+        raise Stopped("a worker process died; if it ran out of memory, try fewer --workers") from None
+    finally:
+        held.close()
+        pool.shutdown(cancel_futures=True)
+        lifeline.close()
+
+
+def _follow(lifeline: Connection) -> None:
+    """Makes a worker end as soon as its parent closes the pipe, or dies."""
+
+    def wait_for_end() -> None:
+        with suppress(EOFError, OSError):
+            lifeline.recv_bytes()
+        os._exit(0)
+
+    threading.Thread(target=wait_for_end, daemon=True).start()
+
+
+@contextmanager
+def _cluster(address: str, identity: _Identity) -> Iterator[tuple[Executor, Callable[[], None]]]:
+    try:
+        from distributed import Client, KilledWorker
+    except ImportError:
+        raise InputError("--scheduler needs Dask: pip install 'tooldefer[cluster]'") from None
+    try:
+        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(f"--scheduler {address}: no Dask scheduler answers there: {error}") from None
+    last_seen = time.monotonic()
+
+    def watch() -> None:
+        nonlocal last_seen
+        if client.status != "running":
+            raise Stopped(f"the scheduler at {address} was lost")
+        if client.nthreads():
+            last_seen = time.monotonic()
+        elif time.monotonic() - last_seen > NO_WORKERS_SECONDS:
+            raise Stopped(f"the scheduler at {address} has had no worker for {NO_WORKERS_SECONDS} seconds")
+
+    with client:
+        try:
+            # Each task checks again, for the workers that join later.
+            for worker, refusal in client.run(_refusal, identity, on_error="return").items():  # pyright: ignore
+                if refusal and not isinstance(refusal, OSError):
+                    raise Stopped(f"the worker at {worker} is refused: {refusal}")
+            yield client.get_executor(pure=False), watch
+        except KilledWorker:
+            raise Stopped(
+                "several workers died on the same shard; give them more memory, or lower shard_rows"
+            ) from None
+        except (CancelledError, ConnectionError):
+            raise Stopped(f"the scheduler at {address} was lost") from None
