@@ -8,10 +8,11 @@ from typing import Any
 
 from ...source.errors import InputError
 from .interface import Reply, Request
+from .prefixes import PrefixReader, reading_order
 from .pretrained import load_pretrained, pretrained_identity
 
 # Bounds a batch's memory, whatever the prompts' length.
-_PROMPT_TOKENS_A_ROW = 768
+_PROMPT_TOKENS_A_ROW = 1024
 
 
 @dataclass
@@ -46,15 +47,16 @@ class LocalModel:
                 prompts[index] = tokens
             else:
                 yield index, Reply(error=f"the prompt has {len(tokens):,} tokens, and the model reads {context:,}")
-        # Longest first, so that rows of one batch need little padding and a lack of memory shows at once.
-        waiting = sorted(prompts, key=lambda index: len(prompts[index]))
+        waiting, reader = reading_order(prompts), PrefixReader(model)
         while waiting:
-            width = len(prompts[waiting[-1]])
+            width = max(len(prompts[index]) for index in waiting[: self.batch_size])
             size = max(1, min(self.batch_size, self.batch_size * _PROMPT_TOKENS_A_ROW // width))
-            batch, waiting = waiting[-size:], waiting[:-size]
-            yield from self._decode({index: prompts[index] for index in batch}, int(min(max_tokens, context - width)))
+            batch, waiting = {index: prompts[index] for index in waiting[:size]}, waiting[size:]
+            yield from self._decode(reader, batch, int(min(max_tokens, context - width)))
 
-    def _decode(self, prompts: dict[int, list[int]], max_tokens: int) -> Iterator[tuple[int, Reply]]:
+    def _decode(
+        self, reader: PrefixReader, prompts: dict[int, list[int]], max_tokens: int
+    ) -> Iterator[tuple[int, Reply]]:
         """Greedy decoding. Unlike `generate`, it drops a finished row, and most rows finish long before the last."""
         import torch
 
@@ -66,18 +68,13 @@ class LocalModel:
         mask = torch.tensor([[0] * (width - len(ids)) + [1] * len(ids) for ids in prompts.values()]).to(tokens)
         written: dict[int, list[int]] = {row: [] for row in rows}
         log_probability, cache = dict.fromkeys(rows, 0.0), None
+        if reader.usable and min(map(len, prompts.values())) > 1:
+            tokens, cache = tokens[:, -1:], reader.read([ids[:-1] for ids in prompts.values()])
         for step in range(1, max_tokens + 1):
-            with torch.inference_mode():
-                output = model(
-                    input_ids=tokens,
-                    attention_mask=mask,
-                    position_ids=(mask.cumsum(1) - 1).clamp(min=0)[:, -tokens.shape[1] :],
-                    past_key_values=cache,
-                    use_cache=True,
-                    logits_to_keep=1,
-                )
-                scores, chosen = output.logits[:, -1].float().log_softmax(-1).max(-1)
-            cache, unfinished = output.past_key_values, []
+            positions = (mask.cumsum(1) - 1).clamp(min=0)[:, -tokens.shape[1] :]
+            logits, cache = reader.forward(cache, input_ids=tokens, attention_mask=mask, position_ids=positions)
+            scores, chosen = logits.float().log_softmax(-1).max(-1)
+            unfinished: list[int] = []
             for place, (row, token, score) in enumerate(zip(rows, chosen.tolist(), scores.tolist(), strict=True)):
                 log_probability[row] += score
                 if token not in stops:
