@@ -47,7 +47,7 @@ class Remote:
         # The HTTP library would quote such a token in its own error and retry messages.
         if self.token and not re.fullmatch(r"[!-~]+", self.token):
             raise InputError("the Hub token holds a space or another character that no token has; copy it again")
-        self.api = HfApi()
+        self.api = HfApi(token=self.token)
 
     def trying(self, doing: str) -> AbstractContextManager[None]:
         return plain_errors(doing, self.token)
@@ -105,6 +105,6 @@ class Remote:
 
     def _chunks(self, commit: str, path: str) -> Iterator[bytes]:
         url = hf_hub_url(self.repo, path, repo_type="dataset", revision=commit)
-        with http_stream_backoff("GET", url, headers=build_hf_headers()) as response:
+        with http_stream_backoff("GET", url, headers=build_hf_headers(token=self.token)) as response:
             hf_raise_for_status(response)
             yield from response.iter_bytes()
