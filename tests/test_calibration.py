@@ -1,0 +1,35 @@
+import pytest
+from tooldefer.runtime.models import Reply
+from tooldefer.runtime.training.calibration import NEVER, calibrate, lowest_threshold
+from tooldefer.source.canonical import canonical_json
+from tooldefer.source.trajectory import Call, Origin, Result, Trajectory, deferral
+from tooldefer.validators.v1 import V1
+
+
+@pytest.mark.parametrize(
+    ("verdicts", "threshold"),
+    [
+        ([(0.9, True), (0.8, True), (0.3, False)], 0.8),
+        ([(0.9, False), (0.8, True), (0.7, True), (0.6, True), (0.5, False)], 0.6),
+        ([(0.9, True), (0.5, True), (0.5, False)], 0.9),
+        ([(0.9, True), (0.1, True)], 0.0),
+        ([(1.0, False)], NEVER),
+        ([], NEVER),
+    ],
+)
+def test_the_threshold_is_the_lowest_that_reaches_the_precision(verdicts, threshold):
+    assert lowest_threshold(verdicts, 0.75) == threshold
+
+
+def change(old):
+    arguments = {"operation": "percent_change", "old": old, "new": "300", "claimed": "18", "decimal_places": 0}
+    return Call("arithmetic_relation_v1", arguments)
+
+
+def test_a_wrong_call_that_gets_the_label_by_luck_is_wrong_and_a_guarded_one_is_no_verdict():
+    text = "Sales were 150 in 2019, 200 in 2020 and 300 in 2021.", "Sales rose by 18% from 2020 to 2021."
+    result = Result(**V1.execute(change("200").as_dict()))
+    row = Trajectory("i", "validation", "g", "f", "tool", *text, change("200"), result, "0", None, [], Origin())
+    said = [(change("777"), 0.99), (change("200"), 0.9), (change("150"), 0.6), (deferral("average"), 0.5)]
+    found = calibrate([row] * 4, [Reply(canonical_json(call), confidence=p) for call, p in said], V1, 0.95)
+    assert (found.verdicts, found.right, found.threshold, found.kept, found.kept_right) == (2, 1, 0.9, 1, 1)
