@@ -22,7 +22,7 @@ class Operation:
     roles: Mapping[str, Role]
     #: Whether the claim is supported, worked out from the arguments without the registry.
     oracle: Callable[[Mapping[str, Any]], bool]
-    #: Words of which the claim must hold one, where nothing else in the call ties it to the claim.
+    #: Whether a claim is worded as one of this family, where no argument ties the operation to the claim.
     cue: Callable[[str], bool] | None = None
 
 

@@ -1,0 +1,169 @@
+"""Domains: the data in `domains/`, checked when loaded."""
+
+import tomllib
+from collections.abc import Sequence
+from functools import cache
+from itertools import accumulate
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from ..source.errors import InputError
+from ..source.trajectory import Split
+from .family import Setting
+from .wording import UNSEEN_SHARE
+
+
+class Phrase(Struct, frozen=True, gc=False):
+    """A noun phrase, and the form of "to be" that agrees with it."""
+
+    text: str
+    was: str = "was"
+
+
+def phrase(spelled: str) -> Phrase:
+    text = spelled.removesuffix(" (pl)")
+    return Phrase(text, "was" if text == spelled else "were")
+
+
+class Item:
+    """A row's label and the phrases that name it, written "Label | close phrase | paraphrase"."""
+
+    def __init__(self, spelled: str) -> None:
+        self.label, close, paraphrase = (part.strip() for part in spelled.split("|"))
+        self.close, self.paraphrase = phrase(close), phrase(paraphrase)
+        #: What claims may call it; the more often a phrase is listed, the more often they do.
+        self.names = [self.close, self.close, self.paraphrase]
+
+    def allow_label(self, others: Sequence["Item"]) -> None:
+        """Let claims quote the label itself, as analysts do, where it can only mean this row."""
+        label = self.label.lower()
+        alone = not any(label in other.label.lower() for other in others if other is not self)
+        if alone and len(label) > 5 and label in self.close.text.lower():
+            self.names += [Phrase(self.label, "were" if label.endswith("s") else "was")] * 2
+
+
+class Section(Struct, forbid_unknown_fields=True):
+    rows: list[Item]
+    heading: str = ""
+    total: Item | None = None
+
+
+class Rate(Struct, forbid_unknown_fields=True):
+    item: Item
+    range: tuple[float, float]
+
+
+class Statement(Struct, forbid_unknown_fields=True):
+    title: str
+    unit: str
+    range: tuple[float, float]
+    total: Item
+    sections: list[Section]
+    net: list[Item]
+    absent: list[str]
+    rates: list[Rate]
+    breakdowns: list[list[str]]
+    offsets: list[Item] = msgspec.field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        items = [item for section in self.sections for item in (*section.rows, section.total) if item]
+        items += [self.total, *self.offsets, *self.net, *(rate.item for rate in self.rates)]
+        for item in items:
+            item.allow_label(items)
+
+
+class Category(Struct, forbid_unknown_fields=True):
+    header: str
+    values: list[str]
+    phrase: str
+
+
+class Measure(Struct, forbid_unknown_fields=True):
+    header: str
+    unit: str
+    verb: str
+    range: tuple[float, float]
+    places: int = 0
+
+
+class RosterData(Struct, forbid_unknown_fields=True):
+    title: str
+    noun: str
+    header: str
+    names: list[str]
+    categories: list[Category]
+    measures: list[Measure]
+
+
+class BasketData(Struct, forbid_unknown_fields=True):
+    title: str
+    noun: str
+    header: str
+    names: list[str]
+    item: str
+    batches: list[str]
+    range: tuple[float, float]
+
+
+class Temperature(Struct, forbid_unknown_fields=True):
+    subject: str
+    range: tuple[float, float]
+
+
+class Rule(Struct, forbid_unknown_fields=True):
+    cases: str
+    case: str
+    outcome: str
+    outcomes: str
+    unit: str
+    range: tuple[float, float]
+
+
+class Domain(Struct, forbid_unknown_fields=True):
+    name: str
+    #: The one split that may use it, where that is not train.
+    split: Split
+    organisations: list[str]
+    sites: list[str]
+    permits: list[str]
+    background: list[str]
+    temperatures: list[Temperature]
+    rules: list[Rule]
+    statements: list[Statement]
+    rosters: list[RosterData]
+    baskets: list[BasketData]
+
+
+def _decode(kind: type, value: Any) -> Any:
+    return kind(value)
+
+
+@cache
+def domains() -> tuple[Domain, ...]:
+    loaded: list[Domain] = []
+    for file in sorted(Path(__file__).with_name("domains").glob("*.toml")):
+        table = {"name": file.stem} | tomllib.loads(file.read_text(encoding="utf-8"))
+        try:
+            loaded.append(msgspec.convert(table, Domain, dec_hook=_decode))
+        except msgspec.ValidationError as error:
+            raise ValueError(f"{file.name}: {error}") from None
+    return tuple(loaded)
+
+
+@cache
+def _pool(owner: Split, weights: tuple[tuple[str, float], ...]) -> tuple[list[Domain], list[float]]:
+    weight = dict(weights)
+    pool = [domain for domain in domains() if domain.split == owner and weight.get(domain.name, 1)]
+    return pool, list(accumulate(weight.get(domain.name, 1) for domain in pool))
+
+
+def choose_domain(setting: Setting) -> Domain:
+    unseen = setting.split != "train" and setting.rng.random() < UNSEEN_SHARE
+    for owner in (setting.split, "train") if unseen else ("train",):
+        pool, weights = _pool(owner, tuple(setting.domains.items()))
+        if pool:
+            return setting.rng.choices(pool, cum_weights=weights)[0]
+    raise InputError("the domain weights leave no domain that the train split may use")

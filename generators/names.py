@@ -1,0 +1,41 @@
+"""Names of people, places and organisations. A scene never draws the same one twice."""
+
+import tomllib
+from functools import cache
+from pathlib import Path
+
+from ..source.trajectory import Split
+from .chance import pick
+from .family import Setting, Unfit
+from .wording import UNSEEN_SHARE, split_of
+
+
+@cache
+def _lists(owner: Split) -> dict[str, list[str]]:
+    table = tomllib.loads(Path(__file__).with_name("names.toml").read_text(encoding="utf-8"))
+    pools = {key: [name for at, name in enumerate(names) if split_of(at) == owner] for key, names in table.items()}
+    return pools | {"owners": table["owners"]}
+
+
+class Names:
+    """Fills the slots {person}, {surname} and {place}, as a mapping for `str.format_map`."""
+
+    def __init__(self, setting: Setting) -> None:
+        self._rng = setting.rng
+        self.unseen = setting.split != "train" and setting.rng.random() < UNSEEN_SHARE
+        self._lists = _lists(setting.split if self.unseen else "train")
+        self._left = {"surname": self._lists["surnames"].copy(), "place": self._lists["places"].copy()}
+
+    def __getitem__(self, slot: str) -> str:
+        if slot == "person":
+            return f"{pick(self._rng, self._lists['given'])} {self['surname']}"
+        left = self._left[slot]
+        if not left:
+            raise Unfit
+        return left.pop(int(self._rng.random() * len(left)))
+
+    def one_of(self, patterns: list[str]) -> str:
+        return pick(self._rng, patterns).format_map(self)
+
+    def owner(self) -> str:
+        return self.one_of(self._lists["owners"])

@@ -1,0 +1,1 @@
+"""Typed facts, and the text that renders them."""
