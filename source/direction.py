@@ -10,13 +10,17 @@ _DIRECTION = re.compile(
                    (?:increase|decrease|rise|fall|growth|decline|gain|loss))
       | (?P<fall>decreas(?:e|es|ed|ing)|declin(?:e|es|ed|ing)|fell|fall(?:s|en|ing)?|drop(?:s|ped|ping)?
                |reduc(?:tion|ed)|down|lower|less|fewer|below|smaller|shr[aui]nk|contract(?:ed|ion)|slipped|slid
-               |dip(?:ped)?|cut|eased)
+               |dip(?:ped)?|cut|eased|plunged|plummeted|tumbled|slumped|sank|dwindled|diminished)
       | (?P<rise>increas(?:e|es|ed|ing)|rose|ris(?:e|es|en|ing)|grew|grow(?:s|n|th|ing)?|up|higher|more|above|larger
-               |gain(?:ed)?|climb(?:ed)?|jump(?:ed)?|expan(?:ded|sion))
+               |gain(?:ed)?|climb(?:ed)?|jump(?:ed)?|expan(?:ded|sion)|surged|soared)
       | (?P<change>chang(?:e|es|ed)|difference)
     )\b(?!-)
     """,
     re.VERBOSE | re.IGNORECASE,
+)
+_BOUND = re.compile(
+    r" than (?:[$€£¥]?(?![12][0-9]{3}\b)[0-9]|(?:a|one|two|three|five|ten) (?!years? (?:ago|earlier|before)))",
+    re.IGNORECASE,
 )
 _AFTER = re.compile(r"(?: percentage points?| points?| year-o(?:n|ver)-year| annual)?[ -]")
 
@@ -33,11 +37,15 @@ def words_a_fall(claim: str, start: int, end: int) -> bool:
     if after and after.lastgroup != "change":
         return after.lastgroup == "fall"
     answer = claim.rfind("?", 0, start) + 1
-    word = None
-    for word in _DIRECTION.finditer(claim, answer, start):  # noqa: B007
-        pass
-    word = word or _DIRECTION.search(claim, 0, answer)
-    return word is not None and word.lastgroup == "fall"
+    words = [*_direction_words(claim, answer, start)[::-1], *_direction_words(claim, 0, answer)]
+    # A capital within a sentence marks a name, such as "Lower Saxony", which counts only if nothing else does.
+    words.sort(key=lambda word: word[0].istitle() and word.start() > 0 and word.start() - answer not in (0, 1))
+    return bool(words) and words[0].lastgroup == "fall"
+
+
+def _direction_words(claim: str, start: int, end: int) -> list[re.Match[str]]:
+    # "Fell by more than 5%" and "debts due in less than a year" hold a bound, not a direction.
+    return [word for word in _DIRECTION.finditer(claim, start, end) if not _BOUND.match(claim, word.end())]
 
 
 def has_direction_word(name: str) -> bool:

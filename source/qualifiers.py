@@ -8,25 +8,23 @@ Qualifier = Literal["", "about", "above", "below", "at_least", "at_most"]
 _QUALIFIER = re.compile(
     r"""
     \b(?:
-        (?P<at_least>at\ least|no\ (?:less|fewer)\ than)
-      | (?P<at_most>at\ most|no\ more\ than|up\ to)
-      | (?P<above>(?:more|greater|higher)\ than|over|above|exceed(?:s|ed|ing)?|in\ excess\ of|top(?:s|ped)?)
+        # Amounts that "add up to" a number equal it, and one that "went up to" it has reached it.
+        (?:add(?:s|ed|ing)?|sum(?:s|med|ming)?|total(?:s|l?ed)?|went|go(?:es|ne)|c[ao]mes?)\ up\ to
+      | (?P<at_least>at\ least|not?\ (?:less|fewer|lower)\ than|a\ minimum\ of)
+      | (?P<at_most>at\ most|not?\ (?:more|greater|higher)\ than|up\ to|a\ maximum\ of)
+      | (?P<above>(?:more|greater|higher)\ than|over|above|exceed(?:s|ed|ing)?|in\ excess\ of|upwards\ of|top(?:s|ped)?)
       | (?P<below>(?:less|fewer|lower)\ than|under|below)
-      | (?P<about>approximately|about|around|roughly|nearly|almost|some|close\ to)
-    )\ $
+      | (?P<about>approximately|approx\.?|circa|about|around|roughly|nearly|almost|some|close\ to)
+    )
+    # An article or a currency may stand between: "more than a 5% rise", "over USD 300".
+    \s(?:an?\ |(?-i:[A-Z]{3}\ ?|[A-Z]{1,2}))?\Z
     """,
     re.VERBOSE | re.IGNORECASE,
 )
-_LAST_WORDS = frozenset(
-    "least than most to over above exceed exceeds exceeded exceeding of top tops topped under below "  # noqa: SIM905
-    "approximately about around roughly nearly almost some".split()
-)
+_REACH = 24
 
 
 def qualifier_before(text: str, start: int) -> Qualifier:
     """How the number that begins at `start` is qualified; "" if it is stated flatly."""
-    # Most numbers are flat, and one look at the last word settles those.
-    if text[text.rfind(" ", 0, max(start - 1, 0)) + 1 : start].strip().lower() not in _LAST_WORDS:
-        return ""
-    found = _QUALIFIER.search(text, max(start - 16, 0), start)
-    return cast(Qualifier, found.lastgroup) if found else ""
+    found = _QUALIFIER.search(text, max(start - _REACH, 0), start)
+    return cast(Qualifier, found.lastgroup or "") if found else ""

@@ -4,7 +4,6 @@ from threading import Barrier
 
 import pytest
 from chat_server import chat_server, completion, prompt_of
-
 from tooldefer.runtime.models import Endpoint, Journal, Reply, ask
 from tooldefer.source import InputError
 

@@ -20,6 +20,7 @@ from .contract import Contract, Operation
 _NIL_CELL = re.compile(r"(?:[|\t:]|  ) ?[$€£¥]? {0,3}(?:[-–—−]{1,2}|nil) ?%? ?(?=[|\t\r\n;,]|  |$)", re.IGNORECASE)
 _WORD = re.compile(r"\w+")
 _LONGEST_READING = 6
+MAX_CLAIM_CHARACTERS = 5_000
 
 
 class _Refusal(Exception):
@@ -31,6 +32,8 @@ def guard(call: Call, result: Mapping[str, Any], grounding: str, claim: str, con
     operation = contract.operation_of(call)
     if operation is None or result.get("status") != "ok" or call.arguments.keys() != operation.roles.keys():
         return "the call is not a successful one to a tool of this toolset"
+    if len(claim) > MAX_CLAIM_CHARACTERS:
+        return f"the claim is longer than {MAX_CLAIM_CHARACTERS:,} characters, which is more than one call decides"
     try:
         _Guard(call, result, grounding, claim, contract, operation).check()
     except _Refusal as refusal:
@@ -87,7 +90,8 @@ class _Guard:
         values = [_exact(value) for _, value in self._arguments(Role.OPERAND)]
         mask = [included for _, included in self._arguments(Role.MASK)]
         counted = mask if len(mask) == len(values) else [True] * len(values)
-        return [self.printed[value] for value, included in zip(values, counted, strict=True) if included and value]
+        distinct = {value for value, included in zip(values, counted, strict=True) if included and value}
+        return [self.printed[value] for value in distinct]
 
     def _scales_of(self, number: Number) -> set[int]:
         if number.scale != 1 or number.percent:
