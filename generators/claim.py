@@ -80,7 +80,8 @@ class Claim(Struct):
         # A bound on a signed number has two readings, so a bounded change always says its direction in words.
         if (top < 0 or self.signed) and not (self.signed and self.wording.directed):
             raise Unfit
-        self.state(limit if top > 0 else -limit, unit, percent=percent, qualifier=pick(rng, _BOUNDS[lower]))
+        words = _BOUNDS[lower][:2] if " at {" in self.wording.rise else _BOUNDS[lower]
+        self.state(limit if top > 0 else -limit, unit, percent=percent, qualifier=pick(rng, words))
 
     def count(self, value: int, noun: str, nouns: str, qualifier: str = "") -> None:
         spelled = value < len(SMALL_WORDS) and self.draw.rng.random() < (0.15 if self.wording.question else 0.7)
@@ -118,5 +119,10 @@ class Claim(Struct):
 def begin(
     draw: Draw, scene: Document, form: str, slots: dict[str, str], *, statement: bool = False, bound: bool = False
 ) -> Claim:
+    """A claim in one of a form's wordings: a statement if asked, or one that can state a bound."""
+    question = not scene.bare_labels.isdisjoint(slots.values())
+    if question and (statement or bound):
+        raise Unfit
     slots["org"] = scene.org
-    return Claim(draw, scene, choose_wording(draw, form, statement=statement, bound=bound), slots)
+    style = "bound" if bound else "statement" if statement else "question" if question else "any"
+    return Claim(draw, scene, choose_wording(draw, form, style), slots)

@@ -2,13 +2,18 @@
 
 import re
 import tomllib
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
+from typing import Literal
 
 from msgspec import Struct
 
 from ..source.trajectory import Split
-from .family import Draw
+from .chance import pick
+from .family import Draw, Unfit
+
+Style = Literal["any", "question", "statement", "bound"]
 
 #: How often a held-out split draws a wording, a domain or names that train never sees.
 UNSEEN_SHARE = 0.25
@@ -52,19 +57,22 @@ def forms() -> dict[str, list[Wording]]:
     return {form: compile_wordings(form, templates) for table in tables for form, templates in table.items()}
 
 
+_STYLES: dict[Style, Callable[[Wording], bool]] = {
+    "any": lambda wording: True,
+    "question": lambda wording: wording.question,
+    "statement": lambda wording: not wording.question,
+    "bound": lambda wording: wording.qualifiable and not wording.question,
+}
+
+
 @cache
-def _pool(form: str, owner: Split, statement: bool, bound: bool) -> list[Wording]:
-    return [
-        wording
-        for wording in forms()[form]
-        if wording.owner == owner
-        and not ((statement or bound) and wording.question)
-        and (not bound or wording.qualifiable)
-    ]
+def _pool(form: str, owner: Split, style: Style) -> list[Wording]:
+    return [wording for wording in forms()[form] if wording.owner == owner and _STYLES[style](wording)]
 
 
-def choose_wording(draw: Draw, form: str, *, statement: bool = False, bound: bool = False) -> Wording:
-    """One of a form's wordings: a statement if asked, or one that can state a bound."""
+def choose_wording(draw: Draw, form: str, style: Style) -> Wording:
     unseen = draw.split != "train" and draw.rng.random() < UNSEEN_SHARE
-    pool = (unseen and _pool(form, draw.split, statement, bound)) or _pool(form, "train", statement, bound)
-    return pool[int(draw.rng.random() * len(pool))]
+    pool = (unseen and _pool(form, draw.split, style)) or _pool(form, "train", style)
+    if not pool:
+        raise Unfit
+    return pick(draw.rng, pool)

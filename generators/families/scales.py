@@ -25,7 +25,7 @@ def rescaled(full: int, unit: Unit, draw: Draw) -> tuple[int, Unit]:
     """The same value, exactly, in a scale other than the printed one that a writer might choose."""
     choices: list[tuple[int, Unit]] = []
     for scale in SCALE_NAMES:
-        places = next((places for places in range(5) if full * 10**places % scale == 0), None)
+        places = next((places for places in range(2 if scale == 1000 else 5) if full * 10**places % scale == 0), None)
         if scale != unit.scale and places is not None and (scale == 1 or scale <= 10 * full < 10**5 * scale):
             choices.append((full * 10**places // scale, Unit(places, unit.symbol, scale, unit.noun)))
     if not choices:

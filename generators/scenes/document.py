@@ -19,7 +19,7 @@ MONTHS = (
     *("January", "February", "March", "April", "May", "June"),
     *("July", "August", "September", "October", "November", "December"),
 )
-_NARRATIVE = {"easy": (0, 0), "medium": (1, 3), "hard": (3, 8)}
+_NARRATIVE = {"easy": (0, 0), "medium": (1, 3), "hard": (4, 11)}
 # Notes also appear where no claim needs them, so that their presence is no cue.
 _IDLE_NOTE = 0.06
 _SLOT = re.compile(r"\{([^{}]*)\}")
@@ -81,6 +81,8 @@ class Document:
     notes: Notes
     #: All in lower case, as text scraped for table corpora is; its claims are too.
     lowercase: bool = False
+    #: Row labels such as "Europe", which a question can quote but which make no subject for a sentence.
+    bare_labels: frozenset[str] = frozenset()
 
 
 class Writer:

@@ -114,7 +114,8 @@ class Sheet(Document):
         fact, name = line.cells[period][part], pick(rng, line.names)
         if not fact.units and not nil:
             raise Unfit
-        return Spot(fact, name.text + self.parts[part], name.was, line, period, part)
+        overall = part == len(self.parts) - 1 and line.kind in ("subtotal", "total")
+        return Spot(fact, name.text if overall else name.text + self.parts[part], name.was, line, period, part)
 
     def moved(self, spot: Spot, period: int) -> Spot:
         """The same item, under the same name, in another period."""

@@ -40,7 +40,10 @@ def make_statement(setting: Setting) -> Sheet:
     size /= 1 if sheet.period_noun == "year" else 4
     sheet.unit = _unit(rng, size, writer.symbol, data.unit)
     rows = between(rng, *_ROWS["easy" if len(columns) * count > 6 else writer.difficulty])
-    _Figures(sheet, outline, rng, size * 10**sheet.unit.places / sheet.unit.scale).fill(data, rows, needs)
+    # Figures in full are sometimes round, and only round ones are ever restated in thousands.
+    step = pick(rng, (100, 1000)) if sheet.unit.scale == 1 and size > 3e4 and (floor or rng.random() < 0.2) else 1
+    _Figures(sheet, outline, rng, size * 10**sheet.unit.places / sheet.unit.scale, step).fill(data, rows, needs)
+    sheet.bare_labels = frozenset([line.label for line in sheet.lines if line.label.lower() != line.names[0].text])
     render_statement(sheet, outline, writer)
     return sheet
 
@@ -87,8 +90,8 @@ def _unit(rng: Random, size: float, symbol: str, measure: str) -> Unit:
 
 
 class _Figures:
-    def __init__(self, sheet: Sheet, outline: Outline, rng: Random, size: float) -> None:
-        self.sheet, self.outline, self.rng, self.size = sheet, outline, rng, size
+    def __init__(self, sheet: Sheet, outline: Outline, rng: Random, size: float, step: int) -> None:
+        self.sheet, self.outline, self.rng, self.size, self.step = sheet, outline, rng, size / step, step
         self.breadth = max(len(sheet.parts) - 1, 1)
         sheet.lines = []
 
@@ -129,12 +132,12 @@ class _Figures:
 
     def _series(self, share: float, nil: float = 0) -> list[list[int]]:
         """One row's values by period and part: a level of its own, which mostly drifts and sometimes jumps."""
-        random, sign = self.rng.random, 1 if share > 0 else -1
+        random, step = self.rng.random, self.step if share > 0 else -self.step
         level = abs(share) * self.size * 6 ** (random() + random() - 1.1) / self.breadth
         levels = [level * (0.3 + 1.4 * random()) for _ in range(self.breadth)]
         values: list[list[int]] = []
         for _ in self.sheet.periods:
-            values.append([0 if random() < nil else sign * (int(level) + 1) for level in levels])
+            values.append([0 if random() < nil else step * (int(level) + 1) for level in levels])
             levels = [level * (1.3 if random() < 0.8 else 3) ** (random() + random() - 0.9) for level in levels]
         return values
 
