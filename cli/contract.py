@@ -1,5 +1,7 @@
 import click
 
+_ROLES = ("system", "developer", "user", "assistant", "tool", "function")
+
 
 @click.command()
 @click.argument("file", default="-")
@@ -34,6 +36,9 @@ def contract(file: str, strict: bool) -> None:
             exchange = msgspec.json.decode(line, type=Exchange)
         except (msgspec.DecodeError, RecursionError) as error:
             raise InputError(f"{place}: {error}; see `tooldefer contract --help` for what a line holds") from None
+        # A misspelt role would hide its prompt, and the line would seem to have no contract.
+        if any(message.get("role") not in _ROLES for message in exchange.messages):
+            raise InputError(f"{place}: each message's role is one of {', '.join(_ROLES)}")
         kind = exchange.kind or detect_contract(msgspec.structs.asdict(exchange))
         outcome = verify_reply(kind, exchange.messages, exchange.response)
         failed += outcome.status == "failed"

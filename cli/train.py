@@ -1,3 +1,4 @@
+import math
 from pathlib import Path
 from typing import Any
 
@@ -56,6 +57,8 @@ def train(
     from ..source.canonical import canonical_json
     from ..source.errors import InputError
 
+    if math.isnan(precision + settings["epochs"] + settings["learning_rate"]):
+        raise InputError("--precision, --epochs and --learning-rate must be numbers")
     if calibrate_only and not calibration_rows:
         raise InputError("--calibrate-only needs --calibration-rows above 0")
     if settings["train_embeddings"] and (settings["lora"] or settings["freeze_layers"]):

@@ -1,7 +1,6 @@
 import json
 
 import pytest
-
 from tooldefer.runtime.models import Reply
 from tooldefer.runtime.repair import Shape, repair_proposals
 

@@ -31,6 +31,7 @@ def completion(content=None, **message):
         ('Reply with "pong" and nothing else.', "exact_string"),
         ("Classify it as one of: spam, ham or unsure.", "enum"),
         ("Answer with one of yes or no.", "enum"),
+        ("Reply  with only\xa0the integer.", "exact_integer"),
         ("What is JSON?", None),
         ("Do not reply in JSON.", None),
         ("Name one of the planets, and say why it has a number of moons.", None),
@@ -113,3 +114,5 @@ def test_the_command_prints_one_outcome_a_line_and_names_a_bad_line():
     assert CliRunner().invoke(main, ["contract", "--strict"], input=lines).exit_code == 1
     result = CliRunner().invoke(main, ["contract"], input=lines + '\n{"messages": []}')
     assert result.exit_code == 2 and "<stdin>:4" in result.stderr and "response" in result.stderr
+    result = CliRunner().invoke(main, ["contract"], input=lines.replace('"user"', '"User"'))
+    assert result.exit_code == 2 and "role" in result.stderr

@@ -1,4 +1,5 @@
 import json
+import math
 import shutil
 
 import pytest
@@ -148,6 +149,12 @@ def test_an_earlier_selector_can_be_the_base_and_frozen_weights_stay(train, sele
     names = changed(selector, tmp_path)
     assert "model.layers.1.mlp.up_proj.weight" in names
     assert not any(part in name for name in names for part in ("layers.0", "embed", "lm_head"))
+
+
+def test_an_epoch_is_one_pass_over_the_groups(run, release, base, tmp_path):
+    groups = len({row.group for row in read_split(release, "train")})
+    run("train", release, "--out", tmp_path, "--base", base, *QUICK[2:], "--epochs", 2, "--groups-per-step", 4)
+    assert outcome(tmp_path)["steps"] == 2 * math.ceil(groups / 4)
 
 
 def test_a_row_that_would_be_cut_off_is_refused(train, tmp_path):

@@ -20,6 +20,7 @@ _NUMBER = r"(?:(?:the|an?|one) )?(?:(?:final|resulting|single) )?(?:integer|(?:w
 _QUOTE = r"""["“][^"“”\n]{1,500}["”]|`[^`\n]{1,500}`|(?<!\w)['‘](?:[^'‘’\n]|(?<=\w)['’](?=\w)){1,500}['’](?!\w)"""
 _ONE_OF = r"\bone of(?: (?:the following|these|the)(?: \w{1,20})?)? ?:"
 
+_SPACES = re.compile(r"[^\S\n]+")
 _QUOTED = re.compile(_QUOTE)
 _LIST = re.compile(rf"{_ONE_OF}|{_ASK}(?: with| using)?(?: exactly| only| just)? one of (?!the\b|these\b)", re.I)
 _ASKS_FOR_LIST = re.compile(rf"(?:{_ASK}|\b(?:classify|choose|pick|select|label)\b){_SAME_SENTENCE}\Z", re.I)
@@ -67,8 +68,9 @@ def detect_contract(request: Mapping[str, Any]) -> Kind | None:
     if request.get("tools") and request.get("tool_choice") != "none":
         return "tool_args"
     for text in _instructions(request.get("messages") or ()):
+        spaced = _SPACES.sub(" ", text)
         for kind, cue in _CUES.items():
-            if cue.search(text):
+            if cue.search(spaced):
                 return kind
     return None
 
@@ -163,6 +165,7 @@ def _quoted(text: str) -> list[str]:
 
 def _listed(text: str) -> list[str]:
     """The values of the last list that is asked for, or else of the last list: a quoted document may hold others."""
+    text = _SPACES.sub(" ", text)
     lists = list(_LIST.finditer(text))
     if not lists:
         return []

@@ -58,7 +58,7 @@ def fit(
         peft_config=lora,
         train_dataset=_dataset(groups, encoder, packed),
         eval_dataset=_dataset(group_rows(validation), encoder, packed),
-        args=_config(settings, out, gpu, bf16, recompute=gpu and model.num_parameters() > _LARGE_MODEL),
+        args=_config(settings, len(groups), out, gpu, bf16, recompute=gpu and model.num_parameters() > _LARGE_MODEL),
     )
     write_run(out, run)
     trainer.train(resume_from_checkpoint=_last_checkpoint(out / CHECKPOINTS))
@@ -120,12 +120,12 @@ def _dataset(groups: list[list[Trajectory]], encoder: Encoder, packed: bool) -> 
     return concatenate_datasets([Dataset.from_dict({"packs": [item(encoder.encode(g)) for g in p]}) for p in parts])
 
 
-def _config(settings: Settings, out: Path, gpu: bool, bf16: bool, recompute: bool) -> SFTConfig:
+def _config(settings: Settings, groups: int, out: Path, gpu: bool, bf16: bool, recompute: bool) -> SFTConfig:
+    steps = settings.max_steps or math.ceil(settings.epochs * math.ceil(groups / settings.groups_per_step))
     config = SFTConfig(
         output_dir=str(out.resolve() / CHECKPOINTS),
         seed=settings.seed,
-        num_train_epochs=settings.epochs,
-        max_steps=settings.max_steps or -1,
+        max_steps=steps,
         per_device_train_batch_size=1,
         per_device_eval_batch_size=1,
         gradient_accumulation_steps=settings.groups_per_step,
@@ -134,7 +134,8 @@ def _config(settings: Settings, out: Path, gpu: bool, bf16: bool, recompute: boo
         # Gradients shrink fast once the reply's form is learnt, and a longer memory of them would hold steps back.
         adam_beta2=0.95,
         lr_scheduler_type="linear",
-        warmup_steps=0.03,
+        # Rounded down, since warm-up starts at a rate of zero, which would waste the first of very few steps.
+        warmup_steps=int(0.03 * steps),
         use_cpu=not gpu,
         bf16=bf16,
         activation_checkpointing=recompute,
