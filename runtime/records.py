@@ -20,7 +20,7 @@ Text = Annotated[str, msgspec.Meta(pattern=r"\S")]
 TypedLabel = Literal["0", "1", 0, 1] | bool
 
 _ROWS_ABOVE_HEADER = 30
-_LABEL_CELLS = {"true": "1", "false": "0", "1.0": "1", "0.0": "0"}
+_LABEL_CELLS = {"1": "1", "0": "0", "true": "1", "false": "0", "1.0": "1", "0.0": "0"}
 
 
 class Recorded(msgspec.Struct, kw_only=True):
@@ -64,6 +64,8 @@ def read_records(path: str | Path, kind: type[Record]) -> Iterator[tuple[str, Re
     """Yield ("FILE:LINE", record). Fields and columns that `kind` lacks are ignored."""
     is_table = Path(path).suffix.lower() in (".csv", ".tsv")
     for place, text in _read_table(Path(path), kind) if is_table else read_lines(path):
+        if text[:1] == "[":
+            raise InputError(f"{place}: this is a JSON array; give one JSON object a line")
         try:
             yield place, msgspec.json.decode(text, type=kind, strict=not is_table)
         except msgspec.ValidationError as error:
@@ -107,7 +109,9 @@ def _table_records(
         record: dict[str, Any] = {name: cell for name, cell in zip(header, cells, strict=False) if cell}
         for name in ("label", "fallback_label"):
             if name in record:
-                record[name] = _LABEL_CELLS.get(record[name].lower(), record[name])
+                if record[name].lower() not in _LABEL_CELLS:
+                    raise InputError(f"{path}:{line}: {name} is {record[name][:40]!a}; write 1 or 0")
+                record[name] = _LABEL_CELLS[record[name].lower()]
         yield f"{path}:{line}", msgspec.json.encode(record)
 
 

@@ -9,6 +9,7 @@ from ..manifest.record import read_manifest
 from ..manifest.stored import read_split
 from ..manifest.toolsets import toolset_for
 from ..prompt.chat import Message
+from ..validators.contract import Contract
 from .cases import case_from_row
 from .models import Reply
 from .scoring import Score, score_reply
@@ -29,7 +30,7 @@ def make_reward(release: str | Path, toolset: str | None = None) -> Callable[...
         if foreign := [row for row in id if row not in cases]:
             raise ValueError(f"{foreign[0]} is not a train or validation row of {release}")
         pairs = zip(id, completions, strict=True)
-        return [_reward(score_reply(cases[row], _reply(completion), contract)) for row, completion in pairs]
+        return [_reward(score_reply(cases[row], _reply(completion), contract), contract) for row, completion in pairs]
 
     return selector_reward
 
@@ -44,10 +45,12 @@ def _reply(completion: Completion) -> Reply:
             return Reply(error="a completion is one message")
 
 
-def _reward(score: Score) -> float:
+def _reward(score: Score, contract: Contract) -> float:
     if score.decided and not score.verdict_right:
         return -1.0
-    if score.exact or (score.solved and score.decided):
+    # Another mask may be as right as the target's, but a call about another claimed value is not.
+    target = score.case.call
+    if score.exact or (score.decided and target and score.decision.result == contract.execute(target.as_dict())):
         return 1.0
     if not score.parsed:
         return -0.5

@@ -104,7 +104,7 @@ def rate_of(outcomes: Iterable[bool]) -> Rate:
     return Rate(
         count,
         total,
-        *(round(abs(x), 4) for x in (count / total, (centre - spread) / weight, (centre + spread) / weight)),
+        *(round(abs(x), 6) for x in (count / total, (centre - spread) / weight, (centre + spread) / weight)),
     )
 
 

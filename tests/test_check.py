@@ -195,6 +195,8 @@ def test_a_spreadsheet_gives_the_verdicts_of_its_jsonl(run, check, tmp_path, del
         ("c.jsonl", '{"grounding": "g", "response": "r"}', "--extractor"),
         ("c.jsonl", '{"grounding": "g", "claim": "c", "fallback_label": "yes"}', "fallback_label"),
         ("c.jsonl", "grounding,claim", "one JSON object a line"),
+        ("c.jsonl", "[{}]", "JSON array"),
+        ("c.csv", "grounding,claim,fallback_label\ng,c,n/a", "c.csv:2: fallback_label is 'n/a'; write 1 or 0"),
         ("c.csv", "text,statement\ng,c", "no header row"),
         ("c.csv", "grounding,claim,Claim\ng,c,d", "c.csv:1: two columns are called claim"),
         ("c.csv", "grounding,claim\nIt cost $1,200,c", "c.csv:2: more cells than the header"),

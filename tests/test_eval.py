@@ -95,8 +95,8 @@ def test_without_a_threshold_the_unsure_call_is_a_regression(run, cases, replies
 
 
 def test_intervals_are_wilson_s():
-    assert rate_of([True] * 8 + [False] * 2) == Rate(8, 10, 0.8, 0.4902, 0.9433)
-    assert rate_of([False] * 5) == Rate(0, 5, 0, 0, 0.4345)
+    assert rate_of([True] * 8 + [False] * 2) == Rate(8, 10, 0.8, 0.490162, 0.943318)
+    assert rate_of([False] * 5) == Rate(0, 5, 0, 0, 0.434482)
     assert rate_of([]) == Rate(0, 0)
 
 

@@ -67,6 +67,7 @@ ALLOWED = [
     (TABLE, "Tickets rose by 27% in 2021.", change("27")),
     (TABLE, "Tickets rose by approximately 27.30 per cent.", change("27.3", 2)),
     (TABLE, "Tickets rose by 18%.", change("18", 2)),
+    (TABLE, "Tickets rose by\u00a027\u202f%.", change("27")),
     (TABLE, "Tickets rose by $273 thousand (27%).", change("27")),
     (TABLE, "Tickets rose from $1,000 to $1,273, or 27%.", change("27")),
     (TABLE, "What was the percentage change in tickets? 27", change("27")),

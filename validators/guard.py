@@ -19,6 +19,7 @@ from .contract import Contract, Operation
 
 _NIL_CELL = re.compile(r"(?:[|\t:]|  ) ?[$€£¥]? {0,3}(?:[-–—−]{1,2}|nil) ?%? ?(?=[|\t\r\n;,]|  |$)", re.IGNORECASE)
 _WORD = re.compile(r"\w+")
+_SPACES = str.maketrans("\u00a0\u202f\u2009", "   ")
 _LONGEST_READING = 6
 MAX_CLAIM_CHARACTERS = 5_000
 
@@ -52,6 +53,8 @@ class _Guard:
         operation: Operation,
     ) -> None:
         self.call, self.result, self.contract, self.operation = call, result, contract, operation
+        # Text from web pages has no-break spaces just where numbers meet their units.
+        grounding, claim = grounding.translate(_SPACES), claim.translate(_SPACES)
         self.grounding, self.claim = grounding, claim
         numbers = _quantities(grounding)
         self.units, self.percent_unit = stated.stated_units(grounding, numbers)
@@ -165,7 +168,11 @@ class _Guard:
         ]
         own = [line.difference(*lines[:at], *lines[at + 1 :]) for at, line in enumerate(lines)]
         words = set(_WORD.findall(self.claim.lower()))
-        if own[index] and not own[index] & words and any(line and line <= words for line in own):
+        if (
+            own[index]
+            and not own[index] & words
+            and any(len(line & words) >= min(len(line), 2) for line in own if line)
+        ):
             raise _Refusal(f"{name} {index} is not the item that the claim names")
 
     def _check_claimed(self, name: str, text: Any) -> None:

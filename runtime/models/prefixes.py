@@ -7,6 +7,8 @@ from collections.abc import Mapping, Sequence
 from inspect import signature
 from typing import Any
 
+from ...source.errors import CheckError
+
 
 def reading_order(prompts: Mapping[int, list[int]]) -> list[int]:
     """Rows that mostly begin alike stay together, and such runs go from the longest to the shortest.
@@ -44,8 +46,11 @@ class PrefixReader:
         """The logits at the last position, and the cache with the inputs added."""
         import torch
 
-        with torch.inference_mode():
-            output = self.model(**inputs, **{self._cache_name: cache}, use_cache=True, logits_to_keep=1)
+        try:
+            with torch.inference_mode():
+                output = self.model(**inputs, **{self._cache_name: cache}, use_cache=True, logits_to_keep=1)
+        except torch.OutOfMemoryError:
+            raise CheckError("the device ran out of memory; lower --batch-size") from None
         return output.logits[:, -1], output[self._cache_name]
 
     def read(self, prompts: Sequence[Sequence[int]]) -> Any:
