@@ -1,19 +1,16 @@
 """Where shards run: in this process, in a pool of processes, or on a Dask cluster."""
 
 import os
-import signal
-import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, CancelledError, Executor, ProcessPoolExecutor, wait
-from contextlib import contextmanager, suppress
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, CancelledError, Executor, wait
+from contextlib import contextmanager
 from dataclasses import dataclass
-from multiprocessing import get_context
-from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import TypeVar
 
 from ..source.errors import CheckError, InputError
+from .pool import Pool
 from .sources import fingerprint
 from .toolsets import Toolset, toolset_for
 
@@ -23,7 +20,7 @@ Progress = Callable[[str, int, int], None]
 
 # Starting a process costs about as much as making this many rows.
 ROWS_PER_WORKER = 6000
-# A worker holds about 150 MB, so more than these must be asked for.
+# A worker holds about 250 MB, so more than these must be asked for.
 MOST_DEFAULT_WORKERS = 16
 CONNECT_SECONDS = 10
 NO_WORKERS_SECONDS = 60
@@ -73,8 +70,7 @@ class Runner:
             name = str(Path(name).resolve())
         identity = (self.registry_sha256, name, fingerprint(toolset))
         with _cluster(self.scheduler, identity) if self.scheduler else _pool(workers) as (executor, watch):
-            with _interrupts_held():
-                pending = {executor.submit(_run, identity, task): index for index, task in enumerate(tasks)}
+            pending = {executor.submit(_run, identity, task): index for index, task in enumerate(tasks)}
             while pending:
                 ready = wait(pending, 1, FIRST_COMPLETED).done
                 if not ready:
@@ -106,39 +102,12 @@ def _cores() -> int:
 
 
 @contextmanager
-def _interrupts_held() -> Iterator[None]:
-    """Processes that start meanwhile inherit the mask, so Ctrl-C reaches only the one that reports it."""
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
-    try:
-        yield
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, before)
-
-
-@contextmanager
 def _pool(workers: int) -> Iterator[tuple[Executor, Callable[[], None]]]:
-    context = get_context("spawn")
-    lifeline, held = context.Pipe(duplex=False)
-    pool = ProcessPoolExecutor(workers, context, _follow, (lifeline,))
     try:
-        yield pool, lambda: None
+        with Pool(workers) as pool:
+            yield pool, lambda: None
     except BrokenExecutor:
         raise Stopped("a worker process died; if it ran out of memory, try fewer --workers") from None
-    finally:
-        held.close()
-        pool.shutdown(cancel_futures=True)
-        lifeline.close()
-
-
-def _follow(lifeline: Connection) -> None:
-    """Makes a worker end as soon as its parent closes the pipe, or dies."""
-
-    def wait_for_end() -> None:
-        with suppress(EOFError, OSError):
-            lifeline.recv_bytes()
-        os._exit(0)
-
-    threading.Thread(target=wait_for_end, daemon=True).start()
 
 
 @contextmanager

@@ -24,7 +24,7 @@ from .record import CLAIM_BIN, GROUNDING_BIN, FileRecord
 from .sources import record_of
 from .stored import pinned_bytes
 from .toolsets import Toolset
-from .views import configs_of, encode_views, rows_of, view_path
+from .views import batches_of, configs_of, encode_views, rows_of, view_path
 
 if TYPE_CHECKING:
     from ..generators.plan import ShardPlan
@@ -77,8 +77,9 @@ class MakeShard(Struct, frozen=True):
             # What is proven is what a reader will get, not the objects that the generators made.
             rows = _decode(self.name, content)
         _check_rows(self.split, self.name, rows, toolset.contract)
-        views = encode_views(rows, self.split, self.prompt, self.canary)
-        check_views(self.name, views, rows, self.prompt, self.canary)
+        batches = batches_of(rows)
+        views = encode_views(batches, self.split, self.prompt, self.canary)
+        check_views(self.name, views, batches, self.prompt, self.canary)
         files = {trajectory_path(self.name): content} | {view_path(name, self.name): views[name] for name in views}
         for path, stored in files.items():
             self._write(self.work / "release" / path, stored)
@@ -141,7 +142,7 @@ class ProveShard(Struct, frozen=True):
                 f"{odd}: " + ("not a view of these rows" if odd in self.files else "missing from the manifest")
             )
         stored = {config: pinned_bytes(self.folder, view, self.files[view]) for config, view in views.items()}
-        check_views(self.name, stored, rows, self.prompt, self.canary)
+        check_views(self.name, stored, batches_of(rows), self.prompt, self.canary)
         return summarise(self.split, self.name, self.files, rows, toolset.contract)
 
 

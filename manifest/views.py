@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import chain
+from operator import attrgetter
 from typing import Literal
 
 import msgspec
@@ -11,6 +13,7 @@ import pyarrow.parquet as pq
 
 from ..prompt.chat import native_reply, request_messages, text_reply
 from ..prompt.selector import Prompt
+from ..source.errors import CheckError
 from ..source.trajectory import Split, Trajectory
 
 Kind = Literal["string", "json", "list"]
@@ -34,6 +37,10 @@ BATCH_ROWS = 512
 
 _TYPES = {"string": pa.string(), "json": pa.json_(), "list": pa.list_(pa.field("element", pa.json_()))}
 _REPEATING = ["family", "route", "split", "label", "canary", "tools.list.element"]
+# Unicode reserves these for a program's own use, so no prompt holds them.
+_GAP = "\ufdd0\ufdd1"
+# One text for each row, as columns of pieces to be joined.
+_Pieces = Sequence[Sequence[bytes]]
 _encode = msgspec.json.Encoder().encode
 
 
@@ -58,12 +65,21 @@ def schema_of(config: str) -> pa.Schema:
     return pa.schema({name: _TYPES[kind] for name, kind in COLUMNS[config].items()})
 
 
-def batches(rows: Sequence[Trajectory]) -> Iterator[Sequence[Trajectory]]:
-    return (rows[start : start + BATCH_ROWS] for start in range(0, len(rows), BATCH_ROWS))
+class Batch:
+    """Up to BATCH_ROWS trajectories, and their fields as columns."""
+
+    def __init__(self, rows: Sequence[Trajectory]) -> None:
+        self.rows = rows
+        self.columns = {name: _column(rows, name) for name in _CANONICAL}
 
 
-def encode_views(rows: Sequence[Trajectory], split: Split, prompt: Prompt, canary: str) -> dict[str, bytes]:
+def batches_of(rows: Sequence[Trajectory]) -> list[Batch]:
+    return [Batch(rows[start : start + BATCH_ROWS]) for start in range(0, len(rows), BATCH_ROWS)]
+
+
+def encode_views(batches: Sequence[Batch], split: Split, prompt: Prompt, canary: str) -> dict[str, bytes]:
     """The parquet file of each config that has any of these rows."""
+    rows = [row for batch in batches for row in batch.rows]
     sinks = {config: pa.BufferOutputStream() for config in configs_of(split) if rows_of(config, rows)}
     writers = {
         config: pq.ParquetWriter(
@@ -77,49 +93,48 @@ def encode_views(rows: Sequence[Trajectory], split: Split, prompt: Prompt, canar
         )
         for config, sink in sinks.items()
     }
-    for batch in batches(rows):
-        for config, columns in _columns(batch, split, prompt, canary):
+    for batch in batches:
+        for config, columns in _views(batch, split, prompt, canary):
             writers[config].write_table(pa.Table.from_arrays(columns, schema=schema_of(config)))
     for writer in writers.values():
         writer.close()
     return {config: sink.getvalue().to_pybytes() for config, sink in sinks.items()}
 
 
-def canonical_column(rows: Sequence[Trajectory], name: str) -> pa.Array:
-    values = [getattr(row, name) for row in rows]
-    if _CANONICAL[name] == "string":
-        return strings([value.encode() for value in values])
-    present = np.packbits([value is not None for value in values], bitorder="little")
-    texts = strings([b"" if value is None else _encode(value) for value in values], pa.py_buffer(present))
-    return pa.ExtensionArray.from_storage(pa.json_(), texts)
-
-
 def tools_column(prompt: Prompt, rows: int) -> pa.Array:
     return _repeated(tuple(map(_encode, prompt.tools)), rows)
 
 
-def strings(values: Sequence[bytes], present: pa.Buffer | None = None) -> pa.Array:
+def strings(pieces: Sequence[bytes], present: pa.Buffer | None = None, joins: Sequence[int] = (1,)) -> pa.Array:
+    """A string of each piece or, in turn, of as many pieces as each of `joins` says."""
     # From buffers, since `pa.array` is slower and imports pandas.
-    offsets = np.cumsum([0, *map(len, values)])
-    if offsets[-1] >= 1 << 31:
-        raise OverflowError("a batch of rows holds more than 2 GB of text")
-    buffers = [present, pa.py_buffer(offsets.astype(np.int32)), pa.py_buffer(b"".join(values))]
-    return pa.Array.from_buffers(pa.string(), len(values), buffers)
+    ends = np.fromiter(map(len, pieces), np.int64, len(pieces)).cumsum()
+    if ends[-1] >= 1 << 31:
+        raise CheckError(f"{BATCH_ROWS} rows in a row hold more than 2 GB of text")
+    offsets = np.append(0, ends.reshape(-1, sum(joins))[:, np.cumsum(joins) - 1]).astype(np.int32)
+    buffers = [present, pa.py_buffer(offsets), pa.py_buffer(b"".join(pieces))]
+    return pa.Array.from_buffers(pa.string(), len(offsets) - 1, buffers)
 
 
-def _columns(
-    rows: Sequence[Trajectory], split: Split, prompt: Prompt, canary: str
-) -> Iterator[tuple[str, list[pa.Array]]]:
-    asked = [_encode(request_messages(prompt, row.grounding, row.claim)[0]) for row in rows]
-    answered = [_encode(text_reply(row.call)) for row in rows]
-    canonical = {name: canonical_column(rows, name) for name in _CANONICAL}
+def _column(rows: Sequence[Trajectory], name: str) -> pa.Array:
+    values = list(map(attrgetter(name), rows))
+    if _CANONICAL[name] == "string":
+        return strings(list(map(str.encode, values)))
+    present = pa.py_buffer(np.packbits([value is not None for value in values], bitorder="little"))
+    return pa.ExtensionArray.from_storage(pa.json_(), strings(list(map(_encode, values)), present))
+
+
+def _views(batch: Batch, split: Split, prompt: Prompt, canary: str) -> Iterator[tuple[str, list[pa.Array]]]:
+    rows, canonical = batch.rows, batch.columns
+    asked = _requests(rows, prompt)
+    answered = [[_encode(text_reply(row.call)) for row in rows]]
     if split == "audit":
         yield "audit", [*canonical.values(), _lists(asked, answered), strings([canary.encode()] * len(rows))]
         return
     tags = [canonical[name] for name in _TAGS]
     yield "trajectories", list(canonical.values())
     yield "sft", [_lists(asked, answered), *tags]
-    native = [_encode(native_reply(row.call)) for row in rows]
+    native = [[_encode(native_reply(row.call)) for row in rows]]
     yield "tool_calls", [_lists(asked, native), tools_column(prompt, len(rows)), *tags]
     pair = [_lists(asked), _lists(answered)]
     yield "prompt_completion", [*pair, *tags]
@@ -128,17 +143,27 @@ def _columns(
         kept = [index for index, row in enumerate(rows) if row.rejected]
         pair, tags = [column.take(kept) for column in pair], [column.take(kept) for column in tags]
     if rejected:
-        yield "preference", [*pair, _lists(rejected), *tags]
+        yield "preference", [*pair, _lists([rejected]), *tags]
 
 
-def _lists(*columns: Sequence[bytes]) -> pa.Array:
-    """Row N is the list of each column's Nth JSON text."""
-    texts = strings([text for row in zip(*columns, strict=True) for text in row])
-    offsets = pa.py_buffer(np.arange(0, len(texts) + 1, len(columns), dtype=np.int32))
+def _requests(rows: Sequence[Trajectory], prompt: Prompt) -> _Pieces:
+    """Each row's user message as JSON, in pieces, so that the prompt and each grounding are escaped only once."""
+    [message] = request_messages(prompt, _GAP, _GAP)
+    before, between, after = _encode(message).split(_GAP.encode())
+    groundings = {text: _encode(text)[1:-1] + between for text in {row.grounding for row in rows}}
+    claims = [_encode(row.claim)[1:-1] + after for row in rows]
+    return [[before] * len(rows), [groundings[row.grounding] for row in rows], claims]
+
+
+def _lists(*turns: _Pieces) -> pa.Array:
+    """Row N is the list of each turn's Nth JSON text."""
+    columns = [column for turn in turns for column in turn]
+    texts = strings(list(chain.from_iterable(zip(*columns, strict=True))), joins=[len(turn) for turn in turns])
+    offsets = pa.py_buffer(np.arange(0, len(texts) + 1, len(turns), dtype=np.int32))
     items = pa.ExtensionArray.from_storage(pa.json_(), texts)
     return pa.Array.from_buffers(_TYPES["list"], len(columns[0]), [None, offsets], children=[items])
 
 
 @lru_cache(maxsize=2)
 def _repeated(texts: tuple[bytes, ...], rows: int) -> pa.Array:
-    return _lists(*([text] * rows for text in texts))
+    return _lists(*([[text] * rows] for text in texts))

@@ -1,6 +1,5 @@
 import pytest
 from click.testing import CliRunner
-
 from tooldefer.cli.main import main
 
 

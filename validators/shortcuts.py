@@ -16,8 +16,8 @@ from numpy.typing import NDArray
 from ..source.trajectory import Trajectory
 
 _BUCKETS = 1 << 16
-# Added to both classes' counts, so that rare words cannot drown a real shortcut in noise.
-_SMOOTHING = 4
+# Each weight loses this many of its standard errors, so that a text's many idle words cannot drown one that tells.
+_SHRINKAGE = 2
 _STANDARD_ERRORS = 3.5
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 _MASKS = np.array([(1 << 8 * length) - 1 for length in range(9)], np.uint64)
@@ -85,22 +85,31 @@ def score_gate(gate: Gate, shards: Sequence[Texts]) -> Score:
         for kind in (0, 1):
             seen[kind] += np.bincount(buckets, np.repeat(table[:, 2 + kind], table[:, 0]), 2 * _BUCKETS)
             rows[kind] += np.bincount(table[:, 1], table[:, 2 + kind], 2)
-    # Scaled as if each half held as many rows of one class as of the other.
-    seen *= np.repeat(rows.mean(axis=0) / rows.clip(min=1), _BUCKETS, axis=1)
-    # Whole numbers add up exactly, so that every machine gets the same figure.
-    weights = np.rint(1024 * np.log((seen[1] + _SMOOTHING) / (seen[0] + _SMOOTHING)))
+    weights, thresholds = _fit(seen.reshape(2, 2, _BUCKETS), rows[:, :, None])
 
     right = np.zeros(2)
     texts = 0
     for features, table in _arrays(shards):
         buckets = features + np.repeat((1 - table[:, 1]) * _BUCKETS, table[:, 0])
-        says_one = np.bincount(np.repeat(np.arange(len(table)), table[:, 0]), weights[buckets], len(table)) > 0
+        sums = np.bincount(np.repeat(np.arange(len(table)), table[:, 0]), weights[buckets], len(table))
+        says_one = sums > thresholds[1 - table[:, 1]]
         right += table[~says_one, 2].sum(), table[says_one, 3].sum()
         texts += len(table)
     totals = rows.sum(axis=1)
     accuracy = float((right / totals).mean()) if totals.all() else 0.5
     bound = min(gate.target + _STANDARD_ERRORS * 0.5 / sqrt(max(texts, 1)), 1.0)
     return Score(int(totals.sum()), round(accuracy, 4), round(bound, 4))
+
+
+def _fit(seen: NDArray[np.float64], rows: NDArray[np.float64]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """Each half's weights, joined, and its threshold. Both arguments count rows, by class and then by half."""
+    present, absent = seen + 1, rows - seen + 1
+    odds = np.log(present[1] * absent[0] / (present[0] * absent[1]))
+    error = np.sqrt((1 / present + 1 / absent).sum(axis=0))
+    shrunk = np.sign(odds) * (np.abs(odds) - _SHRINKAGE * error).clip(min=0) * (seen.sum(axis=0) > 0)
+    # Whole numbers add up exactly, so that every machine gets the same figure.
+    weights = np.rint(1024 * shrunk)
+    return weights.ravel(), ((seen * weights).sum(axis=2) / rows[:, :, 0].clip(min=1)).mean(axis=0)
 
 
 def _arrays(shards: Sequence[Texts]) -> Iterator[tuple[NDArray[np.uint16], NDArray[np.int32]]]:
