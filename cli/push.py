@@ -37,5 +37,6 @@ def push(
         replace_audit=replace_audit,
         overwrite=overwrite,
         toolset=toolset,
+        workers=None,
     )
     click.echo(canonical_json(pushed) if as_json else str(pushed))

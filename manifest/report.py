@@ -3,10 +3,10 @@
 import json
 import re
 from base64 import b64encode
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from hashlib import sha256
-from itertools import groupby, pairwise
+from itertools import count, groupby, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,7 +15,7 @@ from jinja2 import Environment, StrictUndefined
 from ..source.trajectory import Evidence, Route, Trajectory
 from .record import CLAIM_BIN, GROUNDING_BIN, Manifest, SplitRecord
 
-_MAX_BARS = 16
+_MAX_BARS = 14
 _MAX_BINS = 40
 _RULE = re.compile(r"[|:\- ]+")
 
@@ -113,7 +113,9 @@ def _twins(rows: list[Trajectory]) -> list[list[Trajectory]]:
             last.append(row)
         else:
             cards.append([row])
-    return cards
+    # Each grounding appears once before any appears again, so that the first screen is varied.
+    turns: defaultdict[str, Iterator[int]] = defaultdict(count)
+    return sorted(cards, key=lambda twins: next(turns[twins[0].group]))
 
 
 def _spans(rows: list[Trajectory], field: str) -> list[tuple[Route, Evidence]]:

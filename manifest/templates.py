@@ -101,7 +101,9 @@ def _load_tokenizer(name: str) -> Any:
     try:
         tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
     except Exception as error:  # The loaders raise anything, the Rust one a bare Exception.
-        raise InputError(f"{name}: no tokenizer could be loaded: {_first_line(error)}") from None
+        raise InputError(
+            f"{name}: no tokenizer could be loaded from a folder or a Hub model of that name: {_first_line(error)}"
+        ) from None
     if not tokenizer.chat_template:
         raise InputError(f"{name}: the tokenizer has no chat template; name the model's instruct version")
     return tokenizer

@@ -160,7 +160,7 @@ def test_a_gitignore_on_the_hub_drops_no_file(hub, cli, small_release):
         ("", 2, "no Hub token"),
         (f"{TOKEN} é", 2, "copy it again"),
         ("hf_expired", 1, "refused the login (401)"),
-        (READ_TOKEN, 1, "lacks the right to do this (403)"),
+        (READ_TOKEN, 1, "denied access (403)"),
     ],
     ids=["missing", "mistyped", "expired", "read-only"],
 )

@@ -2,11 +2,14 @@
 
 import hashlib
 import re
+import sys
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Literal
 
 from huggingface_hub import CommitOperationAdd, CommitOperationDelete, DatasetCard
 from huggingface_hub.hf_api import RepoFile
+from huggingface_hub.utils import disable_progress_bars
 from msgspec import Struct
 
 from ...source.errors import CheckError, InputError
@@ -86,10 +89,11 @@ def push_release(
     replace_audit: bool = False,
     overwrite: bool = False,
     toolset: str | None = None,
+    workers: int | None = 1,
 ) -> Pushed:
     """Verify the release and publish it as the dataset `repo`. The default tag is v1, and v1.N for the Nth overlay."""
     remote = check_destination(repo, tag)
-    release = _Release(folder, verify_release(folder, toolset=toolset))
+    release = _Release(folder, verify_release(folder, toolset=toolset, workers=workers))
     generation = len(release.manifest.lineage)
     tag = tag or (f"v1.{generation}" if generation else "v1")
     digest = release.files[MANIFEST].sha256
@@ -197,7 +201,7 @@ def _check_losses(
 def _commit(remote: Remote, release: _Release, head: Head, changes: Changes, tag: str) -> str:
     repo = remote.repo
     try:
-        with remote.trying(f"upload to {repo}"):
+        with remote.trying(f"upload to {repo}"), nullcontext() if sys.stderr.isatty() else disable_progress_bars():
             additions = [CommitOperationAdd(path, release.folder / path) for path in changes.added + changes.changed]
             # Left to itself, the client would silently drop the files that the repository's .gitignore names.
             remote.api.preupload_lfs_files(

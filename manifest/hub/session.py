@@ -18,7 +18,7 @@ _CREATE_TRIES = 4
 
 _CAUSES = {
     401: "the Hub refused the login (401); run `hf auth login` or set HF_TOKEN",
-    403: "the token lacks the right to do this (403)",
+    403: "the Hub denied access (403); the token may lack that right",
     412: "someone else committed meanwhile (412)",
     429: "the Hub's rate limit is reached (429); wait a few minutes",
 }
