@@ -1,5 +1,6 @@
 """The seeded plan: how many rows of each family and label go into each shard of a split."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from itertools import product
@@ -7,7 +8,7 @@ from itertools import product
 from msgspec import Struct, field
 
 from ..source.errors import InputError
-from ..source.trajectory import Label, Split
+from ..source.trajectory import Label, Split, Trajectory
 from .family import Catalog, Family
 from .pairing import pair_up
 
@@ -35,10 +36,12 @@ class ShardPlan(Struct, frozen=True):
     pairs: list[tuple[str, str, int]]
     #: How many of each family's rows are labelled "1".
     supported: dict[str, int]
+    #: Groups that are already made, on a user's tables. The counts above leave them out.
+    given: list[list[Trajectory]] = field(default_factory=list)
 
     @property
     def rows(self) -> int:
-        return 2 * sum(count for _, _, count in self.pairs)
+        return 2 * sum(count for _, _, count in self.pairs) + sum(map(len, self.given))
 
 
 def plan_split(
@@ -61,13 +64,13 @@ def plan_split(
         raise InputError(f"{split} has {rows} rows, but a split is half tool and half defer: give an even size")
     held = held or {}
     pairs = _pair_families(catalog, rows // 2, mix, held) if rows else {}
-    # Supported rows less unsupported ones, so far.
-    lead = {f.name: held.get((f.name, "1"), 0) - held.get((f.name, "0"), 0) for f in catalog.families}
+    supported = _even_labels(catalog.families, _rows_by_family(pairs), held)
     plans: list[ShardPlan] = []
     while any(pairs.values()):
-        dealt = _deal(pairs, shard_rows // 2)
-        supported = _even_labels(catalog.families, dealt, lead)
-        plans.append(ShardPlan(split, seed, first_index + len(plans), mix, dealt, supported))
+        left, dealt = _rows_by_family(pairs), _deal(pairs, shard_rows // 2)
+        share = {name: supported[name] * count // left[name] for name, count in _rows_by_family(dealt).items()}
+        supported.subtract(share)
+        plans.append(ShardPlan(split, seed, first_index + len(plans), mix, [(*k, n) for k, n in dealt.items()], share))
     return plans
 
 
@@ -113,7 +116,7 @@ def _apportion(
     return quotas
 
 
-def _deal(pairs: dict[tuple[str, str], int], most: int) -> list[tuple[str, str, int]]:
+def _deal(pairs: dict[tuple[str, str], int], most: int) -> dict[tuple[str, str], int]:
     """Take up to `most` pairs out of `pairs`, in proportion to what is left of each."""
     left = sum(pairs.values())
     wanted = min(most, left)
@@ -122,23 +125,28 @@ def _deal(pairs: dict[tuple[str, str], int], most: int) -> list[tuple[str, str, 
         taken[key] += 1
     for key, count in taken.items():
         pairs[key] -= count
-    return [(*key, count) for key, count in taken.items() if count]
+    return {key: count for key, count in taken.items() if count}
 
 
-def _even_labels(families: Sequence[Family], dealt: list[tuple[str, str, int]], lead: dict[str, int]) -> dict[str, int]:
-    """How many supported rows bring each family, and then each route, closest to even. Updates `lead`."""
-    supported: dict[str, int] = {}
+def _rows_by_family(pairs: Mapping[tuple[str, str], int]) -> Counter[str]:
+    rows: Counter[str] = Counter()
+    for names, count in pairs.items():
+        rows.update(dict.fromkeys(names, count))
+    return rows
+
+
+def _even_labels(families: Sequence[Family], rows: Counter[str], held: Mapping[tuple[str, Label], int]) -> Counter[str]:
+    """How many of the new rows to support, so that each family, and then each route, is closest to even."""
+    supported: Counter[str] = Counter()
     for route in ("tool", "defer"):
-        free: list[str] = []
-        names = [f.name for f in families if f.route == route and not f.always_false]
-        for name in names:
-            rows = sum(count for *pair, count in dealt if name in pair)
-            supported[name] = min(max((rows - lead[name]) // 2, 0), rows)
-            lead[name] += 2 * supported[name] - rows
-            if lead[name] == -1 and supported[name] < rows:
-                free.append(name)
-        for name in free:
-            if sum(lead[other] for other in names) < 0:
+        # Supported rows less unsupported ones.
+        lead: dict[str, int] = {}
+        for name in (family.name for family in families if family.route == route and not family.always_false):
+            before = held.get((name, "1"), 0) - held.get((name, "0"), 0)
+            supported[name] = min(max((rows[name] - before) // 2, 0), rows[name])
+            lead[name] = before + 2 * supported[name] - rows[name]
+        for name in lead:
+            if lead[name] == -1 and supported[name] < rows[name] and sum(lead.values()) < 0:
                 supported[name] += 1
-                lead[name] += 2
+                lead[name] = 1
     return supported

@@ -9,6 +9,7 @@ from datetime import date
 from fractions import Fraction
 
 from .contract import Relation
+from .cues import denies
 from .oracle import exact, rounds_to
 from .reading import Fault, Reading, beyond
 
@@ -18,9 +19,6 @@ Test = Callable[[Reading], bool]
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _DATE = re.compile(
     r"(?P<y>\d{4})-(?P<m>\d\d)-(?P<d>\d\d)|(?:(?P<before>\d\d?) )?(?P<month>[a-z]+) (?:(?P<after>\d\d?), )?(?P<year>\d{4})"
-)
-NEGATION = re.compile(
-    r"\b(?:no|not|cannot|neither|without|missing|lack(?:s|ed)?|omits|absent|invalid)\b", re.IGNORECASE
 )
 
 
@@ -91,7 +89,7 @@ def _temperature(reading: Reading) -> Fraction:
     return degrees * Fraction(9, 5) + 32 if given == "°C" else (degrees - 32) * Fraction(5, 9)
 
 
-def _states(formula: Formula, *, change: bool = False, percent: bool | None = None) -> Test:
+def states(formula: Formula, *, change: bool = False, percent: bool | None = None) -> Test:
     """The claim gives the formula's value, at the precision that it writes."""
 
     def holds(reading: Reading) -> bool:
@@ -104,7 +102,7 @@ def _states(formula: Formula, *, change: bool = False, percent: bool | None = No
     return holds
 
 
-def _bounds(formula: Formula, *, change: bool = False) -> Test:
+def bounds(formula: Formula, *, change: bool = False) -> Test:
     def holds(reading: Reading) -> bool:
         actual, limit = formula(reading), exact(reading.change()) if change else reading.value("claimed", "claim")
         # "Fell by more than 5%" bounds the size of a fall, and is false of any rise.
@@ -126,7 +124,7 @@ def _figure(reading: Reading, claimed: str = "claimed") -> bool:
     return exact(stated.plain) == exact(actual.plain)
 
 
-def _and_fact(head: Test) -> Test:
+def and_fact(head: Test) -> Test:
     def holds(reading: Reading) -> bool:
         text, span = reading.locate("also", "claim")
         numeric = re.match(r"-?[$€£]?[0-9]", text[span.start :])
@@ -146,7 +144,7 @@ def _hedged_figure(reading: Reading) -> bool:
     if reading.qualifier("claimed") != "about":
         raise Fault("the claim is not hedged")
     scale = reading.printed("claimed", "claim").scale
-    return _states(lambda _: reading.value("actual") * reading.scale("actual") / scale)(reading)
+    return states(lambda _: reading.value("actual") * reading.scale("actual") / scale)(reading)
 
 
 def _date(reading: Reading, name: str, field: str = "grounding") -> date:
@@ -164,7 +162,7 @@ def _date(reading: Reading, name: str, field: str = "grounding") -> date:
 
 def _status(in_force: bool) -> Test:
     def holds(reading: Reading) -> bool:
-        if bool(NEGATION.search(reading.claim)) == in_force:
+        if denies(reading.claim) == in_force:
             raise Fault("the claim's wording has the opposite sense")
         return (_date(reading, "start") <= _date(reading, "claimed", "claim") <= _date(reading, "end")) == in_force
 
@@ -209,26 +207,26 @@ RELATIONS = {
     "manager": Relation("entity_field", _same),
     "field": Relation("entity_field", _same),
     "figure": Relation("entity_field", _figure),
-    "difference": Relation("absolute_difference", _states(lambda r: r.value("new") - r.value("old"), change=True)),
-    "gap": Relation("absolute_difference", _states(lambda r: r.value("first") - r.value("second"), percent=False)),
-    "mean": Relation("average", _states(_mean)),
-    "converted_gap": Relation("converted_difference", _states(_converted_gap, percent=False)),
-    "temperature": Relation("affine_conversion", _states(_temperature)),
+    "difference": Relation("absolute_difference", states(lambda r: r.value("new") - r.value("old"), change=True)),
+    "gap": Relation("absolute_difference", states(lambda r: r.value("first") - r.value("second"), percent=False)),
+    "mean": Relation("average", states(_mean)),
+    "converted_gap": Relation("converted_difference", states(_converted_gap, percent=False)),
+    "temperature": Relation("affine_conversion", states(_temperature)),
     "change_of_sum": Relation(
         "multi_call",
-        _states(
+        states(
             lambda r: _percent(_total(_values(r, "new")), _total(_values(r, "old"))) - 100, change=True, percent=True
         ),
     ),
     "share_of_sum": Relation(
-        "multi_call", _states(lambda r: _percent(_total(_values(r, "part")), r.value("whole")), percent=True)
+        "multi_call", states(lambda r: _percent(_total(_values(r, "part")), r.value("whole")), percent=True)
     ),
-    "converted_share": Relation("multi_call", _states(_converted_share, percent=True)),
+    "converted_share": Relation("multi_call", states(_converted_share, percent=True)),
     "rescaled_sum": Relation("multi_call", _rescaled_sum),
-    "change_and_fact": Relation("partial_claim", _and_fact(_states(_change, change=True, percent=True))),
-    "share_and_fact": Relation("partial_claim", _and_fact(_states(_share, percent=True))),
-    "sum_and_fact": Relation("partial_claim", _and_fact(_states(_sum))),
-    "total_and_fact": Relation("partial_claim", _and_fact(_states(_converted_total))),
+    "change_and_fact": Relation("partial_claim", and_fact(states(_change, change=True, percent=True))),
+    "share_and_fact": Relation("partial_claim", and_fact(states(_share, percent=True))),
+    "sum_and_fact": Relation("partial_claim", and_fact(states(_sum))),
+    "total_and_fact": Relation("partial_claim", and_fact(states(_converted_total))),
     "absent": Relation("missing_evidence", _absent),
     "unrated": Relation("missing_evidence", _unrated),
     "base_not_positive": Relation("undefined_result", _base_not_positive),
@@ -236,14 +234,14 @@ RELATIONS = {
     "lower": Relation("other_relation", lambda r: r.value("first") < r.value("second")),
     "highest": Relation("other_relation", lambda r: r.value("named") > max(_values(r, "others", 1))),
     "lowest": Relation("other_relation", lambda r: r.value("named") < min(_values(r, "others", 1))),
-    "ratio": Relation("other_relation", _states(_ratio, percent=False)),
+    "ratio": Relation("other_relation", states(_ratio, percent=False)),
     "percent_less": Relation(
-        "other_relation", _states(lambda r: 100 - _percent(r.value("smaller"), r.value("base")), percent=True)
+        "other_relation", states(lambda r: 100 - _percent(r.value("smaller"), r.value("base")), percent=True)
     ),
     "hedged_figure": Relation("other_relation", _hedged_figure),
-    "change_bound": Relation("other_relation", _bounds(_change, change=True)),
-    "share_bound": Relation("other_relation", _bounds(_share)),
-    "sum_bound": Relation("other_relation", _bounds(_sum)),
-    "count_bound": Relation("other_relation", _bounds(_count)),
-    "total_bound": Relation("other_relation", _bounds(_converted_total)),
+    "change_bound": Relation("other_relation", bounds(_change, change=True)),
+    "share_bound": Relation("other_relation", bounds(_share)),
+    "sum_bound": Relation("other_relation", bounds(_sum)),
+    "count_bound": Relation("other_relation", bounds(_count)),
+    "total_bound": Relation("other_relation", bounds(_converted_total)),
 }

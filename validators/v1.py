@@ -1,21 +1,13 @@
 """The contract of the v1 toolset."""
 
-import re
 from pathlib import Path
 
 from ..prompt.selector import packaged_prompt
 from ..source import deterministic_tools
 from ..source.roles import Role
-from . import oracle
+from . import cues, oracle
 from .contract import Contract, Operation
-from .relations import NEGATION, RELATIONS
-
-_LARGEST = re.compile(r"\b(?:larg|high|bigg|great)e(?:r|st)\b|\b(?:most|more|exceed|top|max|dear|costl)", re.IGNORECASE)
-_SMALLEST = re.compile(r"\b(?:small|low|cheap)e(?:r|st)\b|\b(?:least|less|below|bottom|min)", re.IGNORECASE)
-
-
-def _denies(claim: str) -> bool:
-    return NEGATION.search(claim) is not None
+from .relations import RELATIONS
 
 
 def _percentage(first: str, second: str, claimed: Role = Role.CLAIMED) -> dict[str, Role]:
@@ -41,12 +33,12 @@ V1 = Contract(
         Operation("percent_change", _ARITHMETIC, _percentage("old", "new", Role.CLAIMED_CHANGE), oracle.percent_change),
         Operation("relative_percent", _ARITHMETIC, _percentage("larger", "base"), oracle.relative_percent),
         Operation("count", _MASKED, _COUNT, oracle.count),
-        Operation("sum", _MASKED, _SUM, oracle.masked_sum),
-        Operation("largest", _CURRENCY, _EXTREME, oracle.largest, lambda claim: bool(_LARGEST.search(claim))),
-        Operation("smallest", _CURRENCY, _EXTREME, oracle.smallest, lambda claim: bool(_SMALLEST.search(claim))),
-        Operation("total", _CURRENCY, _TOTAL, oracle.total),
-        Operation("basis_present", _CURRENCY, _BASIS, oracle.basis_present, lambda claim: not _denies(claim)),
-        Operation("basis_absent", _CURRENCY, _BASIS, oracle.basis_absent, _denies),
+        Operation("sum", _MASKED, _SUM, oracle.masked_sum, cues.adds_up),
+        Operation("largest", _CURRENCY, _EXTREME, oracle.largest, cues.largest),
+        Operation("smallest", _CURRENCY, _EXTREME, oracle.smallest, cues.smallest),
+        Operation("total", _CURRENCY, _TOTAL, oracle.total, cues.adds_up),
+        Operation("basis_present", _CURRENCY, _BASIS, oracle.basis_present, cues.rates_given),
+        Operation("basis_absent", _CURRENCY, _BASIS, oracle.basis_absent, cues.rate_missing),
         Operation("scaled_number", "scaled_number_v1", _SCALED, oracle.scaled_number),
     ),
     reasons=(

@@ -1,0 +1,133 @@
+import re
+import statistics
+from collections import Counter, defaultdict
+
+import pytest
+from generated import generate, sample
+from tooldefer.generators.domain import domains
+from tooldefer.generators.plan import Mix, plan_split
+from tooldefer.generators.v1 import V1 as CATALOG
+from tooldefer.generators.wording import compile_wordings, forms
+from tooldefer.source import InputError, read_numbers
+from tooldefer.source.operands import operand_key
+from tooldefer.validators.rows import check_row
+from tooldefer.validators.v1 import V1
+
+ALWAYS_FALSE = {"missing_evidence", "undefined_result"}
+
+
+def planned(plans):
+    counts = Counter()
+    for plan in plans:
+        for tool, reason, count in plan.pairs:
+            counts.update({tool: count, reason: count})
+    return counts, sum((Counter(plan.supported) for plan in plans), Counter())
+
+
+@pytest.mark.parametrize("split", ["train", "validation", "audit"])
+def test_every_generated_row_is_proven(split):
+    assert [(row.claim, problem) for row in sample(split) if (problem := check_row(row, V1))] == []
+
+
+@pytest.mark.parametrize("rows", [*range(2, 60, 2), 1408, 1_000_000])
+def test_a_plan_is_as_even_as_its_size_allows(rows):
+    counts, supported = planned(plan_split(CATALOG, "train", rows, 1, Mix(), 16 if rows < 100 else 4096))
+    for names in ([op.family for op in V1.operations], V1.reasons):
+        sizes = [counts[name] for name in names]
+        assert sum(sizes) == rows // 2 and max(sizes) - min(sizes) <= 1
+        leads = [2 * supported[name] - counts[name] for name in names if name not in ALWAYS_FALSE]
+        assert max(map(abs, leads)) <= 1 and abs(sum(leads)) <= 1
+    assert not any(supported[name] for name in ALWAYS_FALSE)
+
+
+def test_weights_set_the_mix():
+    mix = Mix({"sum": 3, "average": 0}, {domain.name: 0 for domain in domains()} | {"hospital": 1}, {"easy": 1})
+    rows = generate(520, mix=mix)
+    counts = Counter(row.family for row in rows)
+    assert (counts["sum"], counts["count"], counts["average"]) == (60, 20, 0)
+    assert {row.origin.domain for row in rows} == {"hospital"}
+    assert max(len(row.grounding) for row in rows) < 2000
+
+
+def test_sizes_and_weights_that_cannot_be_met_are_refused():
+    with pytest.raises(InputError, match="even"):
+        generate(7)
+    currencies = dict.fromkeys(["largest", "smallest", "total", "basis_present", "basis_absent"], 0)
+    with pytest.raises(InputError, match="twin"):
+        generate(200, mix=Mix(currencies))
+
+
+def test_a_group_holds_pairs_of_twins_on_one_grounding():
+    groups = defaultdict(list)
+    for row in sample():
+        groups[row.group].append(row)
+    for rows in groups.values():
+        assert [row.route for row in rows] == ["tool", "defer"] * (len(rows) // 2)
+        assert len({row.grounding for row in rows}) == 1 and len({row.claim for row in rows}) == len(rows) <= 8
+
+
+def test_a_seed_gives_the_same_rows_and_another_seed_shares_no_grounding():
+    first = generate(600, seed=42)
+    assert first == generate(600, seed=42)
+    assert {row.grounding for row in first}.isdisjoint(row.grounding for row in generate(600, seed=43))
+
+
+def test_splits_share_no_operands_without_reading_each_other():
+    def operands(split):
+        calls = [row.call for row in sample(split) if row.route == "tool"]
+        return {operand_key(call.arguments, V1.operation_of(call).roles) for call in calls} - {""}
+
+    train, validation, audit = map(operands, ("train", "validation", "audit"))
+    assert not (train & validation or train & audit or validation & audit)
+
+
+@pytest.mark.parametrize("split", ["validation", "audit"])
+def test_held_out_splits_have_wordings_domains_and_names_that_no_other_split_sees(split):
+    others = [*sample(), *sample("audit" if split == "validation" else "validation")]
+    wordings, seen_domains = {row.origin.wording for row in others}, {row.origin.domain for row in others}
+    text = " ".join({row.grounding for row in others}).lower()
+    rows = sample(split)
+    assert not any(row.origin.unseen for row in sample())
+    assert 0.25 < sum(not row.origin.unseen for row in rows) / len(rows) < 0.6
+    assert all((row.origin.domain not in seen_domains) == ("domain" in row.origin.unseen) for row in rows)
+    new_wordings = [row for row in rows if "wording" in row.origin.unseen and row.family != "partial_claim"]
+    assert new_wordings and not any(row.origin.wording in wordings for row in new_wordings)
+    new_names = [row for row in rows if "names" in row.origin.unseen and row.family == "largest"]
+    assert new_names
+    for row in new_names:
+        span = next(span for span in row.evidence if span.argument == "names[0]")
+        assert any(word not in text for word in row.grounding[span.start : span.end].lower().split())
+
+
+def test_every_family_has_at_least_twenty_wordings():
+    wordings = defaultdict(set)
+    for row in sample():
+        wordings[row.family].add(row.origin.wording)
+    assert len(wordings) == 24 and min(map(len, wordings.values())) >= 20
+
+
+def test_every_form_and_relation_is_used():
+    rows = [*sample(), *generate(3000, seed=2, mix=Mix({"other_relation": 3}))]
+    unused = set(forms()) - {row.origin.wording.partition(".")[0] for row in rows}
+    assert all(form.startswith("tail_") for form in unused)
+    assert {row.origin.relation for row in rows} - {""} == set(V1.relations)
+
+
+def test_a_malformed_wording_is_refused_when_loaded():
+    with pytest.raises(ValueError, match="wording 2 of rise"):
+        compile_wordings("rise", ["{item} rose {value}.", "{item} [rose|fell {value}."])
+
+
+def test_groundings_are_as_crowded_as_real_ones():
+    groundings = list({row.grounding for row in sample()})
+    assert statistics.median(len(read_numbers(text)) for text in groundings) >= 15
+    assert sum(len(text) > 2000 for text in groundings) > 0.02 * len(groundings)
+    assert len({row.origin.domain for row in sample()}) >= 12
+    for feature in (r"\(\d[\d,.]*\)", r"\| — \|", "respectively", r'\{"item"', r"(?i)in thousands"):
+        assert any(re.search(feature, text) for text in groundings), feature
+
+
+def test_no_slot_or_mark_is_left_in_a_row():
+    for row in sample():
+        assert not re.search(r"[{}\[\]\0]|  | ,|\.\.", row.claim), row.claim
+        assert not re.search(r"\{[a-z$0-9]|\0", row.grounding), row.grounding
