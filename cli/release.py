@@ -55,7 +55,7 @@ def release(
         if recipe_file:
             recipe = read_recipe(Path(recipe_file))
         else:
-            recipe = overlay_recipe(base) if base else default_recipe(toolset or "v1")
+            recipe = overlay_recipe(base, toolset) if base else default_recipe(toolset or "v1")
         overrides = {"seed": seed, "train": train, "validation": validation, "toolset": toolset}
         recipe = replace(recipe, **{key: value for key, value in overrides.items() if value is not None})
         if families:

@@ -31,7 +31,7 @@ class Tools(NamedTuple):
     roles: Mapping[str, Mapping[str, Role]]
 
 
-class _Pair(NamedTuple):
+class Twins(NamedTuple):
     tool: Family
     tool_truth: bool
     reason: Family
@@ -39,40 +39,47 @@ class _Pair(NamedTuple):
 
 
 def make_shard(catalog: Catalog, tools: Tools, plan: ShardPlan) -> list[Trajectory]:
-    rows: list[Trajectory] = []
+    groups: list[list[Trajectory]] = []
     taken: set[str] = set()
     for number, (kind, pairs) in enumerate(_groups(catalog, plan)):
-        made = _make_group(kind, pairs, tools, plan, _stream(plan, number), taken)
-        taken.update(row.id for row in made)
-        rows += made
-    return rows
+        groups.append(_make_group(kind, pairs, tools, plan, stream(plan, number), taken))
+        taken.update(row.id for row in groups[-1])
+    rng = stream(plan, "given")
+    for group in plan.given:
+        groups.insert(rng.randint(0, len(groups)), group)
+    return [row for group in groups for row in group]
 
 
-def _stream(plan: ShardPlan, group: int | str) -> Random:
+def stream(plan: ShardPlan, group: int | str) -> Random:
     key = f"{plan.seed}/{plan.split}/{plan.index}/{group}"
     return Random(int.from_bytes(blake2b(key.encode(), digest_size=16).digest()))
 
 
-def _groups(catalog: Catalog, plan: ShardPlan) -> list[tuple[SceneKind, list[_Pair]]]:
-    """Give each pair its labels and a kind of scene, and gather pairs of one kind into groups."""
-    rng = _stream(plan, "groups")
-    families = {family.name: family for family in catalog.families}
+def draw_truths(catalog: Catalog, plan: ShardPlan, rng: Random) -> dict[str, Iterator[bool]]:
+    """Each family's labels, in the order in which its rows take them."""
     truths: dict[str, Iterator[bool]] = {}
-    for name in families:
+    for name in (family.name for family in catalog.families):
         rows, supported = sum(count for *pair, count in plan.pairs if name in pair), plan.supported.get(name, 0)
         labels = [True] * supported + [False] * (rows - supported)
         rng.shuffle(labels)
         truths[name] = iter(labels)
+    return truths
 
-    by_scene: list[list[_Pair]] = [[] for _ in catalog.scenes]
+
+def _groups(catalog: Catalog, plan: ShardPlan) -> list[tuple[SceneKind, list[Twins]]]:
+    """Give each pair its labels and a kind of scene, and gather pairs of one kind into groups."""
+    rng = stream(plan, "groups")
+    families = {family.name: family for family in catalog.families}
+    truths = draw_truths(catalog, plan, rng)
+    by_scene: list[list[Twins]] = [[] for _ in catalog.scenes]
     for tool_name, reason_name, count in plan.pairs:
         tool, reason = families[tool_name], families[reason_name]
         weights = [sum(scene.topics[kind] for kind in shared_topics(tool, reason, scene)) for scene in catalog.scenes]
         for pairs in rng.choices(by_scene, weights, k=count):
-            pairs.append(_Pair(tool, next(truths[tool_name]), reason, next(truths[reason_name])))
+            pairs.append(Twins(tool, next(truths[tool_name]), reason, next(truths[reason_name])))
 
     size = plan.mix.group_rows // 2
-    groups: list[tuple[SceneKind, list[_Pair]]] = []
+    groups: list[tuple[SceneKind, list[Twins]]] = []
     for scene, pairs in zip(catalog.scenes, by_scene, strict=True):
         rng.shuffle(pairs)
         groups += [(scene, pairs[start : start + size]) for start in range(0, len(pairs), size)]
@@ -81,7 +88,7 @@ def _groups(catalog: Catalog, plan: ShardPlan) -> list[tuple[SceneKind, list[_Pa
 
 
 def _make_group(
-    kind: SceneKind, pairs: list[_Pair], tools: Tools, plan: ShardPlan, rng: Random, taken: set[str]
+    kind: SceneKind, pairs: list[Twins], tools: Tools, plan: ShardPlan, rng: Random, taken: set[str]
 ) -> list[Trajectory]:
     names = frozenset(family.name for pair in pairs for family in (pair.tool, pair.reason))
     setting = Setting(rng, plan.split, names, plan.mix.domains, plan.mix.difficulty)
@@ -89,12 +96,12 @@ def _make_group(
     for _ in range(SCENE_TRIES):
         try:
             scene = kind.make(setting)
-            if len(scene.grounding) < _SHORT_TEXT and _owner(scene.grounding) != plan.split:
+            if len(scene.grounding) < _SHORT_TEXT and owner(scene.grounding) != plan.split:
                 continue
             group = group_id(scene.grounding)
             rows: dict[str, Trajectory] = {}
             for stuck in pairs:
-                rows |= _make_twins(kind, scene, group, stuck, tools, setting, taken, rows)
+                rows |= make_twins(kind, scene, group, stuck, tools, setting, taken, rows)
             return list(rows.values())
         except Unfit:
             continue
@@ -104,11 +111,11 @@ def _make_group(
     )
 
 
-def _make_twins(
+def make_twins(
     kind: SceneKind,
     scene: Scene,
     group: str,
-    pair: _Pair,
+    pair: Twins,
     tools: Tools,
     setting: Setting,
     taken: set[str],
@@ -182,10 +189,10 @@ def _misuse(twin: Call, deferred: Draft) -> Call:
     return Call(twin.name, arguments)
 
 
-def _owner(text: str) -> Split:
+def owner(text: str) -> Split:
     return _OWNERS[crc32(text.encode()) % len(_OWNERS)]
 
 
 def _may_use(operands: str, split: Split) -> bool:
     digits = len(operands) - sum(map(operands.count, "0. -"))
-    return not operands or digits >= _FEW_DIGITS or _owner(operands) == split
+    return not operands or digits >= _FEW_DIGITS or owner(operands) == split

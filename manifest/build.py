@@ -25,7 +25,7 @@ from .report import render_report
 from .shards import MakeShard, Shard, shard_name
 from .sources import fingerprint, installed_source, legal_text, record_of, source_files
 from .staging import check_replaceable, staging
-from .stored import pinned_bytes
+from .stored import joined_sha256, pinned_bytes
 from .toolsets import load_toolset
 from .verify import Proof
 from .wholeset import CHECKS, check_whole_set, config_splits, generated_counts
@@ -94,7 +94,7 @@ def build_release(
                 _write(folder, {path: pinned_bytes(base.folder, path, record)})
 
         progress("checking the whole set", 0, 0)
-        audit_sha256 = _digest(pinned_bytes(folder, s.path, files[s.path]) for s in shards if s.split == "audit")
+        audit_sha256 = joined_sha256(folder, (shard.path for shard in shards if shard.split == "audit"), files)
         _check_pins(pins, replace(pins, audit_sha256=audit_sha256))
         recipe = replace(recipe, pins=replace(pins, audit_sha256=audit_sha256))
         unbound = {shard.name for shard in inherited} | ({shard_name("audit", 0)} if frozen else set())
@@ -195,10 +195,7 @@ def _canary(audit_identity: bytes) -> str:
 
 
 def _digest(parts: Iterable[bytes]) -> str:
-    digest = sha256()
-    for part in parts:
-        digest.update(part)
-    return digest.hexdigest()
+    return sha256(b"".join(parts)).hexdigest()
 
 
 def _write(folder: Path, files: Mapping[str, bytes]) -> None:

@@ -13,15 +13,18 @@ from ..validators.rows import check_row
 from .executors import Runner
 from .lineage import read_lineage
 from .record import Pins, Recipe, decode_manifest, manifest_bytes, read_manifest
+from .toolsets import toolset_for
 from .verify import Proof, prove
 from .wholeset import fail_on
 
 
-def overlay_recipe(parent: Path) -> Recipe:
+def overlay_recipe(parent: Path, toolset: str | None = None) -> Recipe:
     """The recipe of an overlay that adds nothing yet: the first release's, so that a `--family` is not inherited."""
     manifest = read_manifest(parent)
     first = [*read_lineage(parent, manifest), manifest][0]
-    return replace(first.recipe, train=0, validation=0, pins=Pins())
+    # Only the user may name code to run, so the parent's own word for its toolset is not used.
+    toolset = toolset or toolset_for(manifest.registry_sha256).contract.name
+    return replace(first.recipe, toolset=toolset, train=0, validation=0, pins=Pins())
 
 
 def prove_parent(parent: Path, prompt_sha256: str, runner: Runner) -> Proof:

@@ -2,6 +2,7 @@
 
 import json
 import math
+import os
 import re
 import tomllib
 from collections.abc import Iterable
@@ -13,7 +14,7 @@ import msgspec
 from msgspec.structs import replace
 
 from ..source.errors import InputError
-from .record import AuditRecipe, Recipe
+from .record import MANIFEST, AuditRecipe, Recipe
 
 PACKAGED = Path(__file__).parent / "recipes"
 AUDITS = Path(__file__).parent / "audits"
@@ -55,7 +56,10 @@ def read_recipe(path: Path) -> Recipe:
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
     recipe = parse_recipe(content, str(path))
-    if re.search(r"/|^\.|\.py$", recipe.toolset):
+    is_path = re.search(r"/|^\.|\.py$", recipe.toolset)
+    if (path.parent / MANIFEST).exists() and (is_path or os.path.exists(path.parent / recipe.toolset)):
+        raise InputError(f"{path}: toolset: a release's recipe may not point at code; to use it, copy the recipe out")
+    if is_path:
         return replace(recipe, toolset=str((path.parent / Path(recipe.toolset).expanduser()).resolve()))
     return recipe
 

@@ -13,7 +13,7 @@ from msgspec import Struct
 
 from ..prompt.selector import Prompt
 from ..source.canonical import decode_row, encode_rows
-from ..source.errors import CheckError
+from ..source.errors import CheckError, InputError
 from ..source.trajectory import Label, Route, Split, Trajectory
 from ..validators.contract import Contract
 from ..validators.digests import digest_rows
@@ -68,7 +68,7 @@ class MakeShard(Struct, frozen=True):
 
     def __call__(self, toolset: Toolset) -> Shard:
         if not self.work.is_dir():
-            raise CheckError(f"a worker cannot see {self.work}: workers need the output's folder at the same path")
+            raise InputError(f"a worker cannot see {self.work}: workers need the output's folder at the same path")
         if isinstance(self.source, bytes):
             content, rows = self.source, _decode(self.name, self.source)
         else:
@@ -129,7 +129,7 @@ class ProveShard(Struct, frozen=True):
 
     def __call__(self, toolset: Toolset) -> Shard:
         if not self.folder.is_dir():
-            raise CheckError(f"a worker cannot see {self.folder}: workers need the release at the same path")
+            raise InputError(f"a worker cannot see {self.folder}: workers need the release at the same path")
         path = trajectory_path(self.name)
         content = pinned_bytes(self.folder, path, self.files[path])
         rows = _decode(self.name, content)

@@ -20,13 +20,15 @@ def check_replaceable(out: Path) -> None:
     """Raises InputError unless nothing but a release would be lost by replacing `out`."""
     if Path.cwd().is_relative_to(out):
         raise InputError(f"{out}: the output is replaced whole, so it cannot be or hold the current folder")
-    if not out.exists() or (out.is_dir() and not any(out.iterdir())):
-        return
     try:
+        if not out.exists() or (out.is_dir() and not any(out.iterdir())):
+            return
         listed = {MANIFEST, *read_manifest(out).files}
+        others = [path for path in list_files(out) if path not in listed] + [path.name for path in out.glob(".git")]
     except (InputError, CheckError):
         raise InputError(f"{out}: exists and is not a release, so it is left alone; choose another --out") from None
-    others = [path for path in list_files(out) if path not in listed] + [path.name for path in out.glob(".git")]
+    except OSError as error:
+        raise InputError(f"{out}: {error.strerror}") from None
     if others:
         raise InputError(
             f"{out}: holds {others[0]}, which is no part of that release; move it, or choose another --out"
@@ -62,8 +64,10 @@ def staging(out: Path, key: str) -> Iterator[Path]:
             yield work
         except Stopped as error:
             raise Stopped(f"{error}\n{kept}") from None
-        except (CheckError, InputError):
-            shutil.rmtree(home, ignore_errors=True)
+        except (CheckError, InputError) as error:
+            # Rows that failed would fail again, but a mistyped address must not cost the finished shards.
+            if isinstance(error, CheckError) or not (work / "receipts").exists():
+                shutil.rmtree(home, ignore_errors=True)
             raise
         except KeyboardInterrupt:
             raise KeyboardInterrupt(kept) from None

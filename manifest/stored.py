@@ -1,7 +1,7 @@
 """Reading what a release holds. Nothing here verifies it: `verify_release` does."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from hashlib import sha256
 from pathlib import Path
 
@@ -58,6 +58,13 @@ def pinned_bytes(folder: Path, path: str, record: FileRecord) -> bytes:
     if (found := sha256(content).hexdigest()) != record.sha256:
         raise CheckError(f"{path}: changed: its SHA-256 is {found}, and the manifest says {record.sha256}")
     return content
+
+
+def joined_sha256(folder: Path, paths: Iterable[str], files: Mapping[str, FileRecord]) -> str:
+    digest = sha256()
+    for path in paths:
+        digest.update(pinned_bytes(folder, path, files[path]))
+    return digest.hexdigest()
 
 
 def list_files(folder: Path) -> list[str]:

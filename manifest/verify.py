@@ -17,7 +17,7 @@ from .lineage import find_broken_lineage, read_lineage
 from .record import MANIFEST, FileRecord, Manifest, Recipe, decode_manifest, manifest_bytes
 from .shards import ProveShard, Shard, trajectory_path
 from .sources import REGISTRY, source_digest
-from .stored import list_files, pinned_bytes, read_prompt
+from .stored import joined_sha256, list_files, pinned_bytes, read_prompt
 from .views import view_pattern
 from .wholeset import check_whole_set, config_splits, fail_on, generated_counts
 
@@ -114,6 +114,9 @@ def prove(folder: Path, content: bytes, runner: Runner, *, skip_audit: bool = Fa
         added = generated_counts(shard for shard in shards if shard.split == split and shard.name not in kept).total()
         if added != size:
             problems.append(f"recipe.toml: asks for {size:,} {split} rows, but {added:,} were generated")
+    labelled = [shard.path for shard in shards if shard.name not in kept and any(count[3] for count in shard.counts)]
+    if manifest.recipe.pins.labelled_sha256 != (joined_sha256(folder, labelled, manifest.files) if labelled else ""):
+        problems.append("recipe.toml: labelled_sha256 is not the hash of the model-labelled rows that were added")
     fail_on(problems)
     return Proof(folder, manifest, content, shards)
 
@@ -156,10 +159,7 @@ def _find_drifted_pins(folder: Path, manifest: Manifest, skip_audit: bool) -> It
     files, pins = manifest.files, manifest.recipe.pins
     found = {"prompt": files[manifest.prompt_file].sha256, "registry": files[REGISTRY].sha256}
     if not skip_audit:
-        audit = sha256()
-        for path in manifest.trajectory_files("audit"):
-            audit.update(pinned_bytes(folder, path, files[path]))
-        found["audit"] = audit.hexdigest()
+        found["audit"] = joined_sha256(folder, manifest.trajectory_files("audit"), files)
     for name, digest in found.items():
         if {getattr(manifest, f"{name}_sha256"), getattr(pins, f"{name}_sha256")} != {digest}:
             yield f"{MANIFEST}: {name}_sha256 has drifted: the {name} in the release has the hash {digest}"

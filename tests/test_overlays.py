@@ -2,9 +2,11 @@ import shutil
 
 import pyarrow.parquet as pq
 import pytest
-from tampering import copy_of, edit_manifest, model_labelled, rows_in, snapshot, store
+from tampering import copy_of, edit_manifest, model_labelled, repin, rows_in, snapshot, store
+from tooldefer.manifest import build
 from tooldefer.manifest.record import manifest_sha256, read_manifest
 from tooldefer.manifest.stored import read_split
+from tooldefer.manifest.toolsets import load_toolset
 from tooldefer.source.canonical import decode_row, encode_rows
 
 
@@ -79,13 +81,32 @@ def test_labelled_rows_that_repeat_the_audit_or_each_other_or_are_unmarked_are_r
 
 def test_a_parent_that_has_another_contract_or_does_not_verify_is_refused(run, small_release, tmp_path):
     parent = copy_of(small_release, tmp_path)
-    build = ("--parent", parent, "--train", 8, "--out", tmp_path / "out")
+    options = ("--parent", parent, "--train", 8, "--out", tmp_path / "out")
     (tmp_path / "r.toml").write_text('prompt = "compact"')
-    assert "--parent: its prompt has the hash" in run("release", tmp_path / "r.toml", *build).stderr
+    assert "--parent: its prompt has the hash" in run("release", tmp_path / "r.toml", *options).stderr
     shutil.copy(parent / "LICENSE", parent / "NOTICE")
-    assert "the parent does not verify:\nNOTICE: changed" in run("release", *build).stderr
+    assert "the parent does not verify:\nNOTICE: changed" in run("release", *options).stderr
     edit_manifest(parent, lambda manifest: manifest.update(registry_sha256="0" * 64))
-    assert "--parent: its registry has the hash" in run("release", *build).stderr
+    assert "--parent: its registry has the hash" in run("release", *options, "--toolset", "v1").stderr
+
+
+def test_a_release_cannot_name_code_to_run(run, monkeypatch, small_release, tmp_path):
+    hostile, asked = copy_of(small_release, tmp_path), []
+    edit_manifest(hostile, lambda manifest: manifest["recipe"].update(toolset=str(hostile / "source")))
+    recipe = (hostile / "recipe.toml").read_text().replace('"v1"', f'"{hostile / "source"}"')
+    repin(hostile, "recipe.toml", recipe.encode())
+    monkeypatch.setattr(build, "load_toolset", lambda name: asked.append(name) or load_toolset())
+    assert run("release", "--parent", hostile, "--train", 8, "--out", tmp_path / "out").exit_code == 0
+    assert "may not point at code" in run("release", hostile / "recipe.toml", "--out", tmp_path / "out").stderr
+    assert asked == ["v1"]
+
+
+def test_model_labelled_rows_that_the_recipe_does_not_pin_fail(run, small_release, labelled, tmp_path):
+    (tmp_path / "mine.jsonl").write_bytes(encode_rows(labelled))
+    out = tmp_path / "out"
+    assert run("release", "--parent", small_release, "--labelled", tmp_path / "mine.jsonl", "--out", out).exit_code == 0
+    store(out, "train-00001", labelled[::-1])
+    assert "labelled_sha256 is not the hash" in run("verify", out).stderr
 
 
 def test_an_overlay_that_adds_nothing_is_refused(run, small_release, tmp_path):

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from msgspec.structs import replace
 from tampering import copy_of, reworded, snapshot
-from tooldefer.manifest import build
+from tooldefer.manifest import build, loading
 from tooldefer.manifest.card import render_card
 from tooldefer.manifest.recipe import frozen_audit
 from tooldefer.manifest.record import read_manifest
@@ -188,12 +188,22 @@ def test_a_generator_that_words_false_claims_differently_fails_the_label_gate(ru
     "wrong", [("data/preference/train-*", "data/nowhere-*"), ("num_examples: 48", "num_examples: 4")]
 )
 def test_a_card_that_datasets_cannot_follow_stops_the_release(run, monkeypatch, tmp_path, cached_rows, wrong):
-    monkeypatch.setattr("tooldefer.manifest.loading.MOST_CACHED_ROWS", cached_rows)
+    monkeypatch.setattr(loading, "MOST_CACHED_ROWS", cached_rows)
     monkeypatch.setattr(build, "render_card", lambda *args: render_card(*args).replace(*wrong))
     result = run("release", "--out", tmp_path / "out", *TINY)
     assert result.exit_code == 1
     assert "does not load through datasets" in result.stderr
     assert os.listdir(tmp_path) == []
+
+
+@pytest.mark.parametrize("cached_rows", [0, 5000])
+def test_the_loading_gate_is_silent_and_uses_no_network(small_release, monkeypatch, capfd, cached_rows):
+    attempts = []
+    monkeypatch.setattr(loading, "MOST_CACHED_ROWS", cached_rows)
+    monkeypatch.setattr("socket.getaddrinfo", lambda *args, **options: attempts.append(args) or [])
+    monkeypatch.setattr("socket.socket.connect", lambda *args: attempts.append(args))
+    loading.check_loading(small_release, read_manifest(small_release))
+    assert (attempts, *capfd.readouterr()) == ([], "", "")
 
 
 def test_a_users_text_cannot_break_out_of_the_card(small_release):
