@@ -8,6 +8,10 @@ import click
 @click.option("--train", type=int, metavar="N", help="Train rows; with --parent, how many more.")
 @click.option("--validation", type=int, metavar="N", help="Validation rows; with --parent, how many more.")
 @click.option("--toolset", metavar="NAME|PATH", help="The toolset. Without a RECIPE, its own recipe is used.")
+@click.option(
+    "--tables", metavar="PATH", help="Ground rows in this CSV, TSV or xlsx file, or folder. They are published."
+)
+@click.option("--tables-share", type=float, metavar="FRACTION", help="The share of rows on tables.  [default: 0.25]")
 @click.option("--parent", metavar="RELEASE", help="Build an overlay, which keeps this release's rows and audit.")
 @click.option(
     "--family", "families", multiple=True, metavar="NAME", help="Add only this family and its twins; repeatable."
@@ -24,6 +28,8 @@ def release(
     train: int | None,
     validation: int | None,
     toolset: str | None,
+    tables: str | None,
+    tables_share: float | None,
     parent: str | None,
     families: tuple[str, ...],
     labelled: str | None,
@@ -34,6 +40,7 @@ def release(
 ) -> None:
     """Build, prove and pin a release from a TOML recipe, or from the default one."""
     from contextlib import nullcontext
+    from os.path import expanduser
     from pathlib import Path
 
     from msgspec import to_builtins
@@ -51,6 +58,12 @@ def release(
 
     if workers and scheduler:
         raise click.UsageError("--workers starts processes here and --scheduler uses a cluster's: give one of them")
+    if tables == "":
+        raise click.UsageError("--tables needs a file or a folder")
+    if repo:
+        from ..manifest.hub.push import check_destination
+
+        check_destination(repo)
     with open_release(parent) if parent else nullcontext() as base, stages() as progress:
         if recipe_file:
             recipe = read_recipe(Path(recipe_file))
@@ -58,6 +71,10 @@ def release(
             recipe = overlay_recipe(base, toolset) if base else default_recipe(toolset or "v1")
         overrides = {"seed": seed, "train": train, "validation": validation, "toolset": toolset}
         recipe = replace(recipe, **{key: value for key, value in overrides.items() if value is not None})
+        if tables:
+            recipe = replace(recipe, tables=replace(recipe.tables, path=expanduser(tables)))
+        if tables_share is not None:
+            recipe = replace(recipe, tables=replace(recipe.tables, share=tables_share))
         if families:
             names = [name.strip() for given in families for name in given.split(",")]
             recipe = only_families(recipe, load_toolset(recipe.toolset).catalog(), names)
@@ -69,6 +86,7 @@ def release(
             workers=workers,
             scheduler=scheduler,
             progress=progress,
+            notify=lambda note: click.echo(note, err=True),
         )
     digest = manifest_sha256(Path(out))
     if not as_json:
@@ -77,7 +95,7 @@ def release(
     if repo:
         from ..manifest.hub.push import push_release
 
-        pushed = push_release(Path(out), repo, toolset=recipe.toolset)
+        pushed = push_release(Path(out), repo, toolset=recipe.toolset, workers=workers)
     if as_json:
         print_summary("released", out, manifest, digest, True, {"pushed": to_builtins(pushed)}, [])
     elif pushed:

@@ -19,13 +19,14 @@ from .lineage import ancestor_of, ancestor_path, shard_files
 from .loading import check_loading
 from .overlay import labelled_shards, prove_parent
 from .planning import plan_rows
-from .recipe import checked, encode_recipe, frozen_audit
-from .record import MANIFEST, AuditRecipe, Manifest, Pins, Recipe, encode_manifest
+from .recipe import TABLES_SHARE, checked, encode_recipe, frozen_audit
+from .record import MANIFEST, TABLES, AuditRecipe, Manifest, Pins, Recipe, TablesRecipe, encode_manifest
 from .report import render_report
 from .shards import MakeShard, Shard, shard_name
 from .sources import fingerprint, installed_source, legal_text, record_of, source_files
 from .staging import check_replaceable, staging
 from .stored import joined_sha256, pinned_bytes
+from .tables import Notify, ground_in_tables, read_tables, shipped_tables, silent
 from .toolsets import load_toolset
 from .verify import Proof
 from .wholeset import CHECKS, check_whole_set, config_splits, generated_counts
@@ -42,11 +43,13 @@ def build_release(
     workers: int | None = 1,
     scheduler: str | None = None,
     progress: Progress = quiet,
+    notify: Notify = silent,
 ) -> Manifest:
     """Generate, prove and pin a release, and put it at `out` whole, in place of any earlier one.
 
     With a `parent` it is an overlay: the recipe's sizes count the new rows, and `labelled` may name a file of
-    model-labelled trajectories to add. `workers=None` chooses a number by the size. Raises InputError or CheckError.
+    model-labelled trajectories to add. `workers=None` chooses a number by the size. `notify` is told which of the
+    recipe's tables are skipped and why, and how many rows the others ground. Raises InputError or CheckError.
     """
     recipe, out = checked(recipe), out.resolve()
     _check_sizes(recipe, parent, labelled)
@@ -61,15 +64,20 @@ def build_release(
     given = labelled_shards(labelled, contract, recipe.shard_rows) if labelled else []
     base = prove_parent(parent, prompt.sha256, runner) if parent else None
     frozen = frozen_audit(contract.name) if recipe.audit.frozen and not base else b""
+    inherited_tables = shipped_tables(base.folder, base.manifest) if base else {}
+    tables = read_tables(recipe, toolset, inherited_tables, notify)
     pins = Pins(
         prompt.sha256,
         contract.registry_sha256,
         base.manifest.audit_sha256 if base else _digest([frozen]) if frozen else recipe.pins.audit_sha256,
         _digest([base.content]) if base else "",
         _digest(given) if given else "",
+        tables.sha256,
     )
     _check_pins(recipe.pins, pins)
-    # A path is a setting of the run, so the release names the toolset instead.
+    # A path is a setting of the run, so the release names the toolset, and its own copy of the tables.
+    if tables.files:
+        recipe = replace(recipe, tables=TablesRecipe(TABLES, recipe.tables.share or TABLES_SHARE))
     recipe = replace(recipe, toolset=contract.name, pins=pins, audit=AuditRecipe() if base else recipe.audit)
 
     inherited = base.shards if base else []
@@ -77,6 +85,7 @@ def build_release(
     for split in SPLITS:
         kept = [shard for shard in inherited if shard.split == split]
         plans = plan_rows(recipe, catalog, split, generated_counts(kept), len(kept))
+        plans = ground_in_tables(plans, tables, recipe, toolset, notify)
         extra = given if split == "train" else [frozen] if split == "audit" and frozen else []
         for index, made_from in enumerate([*plans, *extra], len(kept)):
             sources.append((split, shard_name(split, index), made_from))
@@ -122,6 +131,8 @@ def build_release(
         )
 
         sample = _sample(folder, shards)
+        table_files = inherited_tables | tables.files
+        files |= {path: record_of(content) for path, content in table_files.items()}
         documents = {
             "README.md": render_card(manifest, prompt, sample, files).encode(),
             "report.html": render_report(manifest, sample).encode(),
@@ -134,7 +145,7 @@ def build_release(
         }
         files |= {path: record_of(content) for path, content in documents.items()}
         manifest = replace(manifest, files=dict(sorted(files.items())))
-        _write(folder, documents | {MANIFEST: encode_manifest(manifest)})
+        _write(folder, documents | table_files | {MANIFEST: encode_manifest(manifest)})
         progress("loading every config", 0, 0)
         check_loading(folder, manifest)
     return manifest
@@ -153,10 +164,11 @@ def _check_pins(pinned: Pins, found: Pins) -> None:
     for key in Pins.__struct_fields__:
         wanted, actual, name = getattr(pinned, key), getattr(found, key), key.removesuffix("_sha256")
         if wanted and not actual:
-            raise InputError(f"pins.{key}: this is the recipe of an overlay, so it needs --{name}")
+            kind = "a release with tables" if name == "tables" else "an overlay"
+            raise InputError(f"pins.{key}: this is the recipe of {kind}, so it needs --{name}")
         if wanted and wanted != actual:
             raise CheckError(
-                f"pins.{key}: the {name} has drifted: the recipe pins {wanted}, but its hash is {actual}. "
+                f"pins.{key}: the {name.replace('tables', 'set of tables')} has drifted: the recipe pins {wanted}, but its hash is {actual}. "
                 "Restore it or, if the change is meant, change the pin"
             )
 

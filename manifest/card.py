@@ -8,11 +8,12 @@ from typing import Any
 import yaml
 from jinja2 import Environment, StrictUndefined
 
+from ..generators.tables.table import DOMAIN
 from ..prompt.selector import Prompt
 from ..source.canonical import canonical_json
 from ..source.trajectory import Trajectory
 from .loading import config_rows
-from .record import FileRecord, Manifest
+from .record import TABLES, FileRecord, Manifest
 from .sources import record_of
 from .views import COLUMNS, view_pattern
 
@@ -22,7 +23,7 @@ _SIZES = ("n<1K", "1K<n<10K", "10K<n<100K", "100K<n<1M", "1M<n<10M", "10M<n<100M
 def render_card(
     manifest: Manifest, prompt: Prompt, sample: Sequence[Trajectory], data: Mapping[str, FileRecord]
 ) -> str:
-    """`sample` holds train rows in whole groups, and `data` the records of the parquet files."""
+    """`sample` holds train rows in whole groups, and `data` the records of the parquet and table files."""
     environment = Environment(
         undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True, keep_trailing_newline=True
     )
@@ -42,6 +43,8 @@ def render_card(
     body = template.render(
         m=manifest,
         prompt=prompt,
+        tables=sum(path.startswith(f"{TABLES}/") for path in data),
+        table_rows={name: split.domains.get(DOMAIN, 0) for name, split in manifest.splits.items()},
         tool=tool,
         twin=next(row for row in twins[twins.index(tool) :] + twins if row.route == "defer"),
         families=sorted(families.items(), key=lambda item: (item[1] != "tool", item[0])),

@@ -53,3 +53,6 @@ def find_broken_lineage(manifest: Manifest, ancestors: Sequence[Manifest]) -> It
         for path, record in shard_files(parent).items():
             if child.files.get(path) != record:
                 yield f"{path}: differs from the parent's, but an overlay keeps its parent's rows"
+        for path, record in parent.table_files().items():
+            if child.files.get(path) != record:
+                yield f"{path}: differs from the parent's, but an overlay keeps its parent's tables"

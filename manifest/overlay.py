@@ -12,7 +12,7 @@ from ..validators.contract import Contract
 from ..validators.rows import check_row
 from .executors import Runner
 from .lineage import read_lineage
-from .record import Pins, Recipe, decode_manifest, manifest_bytes, read_manifest
+from .record import Pins, Recipe, TablesRecipe, decode_manifest, manifest_bytes, read_manifest
 from .toolsets import toolset_for
 from .verify import Proof, prove
 from .wholeset import fail_on
@@ -24,7 +24,7 @@ def overlay_recipe(parent: Path, toolset: str | None = None) -> Recipe:
     first = [*read_lineage(parent, manifest), manifest][0]
     # Only the user may name code to run, so the parent's own word for its toolset is not used.
     toolset = toolset or toolset_for(manifest.registry_sha256).contract.name
-    return replace(first.recipe, toolset=toolset, train=0, validation=0, pins=Pins())
+    return replace(first.recipe, toolset=toolset, train=0, validation=0, tables=TablesRecipe(), pins=Pins())
 
 
 def prove_parent(parent: Path, prompt_sha256: str, runner: Runner) -> Proof:

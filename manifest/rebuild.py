@@ -13,6 +13,7 @@ from .recipe import checked, frozen_audit
 from .record import FileRecord
 from .shards import shard_name, trajectory_path
 from .sources import installed_source, record_of
+from .tables import ground_in_tables, shipped_tables, stored_tables
 from .toolsets import Toolset, toolset_for
 from .verify import Proof
 from .wholeset import fail_on, generated_counts
@@ -46,6 +47,7 @@ def check_rebuild(proof: Proof, runner: Runner) -> None:
             recipe = checked(release.recipe)
         except InputError as error:
             raise CheckError(f"recipe.toml: {error}") from None
+        tables = stored_tables(shipped_tables(proof.folder, release, parent))
         for split in SPLITS:
             shards = [shard for shard in proof.shards if shard.split == split and shard.path in release.files]
             if split == "audit" and (parent or not shards):
@@ -61,7 +63,8 @@ def check_rebuild(proof: Proof, runner: Runner) -> None:
             if generated_counts(added).total() != (recipe.audit.rows if split == "audit" else getattr(recipe, split)):
                 raise CheckError(f"recipe.toml: asks for another number of {split} rows than the release has")
             stored.update(shard.path for shard in added)
-            plans += plan_rows(recipe, toolset.catalog(), split, generated_counts(kept), len(kept))
+            planned = plan_rows(recipe, toolset.catalog(), split, generated_counts(kept), len(kept))
+            plans += ground_in_tables(planned, tables, recipe, toolset)
     records = runner.run("rebuilding", [_Regenerate(plan) for plan in plans], [plan.rows for plan in plans])
     rebuilt = {
         trajectory_path(shard_name(plan.split, plan.index)): record for plan, record in zip(plans, records, strict=True)

@@ -14,13 +14,14 @@ import msgspec
 from msgspec.structs import replace
 
 from ..source.errors import InputError
-from .record import MANIFEST, AuditRecipe, Recipe
+from .record import MANIFEST, TABLES, AuditRecipe, Pins, Recipe
 
 PACKAGED = Path(__file__).parent / "recipes"
 AUDITS = Path(__file__).parent / "audits"
 MAX_RECIPE_BYTES = 1_000_000
 MAX_ROWS = 100_000_000
 AUDIT_ROWS = 256
+TABLES_SHARE = 0.25
 
 
 def _table(**properties: object) -> dict[str, Any]:
@@ -44,18 +45,27 @@ SCHEMA = _table(
     shard_rows=_even(2, 65_536),
     audit=_table(frozen={"type": "boolean"}, rows=_even(2, MAX_ROWS), seed=_SEED),
     weights=_table(families=_WEIGHTS, domains=_WEIGHTS, difficulty=_WEIGHTS),
-    pins=_table(**{f"{name}_sha256": _PIN for name in ("prompt", "registry", "audit", "parent", "labelled")}),
+    tables=_table(
+        path={"type": "string", "pattern": r"^[^\x00]+$"}, share={"type": "number", "exclusiveMinimum": 0, "maximum": 1}
+    ),
+    pins=_table(**dict.fromkeys(Pins.__struct_fields__, _PIN)),
 )
 
 
 def read_recipe(path: Path) -> Recipe:
-    """Raises InputError, which names the key at fault. A toolset's path is taken from the recipe's folder."""
+    """Raises InputError, which names the key at fault. Paths are taken from the recipe's folder."""
     try:
         with path.open("rb") as stream:
             content = stream.read(MAX_RECIPE_BYTES + 1)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
     recipe = parse_recipe(content, str(path))
+    if given := recipe.tables.path:
+        tables = os.path.join(path.parent, os.path.expanduser(given))
+        # Someone else's recipe must not pull this machine's files into a release.
+        if (path.parent / MANIFEST).exists() and (given != TABLES or os.path.islink(tables)):
+            raise InputError(f"{path}: tables.path: a release's recipe may only point at its own {TABLES}/ folder")
+        recipe = replace(recipe, tables=replace(recipe.tables, path=tables))
     is_path = re.search(r"/|^\.|\.py$", recipe.toolset)
     if (path.parent / MANIFEST).exists() and (is_path or os.path.exists(path.parent / recipe.toolset)):
         raise InputError(f"{path}: toolset: a release's recipe may not point at code; to use it, copy the recipe out")
@@ -128,7 +138,13 @@ def _from_table(table: dict[str, Any], place: str) -> Recipe:
             message = f"no such key; {unknown_name(keys[-1], known)}"
         elif error.validator == "multipleOf":
             message = f"{error.instance} is odd, but rows come in pairs, one tool and one defer: give an even number"
+        elif keys == ["tables"]:
+            message = 'write a [tables] section, with path = "FILE OR FOLDER" under it'
+        elif keys == ["tables", "share"]:
+            message += "; give a fraction, such as 0.25"
         raise InputError(f"{place}{'.'.join(keys)}: {message}")
+    if math.isnan(table.get("tables", {}).get("share", 0)):
+        raise InputError(f"{place}tables.share: nan is not a share")
     for kind, weights in table.get("weights", {}).items():
         for name in (name for name, weight in weights.items() if math.isnan(weight)):
             raise InputError(f"{place}weights.{kind}.{name}: nan is not a weight")

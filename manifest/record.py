@@ -13,6 +13,8 @@ from ..source.trajectory import Route, Split
 
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
+#: The folder of a release that holds the user's tables.
+TABLES = "tables"
 MAX_MANIFEST_BYTES = 64_000_000
 #: The widths, in characters, of the bins of the length histograms.
 GROUNDING_BIN = 100
@@ -38,6 +40,13 @@ class Weights(Struct, frozen=True, omit_defaults=True):
     difficulty: dict[str, float] = field(default_factory=dict[str, float])
 
 
+class TablesRecipe(Struct, frozen=True, omit_defaults=True):
+    """A file or folder of the user's tables, and the share of train and validation that they ground."""
+
+    path: str = ""
+    share: float | None = None
+
+
 class Pins(Struct, frozen=True, omit_defaults=True):
     """Hashes that a build must meet. An empty one is not pinned."""
 
@@ -47,6 +56,8 @@ class Pins(Struct, frozen=True, omit_defaults=True):
     #: Of the parent's manifest, and of the model-labelled rows, in an overlay.
     parent_sha256: str = ""
     labelled_sha256: str = ""
+    #: Of the table files that the release adds.
+    tables_sha256: str = ""
 
 
 class Recipe(Struct, frozen=True):
@@ -61,6 +72,7 @@ class Recipe(Struct, frozen=True):
     shard_rows: int = 4096
     audit: AuditRecipe = AuditRecipe()
     weights: Weights = field(default_factory=Weights)
+    tables: TablesRecipe = TablesRecipe()
     pins: Pins = Pins()
 
 
@@ -162,6 +174,11 @@ class Manifest(Struct, frozen=True, kw_only=True):
 
     def trajectory_files(self, split: Split) -> list[str]:
         return sorted(path for path in self.files if re.fullmatch(rf"trajectories/{split}-[0-9]{{5}}\.jsonl", path))
+
+    def table_files(self, parent: "Manifest | None" = None) -> dict[str, FileRecord]:
+        """The user's tables; with a `parent`, only those that it lacks."""
+        paths = self.files.keys() - (parent.files.keys() if parent else ())
+        return {path: self.files[path] for path in sorted(paths) if path.startswith(f"{TABLES}/")}
 
 
 def encode_manifest(manifest: Manifest) -> bytes:

@@ -1,6 +1,6 @@
 """The files that decide a release's rows, which it ships under source/ and pins with one digest."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cache
 from hashlib import sha256
 from importlib.metadata import distributions, version
@@ -32,6 +32,12 @@ def source_digest(files: Mapping[str, FileRecord]) -> str:
     """The SHA-256 of what `sha256sum` prints for the files under source/, in path order."""
     listing = "".join(f"{files[path].sha256}  {path}\n" for path in sorted(files) if path.startswith("source/"))
     return sha256(listing.encode()).hexdigest()
+
+
+def tables_digest(files: Iterable[FileRecord]) -> str:
+    """The SHA-256 of the files' hashes, sorted and one a line, so that their names do not matter. "" for no files."""
+    listing = "".join(sorted(f"{record.sha256}\n" for record in files))
+    return sha256(listing.encode()).hexdigest() if listing else ""
 
 
 def installed_source(toolset: Toolset) -> SourceRecord:

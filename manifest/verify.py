@@ -16,7 +16,7 @@ from .executors import Progress, Runner, quiet
 from .lineage import find_broken_lineage, read_lineage
 from .record import MANIFEST, FileRecord, Manifest, Recipe, decode_manifest, manifest_bytes
 from .shards import ProveShard, Shard, trajectory_path
-from .sources import REGISTRY, source_digest
+from .sources import REGISTRY, source_digest, tables_digest
 from .stored import joined_sha256, list_files, pinned_bytes, read_prompt
 from .views import view_pattern
 from .wholeset import check_whole_set, config_splits, fail_on, generated_counts
@@ -78,6 +78,9 @@ def prove(folder: Path, content: bytes, runner: Runner, *, skip_audit: bool = Fa
         fail_on(_find_drifted_pins(folder, manifest, skip_audit))
         ancestors = read_lineage(folder, manifest)
         fail_on(find_broken_lineage(manifest, ancestors))
+        added_tables = manifest.table_files(ancestors[-1] if ancestors else None)
+        if manifest.recipe.pins.tables_sha256 != tables_digest(added_tables.values()):
+            raise CheckError("recipe.toml: tables_sha256 is not the digest of the files that were added under tables/")
         prompt = read_prompt(folder)
         tasks = [
             ProveShard(folder, split, name, files, prompt, manifest.audit_canary)

@@ -136,7 +136,11 @@ def _read_columns(
         filled = [cells[depth] for cells in own.values() if cells[depth].text]
         wrapped = len(filled) == 1 and re.search(r"\b(?:of|at|and|to|for|from)$", filled[0].text)
         lone = len(filled) == 1 and any(sum(bool(own[at][d].text) for at in own) > 1 for d in range(len(top)))
-        if not filled or (lone and not wrapped) or (len(own) > 1 and len({cell.text for cell in filled}) == 1 < len(filled)):
+        if (
+            not filled
+            or (lone and not wrapped)
+            or (len(own) > 1 and len({cell.text for cell in filled}) == 1 < len(filled))
+        ):
             # A banner stands anywhere above the columns that it spans.
             remarks += filled[:1] or [cell for cell in row[1:] if sum(bool(c.text) for c in row) == 1]
             continue

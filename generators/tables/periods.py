@@ -71,7 +71,9 @@ def read_stamp(text: str) -> Stamp | None:
         within += map(int, re.findall("[0-9]+", others)[:2])
     span = _SPAN.search(text)
     yearly = "year ended" if re.search(r"years?[ -]end", text, re.IGNORECASE) else ""
-    printed = printed[:10] if kind == "iso" else re.sub(rf"(?<=[0-9]) (?={_YEAR})", ", " if kind == "date" else " ", printed)
+    printed = (
+        printed[:10] if kind == "iso" else re.sub(rf"(?<=[0-9]) (?={_YEAR})", ", " if kind == "date" else " ", printed)
+    )
     return Stamp(kind, printed, (year, *within), span[0].lower() if span else yearly, rest)
 
 

@@ -90,7 +90,9 @@ def _measure(
         return "the table has several currencies"
     currency = symbol or unit.currency or next(iter(symbols), "")
     if head.unit.scale:
-        return Measure("amount" if symbol or head.unit.currency else "alone", symbol or head.unit.currency, unit.scale), unit.note
+        return Measure(
+            "amount" if symbol or head.unit.currency else "alone", symbol or head.unit.currency, unit.scale
+        ), unit.note
     if not currency and not unit.scale:
         unlike = mixed and not summed and not _MONEY.search(series.name)
         return Measure("alone" if unlike and (_OTHER.search(words) or not _MONEY.search(words)) else "amount"), None
