@@ -31,7 +31,7 @@ def rate_missing(claim: str) -> bool:
 
 
 def adds_up(claim: str) -> bool:
-    """Items have such words in their names: "the sum of average pay" is a sum, and "what is the average total" is not."""
+    """Items have such words in their names: "the sum of average pay" is a sum, and "the average total" is not."""
     text = claim.lower()
     other = _NOT_A_SUM.search(text)
     if other is None:

@@ -18,7 +18,8 @@ Test = Callable[[Reading], bool]
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _DATE = re.compile(
-    r"(?P<y>\d{4})-(?P<m>\d\d)-(?P<d>\d\d)|(?:(?P<before>\d\d?) )?(?P<month>[a-z]+) (?:(?P<after>\d\d?), )?(?P<year>\d{4})"
+    r"(?P<y>\d{4})-(?P<m>\d\d)-(?P<d>\d\d)"
+    r"|(?:(?P<before>\d\d?) )?(?P<month>[a-z]+) (?:(?P<after>\d\d?), )?(?P<year>\d{4})"
 )
 
 
