@@ -1,6 +1,7 @@
 """The loss of a pack, which is that of its separate rows."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 import torch
@@ -67,27 +68,34 @@ def _block_attention(
     dropout: float = 0.0,
     **unused: Any,
 ) -> tuple[Tensor, None]:
-    """Causal attention over one sequence, a block of queries at a time.
+    """Attention over one sequence, a block of queries at a time, each against only the keys that it sees.
 
-    Given a mask, PyTorch's fused CPU kernel works through the hidden half of the scores too, and slowly in bfloat16.
+    Given a mask, PyTorch's fused CPU kernel works through the hidden scores too, and a pack hides most of them.
     """
     _, heads, length, width = query.shape
     shared = key.shape[1]
-    if attention_mask is None:
-        attention_mask = torch.full((1, 1, length, length), -torch.inf).triu(1)
     # Heads that share keys are stacked, so that the keys need not be repeated.
     queries = (query[0] * (scaling or width**-0.5)).to(value.dtype).unflatten(0, (shared, -1))
     keys, values = key[0].to(value.dtype).contiguous(), value[0].contiguous()
+    blocks = _blocks(attention_mask, length, heads // shared, value.dtype)
     outputs: list[Tensor] = []
-    end = 0
-    for block in queries.split(_BLOCK, dim=2):
-        start, end = end, end + block.shape[2]
-        scores = torch.bmm(block.flatten(1, 2), keys[:, :end].mT).view(heads, -1, end)
-        weights = (scores + attention_mask[0, 0, start:end, :end].to(scores.dtype)).softmax(-1)
-        weights = torch.nn.functional.dropout(weights, dropout)
-        mixed = torch.bmm(weights.view(shared, -1, end), values[:, :end])
-        outputs.append(mixed.view(heads, end - start, -1).transpose(0, 1))
+    for block, (seen, mask) in zip(queries.split(_BLOCK, dim=2), blocks, strict=True):
+        weights = torch.baddbmm(mask, block.flatten(1, 2), keys.index_select(1, seen).mT).softmax(-1)
+        mixed = torch.bmm(torch.nn.functional.dropout(weights, dropout), values.index_select(1, seen))
+        outputs.append(mixed.view(heads, block.shape[2], -1).transpose(0, 1))
     return torch.cat(outputs)[None], None
+
+
+# Every layer is given the same mask, and a tensor is hashed by its identity.
+@lru_cache(maxsize=1)
+def _blocks(mask: Tensor | None, length: int, stacked: int, dtype: torch.dtype) -> list[tuple[Tensor, Tensor]]:
+    """For each block of queries, the keys that any of them sees, and the mask of those."""
+    rows = torch.full((length, length), -torch.inf).triu(1) if mask is None else mask[0, 0]
+    blocks: list[tuple[Tensor, Tensor]] = []
+    for block in rows.split(_BLOCK):
+        seen = (block == 0).any(0).nonzero()[:, 0]
+        blocks.append((seen, block[:, seen].repeat(stacked, 1).to(dtype)))
+    return blocks
 
 
 AttentionInterface.register(BLOCK_ATTENTION, _block_attention)
