@@ -167,8 +167,9 @@ def _check_pins(pinned: Pins, found: Pins) -> None:
             kind = "a release with tables" if name == "tables" else "an overlay"
             raise InputError(f"pins.{key}: this is the recipe of {kind}, so it needs --{name}")
         if wanted and wanted != actual:
+            what = "set of tables" if name == "tables" else name
             raise CheckError(
-                f"pins.{key}: the {name.replace('tables', 'set of tables')} has drifted: the recipe pins {wanted}, but its hash is {actual}. "
+                f"pins.{key}: the {what} has drifted: the recipe pins {wanted}, but its hash is {actual}. "
                 "Restore it or, if the change is meant, change the pin"
             )
 

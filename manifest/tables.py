@@ -31,8 +31,8 @@ def silent(note: str) -> None:
 
 
 class Tables(NamedTuple):
-    #: In the order of their identities, which the files' names and order do not affect.
-    tables: list[Table]
+    #: Each with its file's name, in the order of their identities, which the files' names and order do not affect.
+    tables: dict[Table, str]
     #: What the release ships, by its path there.
     files: dict[str, bytes]
 
@@ -51,7 +51,7 @@ def read_tables(recipe: Recipe, toolset: Toolset, inherited: Mapping[str, bytes]
     if not recipe.tables.path:
         if recipe.tables.share:
             raise InputError("tables.share: a share needs tables; give --tables PATH, or tables.path in the recipe")
-        return Tables([], {})
+        return Tables({}, {})
     if not recipe.train and not recipe.validation:
         raise InputError("tables: no rows are asked for, so none can be grounded; give --train N or --validation N")
     if not carried(toolset.catalog()):
@@ -60,7 +60,7 @@ def read_tables(recipe: Recipe, toolset: Toolset, inherited: Mapping[str, bytes]
         )
     path, notes = Path(recipe.tables.path), list[str]()
     chosen = _choose(find_tables(path), {table.identity for table in stored_tables(inherited).tables}, notes.append)
-    notes = ["".join(c if c.isprintable() else "?" for c in note) for note in notes]
+    notes = list(map(_printable, notes))
     if not chosen.tables:
         raise InputError("\n".join([f"tables: no table at {path} can be used", *notes]))
     for note in notes:
@@ -97,7 +97,12 @@ def _choose(everything: Iterable[Found], inherited: set[str], notify: Notify) ->
             notify(f"{found.name}: no claims on {reason}")
         if len(table.left_out) > _MOST_NOTES:
             notify(f"{found.name}: nor on {len(table.left_out) - _MOST_NOTES} more rows, columns or cells")
-    return Tables([table for table, _ in kept.values()], {_path(found): found.content for _, found in kept.values()})
+    names = {table: found.name for table, found in kept.values()}
+    return Tables(names, {_path(found): found.content for _, found in kept.values()})
+
+
+def _printable(note: str) -> str:
+    return "".join(character if character.isprintable() else "?" for character in note)
 
 
 def _path(found: Found) -> str:
@@ -115,7 +120,7 @@ def ground_in_tables(
     if not plans or not tables.tables or plans[0].split == "audit":
         return plans
     split, contract, catalog = plans[0].split, toolset.contract, toolset.catalog()
-    rows, ours = sum(plan.rows for plan in plans), _tables_of(split, tables.tables, recipe)
+    rows, ours = sum(plan.rows for plan in plans), _tables_of(split, list(tables.tables), recipe)
     share = recipe.tables.share or 0
     wanted = 2 * round(share * rows / 2)
     tools = Tools(contract.execute, {operation.family: operation.roles for operation in contract.operations})
@@ -126,6 +131,9 @@ def ground_in_tables(
     if made < wanted:
         note += f", short of the {wanted:,} asked for: {_shortfall(plans, made, wanted, ours, carried(catalog))}"
     notify(note.replace(" in 1 tables", " in 1 table"))
+    if unused := sorted(tables.tables[table] for table in ours if not grounder.used[table]):
+        more = f" and {len(unused) - _MOST_NOTES:,} more" * (len(unused) > _MOST_NOTES)
+        notify(_printable(f"{split}: no row came from {', '.join(unused[:_MOST_NOTES])}{more}, included all the same"))
     return grounded
 
 

@@ -41,7 +41,7 @@ _UNKNOWN_SCALE = re.compile(
 )
 _EXCEPTIONS = re.compile(r"\b(?:except|unless)\b[^)]*|[,;] (?:and )?(?:number of )?shares in \w+", re.IGNORECASE)
 _FILLER = re.compile(
-    rf"\b(?:all|amounts?|figures|values|expressed|stated|are|in|of|US|NT|dollars|euros|pounds)\b|U\.S\.|[\W_]",
+    r"\b(?:all|amounts?|figures|values|expressed|stated|are|in|of|US|NT|dollars|euros|pounds)\b|U\.S\.|[\W_]",
     re.IGNORECASE,
 )
 

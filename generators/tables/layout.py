@@ -1,19 +1,22 @@
 """Which cells of a grid are titles, headings, labels and figures."""
 
 import re
+from textwrap import shorten
 
 from msgspec import Struct, field
 from msgspec.structs import replace
 
 from .figures import FOOTNOTE, Figure, Stated, check_number_format, read_figure, stated_unit, without_unit
 from .grid import Cell, Grid, Unreadable, column_name
-from .periods import Stamp, is_lead_in, read_stamp
+from .periods import Stamp, is_lead_in, read_stamp, settle_dates
 
 _MARKS = re.compile(rf"\s*(?:{FOOTNOTE}|\((?i:see )?(?i:notes?) (?:[^()]|\(\w+\))*\))")
 _NOT_GIVEN = re.compile(r"(?i:n\.?/?[am]\.?|tb[acd]|none|null|nan|unknown|not \w+)|[\W_]+|#.*|.*[0-9].*")
 _NOT_A_MEASURE = re.compile(
     r"(?:.*[ _])?(?:notes?|refs?|id|code|zip|postcode|phone|rank|sku|date|page)\.?|no\.?|#|index|year|unnamed.*", re.I
 )
+_NO_LABELS = "its rows have no labels in the first column; put the labels to the left of the figures"
+_OTHER_NUMBER = re.compile(r"\W*\d[\d\W]*(?:[eE][-+]?\d+)?\W*")
 
 
 class Head(Struct, frozen=True):
@@ -27,6 +30,9 @@ class Head(Struct, frozen=True):
     unit: Stated
     stamp: Stamp | None = None
     section: "Head | None" = None
+
+    def __str__(self) -> str:
+        return f"{self.place} ({shorten(self.printed, 48, placeholder='…')})" if self.printed else self.place
 
 
 class Layout(Struct):
@@ -47,14 +53,23 @@ def read_layout(grid: Grid) -> Layout:
     if not starts:
         check_number_format([cell for row in rows for cell in row[1:]], grid)
         raise Unreadable("it has no figures beside row labels")
-    first = next((at for at in starts if any(cell.text for row in rows[:at] for cell in row[1:])), None)
+    headers = [at for at, row in enumerate(rows) if at not in starts and any(cell.text for cell in row[1:])]
+    first = next((at for at in starts if headers and headers[0] < at), None)
     if first is None:
-        raise Unreadable("it has no header row above its figures")
-    last = max(at for at in range(first, len(rows)) if any(map(read_figure, rows[at][1:])))
+        raise Unreadable("it has no header row of words or periods above its figures")
+    last = max(at for at in range(first, len(rows)) if at in starts or any(map(read_figure, rows[at][1:])))
     labels = _label_column(rows[first : last + 1])
     body = [row[labels:] for row in rows[first : last + 1]]
     check_number_format([cell for row in body for cell in row[1:]], grid)
+    unread: list[str] = []
     numeric = [at for at in range(1, len(body[0])) if _is_numeric([row[at] for row in body])]
+    for at in (at for at in range(1, len(body[0])) if at not in numeric):
+        # Counting the years in which something was so needs every year's column.
+        odd = [row[at] for row in body if _OTHER_NUMBER.fullmatch(row[at].text) and not _is_period(row[at])]
+        if odd and any(_is_period(row[labels + at]) for row in rows[:first]):
+            raise Unreadable(f"{odd[0].place}, {odd[0].text[:40]!r}, is not a plain figure; write it like -1234.5")
+        if odd and len(odd) == sum(bool(row[at].text) for row in body):
+            unread.append(f"column {column_name(odd[0].column)}: {odd[0].text[:40]!r} is not a plain figure")
     if not numeric:
         raise Unreadable("no column holds mostly figures")
 
@@ -64,11 +79,14 @@ def read_layout(grid: Grid) -> Layout:
         body.insert(0, top.pop())
     remarks = [cell for row in rows[:first] for cell in row[:labels]] + [row[0] for row in top]
     remarks += [cell for row in rows[last + 1 :] for cell in row if not re.match(rf"{FOOTNOTE}|[0-9]", cell.text)]
-    layout = Layout([], [], {}, Stated(), "")
+    layout = Layout([], [], {}, Stated(), "", unread)
     columns = _read_columns(top, body, numeric, remarks, layout)
     _read_rows(body, columns, layout, remarks)
     layout.unit, layout.remarks = stated_unit(remarks), " ".join(cell.text for cell in remarks if cell.text)
-    return _periods_across(layout)
+    layout = _periods_across(layout)
+    dates = settle_dates([head.stamp for head in layout.columns if head.stamp])
+    layout.columns = [replace(head, stamp=head.stamp and dates.get(head.stamp, head.stamp)) for head in layout.columns]
+    return layout
 
 
 def _is_period(cell: Cell) -> bool:
@@ -78,6 +96,9 @@ def _is_period(cell: Cell) -> bool:
 
 def _holds_figures(row: list[Cell], above: list[list[Cell]]) -> bool:
     figures = [cell for cell in row[1:] if (figure := read_figure(cell)) and figure.value]
+    # Under the years, numbers that cannot be read are still not headings.
+    if row[0].text and any(_is_period(cell) for cells in above for cell in cells[1:]):
+        figures += [cell for cell in row[1:] if not read_figure(cell) and _OTHER_NUMBER.fullmatch(cell.text)]
     if not all(map(_is_period, figures)):
         return True
     # Figures such as 2019 are years, unless a row above has already headed the columns.
@@ -90,7 +111,10 @@ def _label_column(body: list[list[Cell]]) -> int:
     firsts = [row[0] for row in body if row[0].text]
     numbered = all(cell.text.rstrip(".").isdigit() for cell in firsts) and not (firsts and all(map(_is_period, firsts)))
     if numbered and _is_numeric([row[1] for row in body]) and not all(_is_period(row[1]) for row in body):
-        raise Unreadable("its rows have no labels in the first column")
+        raise Unreadable(_NO_LABELS)
+    labels = [cell for row in body if (cell := row[numbered]).text]
+    if not all(map(_is_period, labels)) and 2 * sum(read_figure(cell) is not None for cell in labels) > len(labels):
+        raise Unreadable(_NO_LABELS)
     return int(numbered)
 
 
@@ -126,7 +150,8 @@ def _read_columns(
         place, heading = f"column {column_name(body[0][at].column)}", [cell.text for cell in own[at] if cell.text]
         if not heading:
             raise Unreadable(f"{place} has figures but no heading; if they hold commas, put them in quotes")
-        if _NOT_A_MEASURE.fullmatch(heading[-1]):
+        years = not read_stamp(" ".join(heading)) and all(re.fullmatch(r"(?:19|20)[0-9]{2}|", r[at].text) for r in body)
+        if years or _NOT_A_MEASURE.fullmatch(heading[-1]):
             layout.left_out.append(f"{place} ({heading[-1]}): references, not amounts")
             del own[at]
     if not own:
@@ -185,7 +210,7 @@ def _read_rows(body: list[list[Cell]], columns: list[int], layout: Layout, remar
         for index, cell in enumerate(cells):
             if index in figures:
                 layout.figures[len(layout.rows), index] = figures[index]
-            elif re.search("[0-9]", cell.text):
+            elif re.search(r"\d", cell.text):
                 layout.left_out.append(f"{cell.place} ({cell.text[:40]}): not a plain figure")
         # Extracted labels sometimes end in a copy of the first figure.
         label = replace(row[0], text=row[0].text.removesuffix(f"  {cells[0].text}"))

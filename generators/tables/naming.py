@@ -22,6 +22,8 @@ _COMMON = re.compile(
     re.IGNORECASE,
 )
 _VAGUE = re.compile(r"others?|basic|diluted|(?:non-?)?current|net|gross", re.IGNORECASE)
+# Under "Includes stock-based compensation of:", a row called "Cost of sales" is not the cost of sales.
+_RUNS_ON = re.compile(r"\b(?:of|in|on|to|for|from|by|with|which|includ\w+)$", re.IGNORECASE)
 _TOTAL = re.compile(r"(?:sub-?|grand )?totals?|", re.IGNORECASE)
 _GLUED_MARK = re.compile(r"(?<=[a-z]{3})[1-9](?= \(|$)")
 _MOST_CHARACTERS = 120
@@ -47,8 +49,9 @@ def name_entries(entries: list[Entry]) -> dict[Entry, Phrase]:
                 names[entry] = Phrase("the overall total")
         elif (alike[key] == 1 or under) and len(label) <= _MOST_CHARACTERS and not re.search(r'["?]', label):
             inside = any(key in other for other in alike if other != key)
-            name = phrase_for(label, quoted=inside or alike[key] > 1)
-            names[entry] = Phrase(name.text + under * (alike[key] > 1 or bool(_VAGUE.fullmatch(label))), name.was)
+            needs_section = alike[key] > 1 or bool(_VAGUE.fullmatch(label) or _RUNS_ON.search(section))
+            name = phrase_for(label, quoted=inside or needs_section)
+            names[entry] = Phrase(name.text + under * needs_section, name.was)
     return names
 
 
@@ -58,6 +61,9 @@ def phrase_for(label: str, *, quoted: bool = False) -> Phrase:
         return Phrase(f'"{label}"')
     if _COMMON.match(label) and label[1:].islower():
         label = label.lower()
+    elif not label.islower():
+        # Its capital may be a name's or only the line's, and quotes suit both.
+        return Phrase(f'"{label}"')
     return Phrase(label, "were" if re.search(r"[^s]s$", plain["noun"].lower()) else "was")
 
 

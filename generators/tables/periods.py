@@ -3,9 +3,11 @@
 import re
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ..scenes.document import MONTHS
 from ..scenes.sheet import Period
+from .grid import Unreadable
 
 _MONTH = r"(?:" + "|".join(f"{name[:3]}(?:{name[3:]})?" for name in MONTHS) + r"|Sept)\b\.?"
 _YEAR = r"(?:19|20)[0-9]{2}"
@@ -15,7 +17,7 @@ _SPAN = re.compile(
 )
 _STAMP = re.compile(
     rf"""(?<![\w/-])(?:
-        (?P<iso>{_YEAR}-[01][0-9]-[0-3][0-9])(?:[\ T]00:00(?::00)?Z?)?
+        (?P<iso>{_YEAR}[-/][01][0-9][-/][0-3][0-9])(?:[\ T]00:00(?::00)?Z?)?
       | (?P<date>{_DAY.replace(" ", "[ ]").replace("[[ ]-]", "[ -]")}),?[\ -]{_YEAR}
       | (?P<numeric>[0-3]?[0-9][/.-][0-3]?[0-9][/.-]{_YEAR})
       | (?P<month>{_MONTH}(?:[\ -]{_YEAR})?|{_YEAR}-(?:0[1-9]|1[0-2]))
@@ -75,6 +77,19 @@ def read_stamp(text: str) -> Stamp | None:
         printed[:10] if kind == "iso" else re.sub(rf"(?<=[0-9]) (?={_YEAR})", ", " if kind == "date" else " ", printed)
     )
     return Stamp(kind, printed, (year, *within), span[0].lower() if span else yearly, rest)
+
+
+def settle_dates(stamps: list[Stamp]) -> dict[Stamp, Stamp]:
+    """Dates such as 31/01/2024, placed within their years. One of them must show whether the day comes first."""
+    parts = {s: [int(part) for part in re.findall("[0-9]+", s.printed)] for s in stamps if s.kind == "numeric"}
+    if len({stamp.order for stamp in parts}) == len({stamp.printed for stamp in parts}):
+        return {}
+    months = [at for at in (0, 1) if all(numbers[at] <= 12 for numbers in parts.values())]
+    if len(months) != 1:
+        raise Unreadable(
+            f"{next(iter(parts)).printed!r} may have its day or its month first; write dates as 2024-01-31"
+        )
+    return {s: replace(s, kind="date", order=(n[2], n[months[0]], n[1 - months[0]])) for s, n in parts.items()}
 
 
 def series_of(stamp: Stamp) -> tuple[str, str]:

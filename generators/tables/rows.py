@@ -1,5 +1,6 @@
 """Moving some of a split's planned rows onto a user's tables. Each keeps its family and label, and so the balance."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace as changed
@@ -19,6 +20,8 @@ from .table import NOBODY, TOPICS, Table
 MOST_ALIKE = 2
 # After this many failures, a table is no longer asked for a pair of families.
 _PATIENCE = 2
+# A wording's "the figure for" before a name that says so itself.
+_STUTTER = re.compile(r'\b(?:figure|amount|value)s? (?:for|of) the "[^"]*" figure')
 
 
 def _no_scene(setting: Setting) -> Table:
@@ -42,7 +45,8 @@ def _on_tables(family: Family, vet: Callable[[Draft, Draw], None]) -> Family:
         def claim(topic: Any, draw: Draw) -> Draft:
             for _ in range(4):
                 draft = make(topic, draw)
-                if NOBODY not in draft.claim:
+                ranks_part = draft.relation in ("highest", "lowest") and not topic.scene.complete
+                if NOBODY not in draft.claim and not _STUTTER.search(draft.claim) and not ranks_part:
                     vet(draft, draw)
                     return draft
             raise Unfit

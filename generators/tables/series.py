@@ -47,7 +47,7 @@ def read_series(layout: Layout) -> list[Series]:
     for at, head in enumerate(layout.columns):
         percents = any(figure.percent for (_, column), figure in layout.figures.items() if column == at)
         if _DERIVED.search(head.printed) or (percents and not head.stamp):
-            layout.left_out.append(f"{head.place} ({head.printed[:40]}): changes or percentages")
+            layout.left_out.append(f"{head}: changes or percentages")
         elif head.stamp:
             key = head.stamp.rest.casefold(), series_of(head.stamp), head.unit.currency, head.unit.scale
             groups.setdefault(key, []).append(at)
@@ -64,7 +64,7 @@ def read_series(layout: Layout) -> list[Series]:
     kept: list[Series] = []
     for series, listed in zip(found, keys, strict=True):
         if any(counts[key] > 1 for key in listed):
-            layout.left_out += [f"{head.place} ({head.printed[:40]}): its heading is repeated" for head in series.heads]
+            layout.left_out += [f"{head}: its heading is repeated" for head in series.heads]
         else:
             _find_totals(series.entries)
             kept.append(series)
@@ -91,7 +91,7 @@ def _alone(layout: Layout, at: int) -> Series | None:
         return Series([head], head.text, [Period("", "")], "period", False, entries)
     named = name_periods(stamps) if len(set(map(series_of, stamps))) == 1 else None
     if named is None or not all(row.stamp for row in layout.rows):
-        layout.left_out.append(f"{head.place} ({head.printed[:40]}): the dates of the sections are not one series")
+        layout.left_out.append(f"{head}: the dates of the sections are not one series")
         return None
     merged: dict[tuple[str, str, int], Entry] = {}
     seen: Counter[object] = Counter()

@@ -12,8 +12,9 @@ from ..quantity import Unit
 from ..scenes.document import Notes
 from ..scenes.sheet import Addends, Change, Figure, Kind, Line, Pair, Share, Sheet, Threshold
 from .grid import Grid, Unreadable
-from .layout import read_layout
+from .layout import Head, read_layout
 from .naming import name_entries, phrase_for
+from .periods import series_of
 from .series import Entry, Series, read_series
 from .units import Measure, measure_entries
 
@@ -30,6 +31,8 @@ class TableSheet(Sheet):
     title = ""
     #: No period is skipped, so that "from 2017 to 2019" names just those shown.
     unbroken = False
+    #: Its periods are all that a reader would count, and not the quarters of a table that has half-years too.
+    complete = True
 
     def when(self, rng: Random, period: int) -> str:
         return super().when(rng, period) if self.periods[period].name else "in the table"
@@ -38,12 +41,16 @@ class TableSheet(Sheet):
         topic = super().topic(kind, rng)
         if isinstance(topic, Threshold) and topic.over == "items" and not self.title:
             raise Unfit
+        if isinstance(topic, Threshold) and topic.over == "periods" and not self.complete:
+            raise Unfit
         if isinstance(topic, Addends) and topic.over == "span" and not self.unbroken:
             topic.over = "periods"
         if isinstance(topic, Share) and topic.nested:
-            # What is left after deductions has no shares.
+            # What is left after deductions has no shares, and nor has a closing balance.
             inside = (line for line in self.lines if topic.whole.line in line.within)
-            topic.nested = all(line.cells[topic.whole.period][0].units >= 0 for line in inside)
+            topic.nested = all(
+                line.cells[topic.whole.period][0].units >= 0 and not _CARRIED.search(line.label) for line in inside
+            )
         return topic
 
 
@@ -66,7 +73,7 @@ class Table:
             names, measures = name_entries(series.entries), measure_entries(layout, series)
             for entry in (entry for entry in measures if entry not in names):
                 why = "no label names it alone" if entry.head.text else "it has no label"
-                layout.left_out.append(f"{entry.head.place} ({entry.head.printed[:40]}): {why}")
+                layout.left_out.append(f"{entry.head}: {why}")
             if series.name and (len(found) > 1 or not series.periods[0].name or series.heads[0].stamp):
                 names = {entry: _in_column(name, series.name) for entry, name in names.items()}
             groups: dict[tuple[Measure, Entry | None], list[Entry]] = {}
@@ -77,6 +84,7 @@ class Table:
             for (measure, _), entries in groups.items():
                 if sum(len(entry.given) for entry in entries) > 1:
                     sheet = self._sheet(series, measure, entries, names)
+                    sheet.complete = _is_complete(series, layout.columns)
                     sheet.scale_note = measures[entries[0]][1] if measure.scale > 1 else None
                     for entry in rates if measure.kind == "amount" else ():
                         sheet.lines.append(_line(entry, names[entry], "rate", entry.given[0].places))
@@ -112,6 +120,14 @@ class Table:
         return sheet
 
 
+def _is_complete(series: Series, columns: list[Head]) -> bool:
+    """Whether no other column gives the same measure for what a claim would call by the same noun."""
+    others = (head.stamp for head in columns if head not in series.heads and head.stamp)
+    rivals = [stamp for stamp in others if stamp.rest.casefold() == series.name.casefold()]
+    own_noun = series.noun if series.noun != "year" else ""
+    return not any(series.noun == "period" or series_of(stamp)[0] == own_noun for stamp in rivals)
+
+
 def _kind(entry: Entry) -> Kind:
     return "item" if not entry.addends else "subtotal" if entry.within else "total"
 
@@ -128,5 +144,5 @@ def _line(entry: Entry, name: Phrase, kind: Kind, places: int) -> Line:
 def _in_column(name: Phrase, column: str) -> Phrase:
     heading = phrase_for(column)
     if heading.text[0] != '"':
-        return Phrase(f"{heading.text} for {name.text}", heading.was)
+        return Phrase(f"the {heading.text} for {name.text}", heading.was)
     return Phrase(f"the {heading.text} figure for {name.text}")

@@ -38,7 +38,9 @@ def measure_entries(layout: Layout, series: Series) -> dict[Entry, tuple[Measure
     entries = [entry for entry in series.entries if entry.given]
     symbols = {figure.symbol for entry in entries for figure in entry.given} - {""}
     # Where some rows are plainly money or plainly not, the others may be either.
-    texts = [head.text for head in (*layout.rows, *layout.columns)]
+    # A column that names its own measure is in doubt only if a unit for the whole table might not reach it.
+    apart = series.name and not (layout.unit.scale or layout.unit.currency)
+    texts = [head.text for head in (layout.rows if apart else layout.rows + layout.columns)]
     mixed = any(_MONEY.search(text) or _OTHER.search(text) or _PER.search(text) for text in texts)
     mixed = mixed or bool(_OPEN_SCALE.search(layout.remarks))
     measures: dict[Entry, tuple[Measure, Fact | None]] = {}
@@ -46,7 +48,7 @@ def measure_entries(layout: Layout, series: Series) -> dict[Entry, tuple[Measure
     for entry in entries:
         measure = _measure(entry, series, layout, wider, symbols, mixed, after_percent)
         if isinstance(measure, str):
-            layout.left_out.append(f"{entry.head.place} ({entry.head.printed[:40]}): {measure}")
+            layout.left_out.append(f"{entry.head}: {measure}")
         else:
             measures[entry] = measure
         after_percent = any(f.percent for f in entry.given) or (after_percent and isinstance(measure, str))
