@@ -93,7 +93,7 @@ def _case(place: str, record: _CaseRecord, contract: Contract) -> Case:
     family = record.family or (call and contract.family_of(call)) or route
     actual = record.result.actual if record.result else record.actual
     # A toolset drops a reason when it gains the tool for such claims, and the file has no call for that tool.
-    if call and route == "defer" and call.arguments.get("reason") not in contract.reasons:
+    if route == "defer" and (call.arguments.get("reason") if call else family) in contract.dropped:
         route, call, actual = "tool", None, None
     elif call and route == "tool" and actual is None:
         actual = contract.execute(call.as_dict()).get("actual")

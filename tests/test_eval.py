@@ -114,8 +114,8 @@ def test_saved_replies_score_the_same_without_any_model(report, cases, tmp_path)
     assert report(cases, "--replies", tmp_path / "saved") | {"setup": None} == live | {"setup": None}
 
 
-def test_a_reason_that_the_toolset_lacks_makes_a_tool_claim_judged_by_label(cases):
-    wider = replace(V1, reasons=tuple(reason for reason in V1.reasons if reason != "absolute_difference"))
+def test_a_reason_that_the_toolset_has_dropped_makes_a_tool_claim_judged_by_label(cases):
+    wider = replace(V1, dropped=("absolute_difference",))
     case = read_cases(cases, wider)[0][-1]
     assert (case.route, case.call, case.actual) == ("tool", None, None)
     assert score_reply(case, Reply(json.dumps(change("31"))), wider).solved

@@ -49,6 +49,8 @@ class Contract:
     relations: Mapping[str, Relation] = field(default_factory=dict[str, Relation])
     #: The values that a piece of text can be read as, for arguments in the TEXT roles: "3 May 2021" as "2021-05-03".
     read_text: Callable[[str], list[str]] | None = None
+    #: Reasons of the toolset that it extends, whose claims its tools now decide.
+    dropped: tuple[str, ...] = ()
 
     @cached_property
     def registry_sha256(self) -> str:

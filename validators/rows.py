@@ -54,7 +54,8 @@ def _check_call(row: Trajectory, contract: Contract) -> None:
     if row.result is None or asdict(row.result) != replayed:
         raise Fault(f"result is {canonical_json(row.result)}, but replay gives {canonical_json(replayed)}")
     if replayed["label"] != row.label:
-        raise Fault(f"label is {row.label}, but the tool gives {replayed['label']}")
+        found = f"it finds {replayed['actual']}, and the claim states {replayed['claimed']}"
+        raise Fault(f"label is {row.label}, but the tool gives {replayed['label']}: {found}")
     if operation.oracle(call.arguments) != (row.label == "1"):
         raise Fault(f"label is {row.label}, and the oracle disagrees")
 
