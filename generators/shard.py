@@ -108,7 +108,21 @@ def _make_group(
     raise CheckError(
         f"family {stuck.tool.name}, beside {stuck.reason.name}, is too narrow to fill its quota without repeats: "
         f"{SCENE_TRIES} {kind.name} scenes gave no new {plan.split} row. Widen its facts or wordings, or ask for fewer"
+        + _example(kind, stuck, setting)
     )
+
+
+def _example(kind: SceneKind, pair: Twins, setting: Setting) -> str:
+    """One of the rows that a narrow family does make, for its author to see."""
+    rng, topic = setting.rng, shared_topics(pair.tool, pair.reason, kind)[0]
+    for _ in range(SCENE_TRIES):
+        try:
+            scene = kind.make(setting)
+            claim = pair.tool.claims[topic](scene.topic(topic, rng), Draw(rng, setting.split, True)).claim
+            return f"\n    grounding: {scene.grounding[:600]!r}\n    claim: {claim[:300]!r}"
+        except Unfit:
+            continue
+    return ""
 
 
 def make_twins(
