@@ -4,10 +4,10 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from ..source.canonical import decode_row, encode_rows
+from ..source.canonical import decode_row, encode_rows, strict_json
 from ..source.errors import CheckError, InputError
 from ..source.lines import read_lines
-from ..source.trajectory import Trajectory
+from ..source.trajectory import Call, Trajectory
 from ..validators.contract import Contract
 from ..validators.rows import check_row
 from .executors import Runner
@@ -52,6 +52,7 @@ def labelled_shards(file: Path, contract: Contract, shard_rows: int) -> list[byt
     problems: list[str] = []
     for place, line in read_lines(file):
         try:
+            strict_json(line)
             row = decode_row(line)
         except ValueError as error:
             raise InputError(f"{place}: not a trajectory: {error}") from None
@@ -65,4 +66,11 @@ def labelled_shards(file: Path, contract: Contract, shard_rows: int) -> list[byt
     fail_on(problems)
     if not rows:
         raise InputError(f"{file}: holds no rows")
+    rows = [replace(row, call=_in_order(row.call, contract)) for row in rows]
     return [encode_rows(rows[start : start + shard_rows]) for start in range(0, len(rows), shard_rows)]
+
+
+def _in_order(call: Call, contract: Contract) -> Call:
+    """Tools that rewrite JSON often sort its keys, which would teach the claimed value before the operands."""
+    operation = contract.operation_of(call)
+    return Call(call.name, {key: call.arguments[key] for key in operation.roles}) if operation else call

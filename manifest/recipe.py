@@ -46,7 +46,8 @@ SCHEMA = _table(
     audit=_table(frozen={"type": "boolean"}, rows=_even(2, MAX_ROWS), seed=_SEED),
     weights=_table(families=_WEIGHTS, domains=_WEIGHTS, difficulty=_WEIGHTS),
     tables=_table(
-        path={"type": "string", "pattern": r"^[^\x00]+$"}, share={"type": "number", "exclusiveMinimum": 0, "maximum": 1}
+        path={"type": "string", "minLength": 1, "pattern": r"^[^\x00]*$"},
+        share={"type": "number", "exclusiveMinimum": 0, "maximum": 1},
     ),
     pins=_table(**dict.fromkeys(Pins.__struct_fields__, _PIN)),
 )
@@ -59,6 +60,8 @@ def read_recipe(path: Path) -> Recipe:
             content = stream.read(MAX_RECIPE_BYTES + 1)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
+    if not content.strip():
+        raise InputError(f"{path}: the file is empty; for the default recipe, name no file")
     recipe = parse_recipe(content, str(path))
     if given := recipe.tables.path:
         tables = os.path.join(path.parent, os.path.expanduser(given))

@@ -63,6 +63,7 @@ def as_label(typed: TypedLabel | None) -> Label | None:
 def read_records(path: str | Path, kind: type[Record]) -> Iterator[tuple[str, Record]]:
     """Yield ("FILE:LINE", record). Fields and columns that `kind` lacks are ignored."""
     is_table = Path(path).suffix.lower() in (".csv", ".tsv")
+    place = ""
     for place, text in _read_table(Path(path), kind) if is_table else read_lines(path):
         if text[:1] == "[":
             raise InputError(f"{place}: this is a JSON array; give one JSON object a line")
@@ -74,6 +75,9 @@ def read_records(path: str | Path, kind: type[Record]) -> Iterator[tuple[str, Re
             raise InputError(f"{place}: {error}; give one JSON object a line, or a file named *.csv") from None
         except RecursionError:
             raise InputError(f"{place}: JSON is nested too deeply") from None
+    # An empty pipe may be a filter's honest result, but an empty file is a failed export.
+    if not place and str(path) != "-":
+        raise InputError(f"{path}: holds no records")
 
 
 def _read_table(path: Path, kind: type[msgspec.Struct]) -> Iterator[tuple[str, bytes]]:
