@@ -20,9 +20,10 @@ toolset = Toolset(
         """For difference_v1 over time, base is the earlier figure. For two items, "A is 5 more than B", "B trails A
         by 5" and "the difference between A and B is 5" all have value A and base B; so has "A is 5 less than B",
         with claimed "-5".""",
-        """The change of a figure that is itself a percentage is a difference, unless the claim asks for its percentage
-        change. A difference of sums or of averages, and a weighted average, are multi_call; a median is
-        other_relation.""",
+        """The change in a figure that is itself a percentage is a difference, unless the claim asks for its percentage
+        change.""",
+        """A difference of sums or of averages, a weighted average, and a difference or average across scales are
+        multi_call. A median is other_relation.""",
     ],
 )
 

@@ -144,6 +144,8 @@ class _Guard:
                 literal = value != "" and re.search(rf"(?<!\w){re.escape(str(value))}(?!\w)", text, re.IGNORECASE)
                 if not literal and value not in self._readings(text):
                     raise _Refusal(f"{name} {value!a} is not in the {field}")
+                if field == "claim" and stated.only_bounds_date(text, value):
+                    raise _Refusal(f"{name} {value} is a bound or is denied, which an equality cannot decide")
 
     def _readings(self, text: str) -> Iterator[str]:
         """What the toolset reads in each short run of words, since a call does not say where its arguments stand."""
@@ -225,8 +227,7 @@ class _Guard:
                 return "is a percentage in the claim, and the result is not"
             return "has a scale word in the claim" if number.scale != 1 and Role.CLAIMED_SCALE not in roles else None
         if self._keeps_unit:
-            percentages = self.percent_unit or all(any(n.percent for n in places) for places in self._operands)
-            if number.percent and not percentages:
+            if number.percent and not self.percent_unit and not all(map(self._are_percentages, self._operands)):
                 return "is a percentage in the claim, and the operands are not"
             if number.scale != 1 and number.scale not in self._shared_scales and Role.CLAIMED_SCALE not in roles:
                 return "has a scale word in the claim that the operands do not have"
@@ -238,6 +239,9 @@ class _Guard:
             if not (bare and asked) or stated.is_points_or_times(self.claim, number) or self._is_near(number, 0.01):
                 return "is not a percentage in the claim, and the result is"
         return None
+
+    def _are_percentages(self, places: list[Number]) -> bool:
+        return any(number.percent or stated.under_percent(self.grounding, number) for number in places)
 
     def _is_near(self, number: Number, factor: float) -> bool:
         """Whether the claim's number is of the size of the result times this factor."""

@@ -1,7 +1,9 @@
 """What a number means where it stands: its unit in a grounding, and whether a claim asserts it flatly."""
 
 import re
+from itertools import takewhile
 
+from ..source.dates import read_dates
 from ..source.direction import words_a_fall
 from ..source.number_words import SCALE_WORDS
 from ..source.numbers import Number
@@ -22,7 +24,11 @@ _UNIT = re.compile(
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?"
 _AFTER_A_NAME = re.compile(rf"(?:\b(?!{_CODE})[a-z]{{1,9}}|\b{_MONTH}\.?\ )$", re.IGNORECASE)
 _BEFORE_A_NAME = re.compile(rf"(?:st|nd|rd|th)\b|\ {_MONTH}\b", re.IGNORECASE)
-_GIVES_A_VALUE = re.compile(r"(?:\b(?:total(?: of|s|l?ed)?|was|were|is|are|(?:came|comes?|up) to)|[?:=]) $", re.I)
+_GIVES_A_VALUE = re.compile(
+    r"(?:\b(?:total(?: of|s|l?ed)?|(?:average|mean) of|averaged|was|were|is|are|(?:came|comes?|up) to)|[?:=]) "
+    r"(?:(?:about|approximately|around|roughly) )?$",
+    re.IGNORECASE,
+)
 _BOUND_AFTER = re.compile(
     r"\+| (?:or|and) (?:more|less|fewer|higher|lower|above|below|over|under|greater)\b(?! [\w$€£])"
     r"| or (?:more|less|fewer)\b| at (?:least|most)\b|(?: ?[-–] ?| to )[$€£]?[0-9.]+ ?%",
@@ -36,6 +42,8 @@ _NEGATED = re.compile(
     r"|total|equal|add|sum|amount|come|account|make|represent|reach|up|down|by|to|for|an?|of|exactly) ){0,4}$",
     re.IGNORECASE,
 )
+_FIGURE = re.compile(r"(?! *(?:19|20)[0-9]{2} *$)[-−($€£ ]*[0-9][0-9,.]*[ )%]*")
+_BEFORE_A_LIMIT = re.compile(r"(?:\b(?:before|after|than|prior to|around)|(?:\bnot|n['’]t)(?: \w+){0,3}) $", re.I)
 _LESS_AFTER = re.compile(r" (?:less|lower|fewer|below|smaller|cheaper)\b", re.IGNORECASE)
 _POINTS = re.compile(r" ?(?:(?:percentage|basis|%) )?(?:points?|pp|ppts?|pts|bps)\b|[ -]?(?:times|fold|x)\b", re.I)
 _RISE = re.compile(r"\b(?:rose|grew|increased?|up|higher|rise|growth)\b(?! ?/| ?\(d)", re.IGNORECASE)
@@ -63,6 +71,16 @@ def in_table(text: str, number: Number) -> bool:
     return before.rstrip(" $€£¥").endswith(("|", "\t")) or after.lstrip(" ").startswith(("|", "\t"))
 
 
+def under_percent(text: str, number: Number) -> bool:
+    """Whether the number is in a column whose first figure is a percentage: reports print the sign only there."""
+    *above, line = text[: number.start].split("\n")
+    column, first = line.count("|"), None
+    for row in takewhile(lambda row: column and "|" in row, reversed(above)):
+        cell = "".join(row.split("|")[column : column + 1])
+        first = cell if _FIGURE.fullmatch(cell) else first
+    return first is not None and "%" in first
+
+
 def is_label(claim: str, number: Number) -> bool:
     """Whether the number reads as a year, a day or part of a name such as Q1, rather than as a quantity."""
     if number.percent or number.scale != 1:
@@ -80,6 +98,12 @@ def not_flat(claim: str, number: Number) -> str | None:
     if bounded or _BOUND_AFTER.match(claim, number.end) or _BOUND_BEFORE.search(before):
         return "is a bound"
     return "is denied" if _NEGATED.search(before) else None
+
+
+def only_bounds_date(claim: str, iso: str) -> bool:
+    """Whether the claim has this date only as a limit, or to deny it."""
+    places = [found.start for found in read_dates(claim) if found.value.isoformat() == iso]
+    return bool(places) and all(_BEFORE_A_LIMIT.search(claim, max(at - 48, 0), at) for at in places)
 
 
 def is_shortfall(claim: str, number: Number) -> bool:
