@@ -173,3 +173,7 @@ def test_bad_requests_are_refused_before_anything_is_built(run, tables, built, t
         assert result.exit_code == 2
         assert message in result.stderr
         assert not (tmp_path / "out").exists()
+
+
+def test_the_card_warns_that_the_full_prompt_exceeds_trls_default_length(small_release):
+    assert "longer than TRL's default `max_length` of 1,024" in (small_release / "README.md").read_text()
