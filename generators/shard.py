@@ -117,8 +117,8 @@ def _example(kind: SceneKind, pair: Twins, setting: Setting) -> str:
     rng, topic = setting.rng, shared_topics(pair.tool, pair.reason, kind)[0]
     for _ in range(SCENE_TRIES):
         try:
-            scene = kind.make(setting)
-            claim = pair.tool.claims[topic](scene.topic(topic, rng), Draw(rng, setting.split, True)).claim
+            scene = kind.make(Setting(rng, "train", setting.families, setting.domains, setting.difficulty))
+            claim = pair.tool.claims[topic](scene.topic(topic, rng), Draw(rng, "train", True)).claim
             return f"\n    grounding: {scene.grounding[:600]!r}\n    claim: {claim[:300]!r}"
         except Unfit:
             continue
