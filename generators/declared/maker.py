@@ -27,6 +27,7 @@ from .subject import Subject, claim_on, facts_in, mistake
 Execute = Callable[[object], dict[str, Any]]
 
 _MOST_PLACES = 12
+_MONEY = re.compile(r"[$€£]\{value\}(?! (?:thousand|million|billion))")
 _BEFORE_A_PLURAL = re.compile(r"\{value\} (?:\w+ )?\w+s\b")
 
 
@@ -61,7 +62,12 @@ class Maker:
             raise Unfit
         result = self._run(arguments)
         slip = next((slip for slip in self._slips(arguments, draw) if self._run(arguments | slip) != result), {})
-        return phrase.call(tool.name, arguments, evidence, slip)
+        draft = phrase.call(tool.name, arguments, evidence, slip)
+        if self.kinds["claimed"] == "text":
+            # It has a capital where it opens the sentence, and a call copies it as printed.
+            span = next(span for span in draft.evidence if span.argument == "claimed")
+            arguments["claimed"] = draft.claim[span.start : span.end]
+        return draft
 
     def twin(self, topic: Any, draw: Draw) -> Draft:
         subject, claim = self._open(topic, draw)
@@ -169,7 +175,8 @@ class Maker:
                 f'{claim.actual} has no short decimal form, so the tool needs decimal_places=Argument("places", ...)'
             )
             raise mistake(self.claims, subject, phrase.wording.rise, fault)
-        scale = 10 ** (pick(draw.rng, (1, 2)) if extra is None else extra)
+        places = pick(draw.rng, (1, 2)) if extra is None else extra
+        scale = 10 ** (2 if places == 1 and _MONEY.search(phrase.wording.rise) else places)
         units = rounded(actual.numerator * scale, actual.denominator)
         # An exact mean of two ends in .5, so a false one must keep those decimals or give itself away.
         step = scale if extra is not None and abs(units) > 2 * scale else 1
