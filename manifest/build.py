@@ -21,6 +21,7 @@ from .overlay import labelled_shards, prove_parent
 from .planning import plan_rows
 from .recipe import TABLES_SHARE, checked, encode_recipe, frozen_audit
 from .record import MANIFEST, TABLES, AuditRecipe, Manifest, Pins, Recipe, TablesRecipe, encode_manifest
+from .repeats import showing_repeats
 from .report import render_report
 from .shards import MakeShard, Shard, shard_name
 from .sources import fingerprint, installed_source, legal_text, record_of, source_files
@@ -110,7 +111,8 @@ def build_release(
         always_false = {family.name for family in catalog.families if family.always_false}
         always_false = sorted(always_false.union(base.manifest.always_false if base else ()))
         routes = {family.name: family.route for family in catalog.families}
-        splits, gates = check_whole_set(shards, recipe, unbound, always_false, routes)  # pyright: ignore
+        with showing_repeats(folder):
+            splits, gates = check_whole_set(shards, recipe, unbound, always_false, routes)  # pyright: ignore
         manifest = Manifest(
             toolset=contract.name,
             prompt_sha256=prompt.sha256,
