@@ -204,6 +204,14 @@ def test_a_faulty_file_gets_a_message(run, tmp_path, message, edit):
     assert result.exit_code and re.search(message, result.stderr), result.stderr
 
 
+def test_a_family_that_repeats_only_across_shards_is_named_too(run, tmp_path):
+    folder = write(tmp_path / "trips", TRIPS, *MISTAKES["too narrow"][1:], ("(200, 900)", "(200, 260)"))
+    (folder / "recipe.toml").write_text("train = 400\nvalidation = 0\nshard_rows = 8\n[audit]\nrows = 2")
+    result = run("release", "--toolset", folder, "--out", tmp_path / "out")
+    assert "repeats the grounding" in result.stderr
+    assert re.search(r"family \w+, on logbook scenes, is too narrow .*\n +grounding: .The drive", result.stderr)
+
+
 RACE = """
 from itertools import compress
 from tooldefer.manifest.authoring import Argument, Claim, Mask, Toolset, Unfit

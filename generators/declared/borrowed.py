@@ -1,6 +1,6 @@
 """v1's topics, as a toolset that extends v1 sees them: each is a list of figures."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cached_property
@@ -45,7 +45,7 @@ class Figures:
 
 @dataclass
 class Borrowed(Subject):
-    spots: list[Spot] | tuple[()] = ()
+    spots: Sequence[Spot] = ()
 
     def adopt(self, cells: list[page.Fact], read: Callable[[str], object] = Decimal) -> list[Fact]:
         facts = [Fact(read(cell.text)) for cell in cells]

@@ -63,6 +63,9 @@ class Maker:
         result = self._run(arguments)
         slip = next((slip for slip in self._slips(arguments, draw) if self._run(arguments | slip) != result), {})
         draft = phrase.call(tool.name, arguments, evidence, slip)
+        # The author cannot edit v1's wordings and names, so those that miss the cue are passed over.
+        if isinstance(self.claims.on, str) and tool.cue and not tool.cue(draft.claim):
+            raise Unfit
         if self.kinds["claimed"] == "text":
             # It has a capital where it opens the sentence, and a call copies it as printed.
             span = next(span for span in draft.evidence if span.argument == "claimed")
