@@ -21,6 +21,7 @@ _COUNT, _POSITIVE = click.IntRange(min=1), click.FloatRange(0, 1000, min_open=Tr
 )
 @click.option("--epochs", type=_POSITIVE, default=1.0, help="Passes over the train split.")
 @click.option("--max-steps", type=_COUNT, help="Train for this many steps, in place of --epochs.")
+@click.option("--minutes", type=click.FloatRange(0, min_open=True), help="End sooner if the steps take this long.")
 @click.option("--learning-rate", type=_POSITIVE, default=3e-4, help="The peak, after warm-up; it then falls to zero.")
 @click.option("--groups-per-step", type=_COUNT, default=1, help="A group is the rows of one grounding.")
 @click.option("--freeze-layers", type=click.IntRange(min=0), default=0, help="Leave the lowest N layers as they are.")
@@ -57,8 +58,8 @@ def train(
     from ..source.canonical import canonical_json
     from ..source.errors import InputError
 
-    if math.isnan(precision + settings["epochs"] + settings["learning_rate"]):
-        raise InputError("--precision, --epochs and --learning-rate must be numbers")
+    if math.isnan(precision + settings["epochs"] + settings["learning_rate"] + (settings["minutes"] or 0)):
+        raise InputError("--precision, --epochs, --minutes and --learning-rate must be numbers")
     if calibrate_only and not calibration_rows:
         raise InputError("--calibrate-only needs --calibration-rows above 0")
     if settings["train_embeddings"] and (settings["lora"] or settings["freeze_layers"]):

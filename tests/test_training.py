@@ -1,6 +1,7 @@
 import json
 import math
 import shutil
+from types import SimpleNamespace
 
 import pytest
 from tooldefer.manifest.record import manifest_sha256
@@ -25,7 +26,6 @@ prompt = "compact"
 train = 48
 validation = 24
 audit = { rows = 8, seed = 7 }
-weights.families = { basis_present = 0, basis_absent = 0 }
 """
 
 
@@ -134,6 +134,25 @@ def test_a_stopped_run_goes_on_to_the_same_weights(train, tmp_path, monkeypatch,
     (half_written / "model.safetensors").write_bytes(b"half")
     assert "resuming after step 2" in train(stopped, *options).stderr
     assert not changed(whole, stopped)
+
+
+def test_a_run_fits_its_schedule_to_its_minutes_and_remembers_them_when_stopped(train, tmp_path, monkeypatch):
+    step, rates, clock = PackTrainer.training_step, [], [0]
+
+    def take_a_minute(trainer, *arguments):
+        rates.append(trainer.optimizer.param_groups[0]["lr"])
+        if len(rates) == 4:
+            raise KeyboardInterrupt
+        clock[0] += 60
+        return step(trainer, *arguments)
+
+    monkeypatch.setattr("tooldefer.runtime.training.trainer.time", SimpleNamespace(monotonic=lambda: clock[0]))
+    monkeypatch.setattr(PackTrainer, "training_step", take_a_minute)
+    options = ("--max-steps", 30, "--minutes", 6)
+    assert train(tmp_path, *options).exit_code == 1
+    assert "resuming after step 3" in train(tmp_path, *options).stderr
+    assert list(outcome(tmp_path)["validation_loss"]) == ["3", "6"]
+    assert rates[-1] < rates[0] / 2
 
 
 def test_a_run_is_bound_to_its_release_and_settings(run, train, selector, base, small_release):

@@ -53,6 +53,7 @@ def fit(
     lora = _choose_weights(model, settings)
     trainer = PackTrainer(
         settings.evaluations,
+        settings.minutes,
         model=model,
         processing_class=tokenizer,
         peft_config=lora,
@@ -133,9 +134,6 @@ def _config(settings: Settings, groups: int, out: Path, gpu: bool, bf16: bool, r
         learning_rate=settings.learning_rate,
         # Gradients shrink fast once the reply's form is learnt, and a longer memory of them would hold steps back.
         adam_beta2=0.95,
-        lr_scheduler_type="linear",
-        # Rounded down, since warm-up starts at a rate of zero, which would waste the first of very few steps.
-        warmup_steps=int(0.03 * steps),
         use_cpu=not gpu,
         bf16=bf16,
         activation_checkpointing=recompute,

@@ -18,6 +18,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     lora: int | None
     epochs: float
     max_steps: int | None
+    minutes: float | None
     learning_rate: float
     groups_per_step: int
     freeze_layers: int
