@@ -18,7 +18,7 @@ SCENE_TRIES = 400
 TOPIC_TRIES = 12
 # Short texts and small sets of operands recur by chance, so each belongs to one split, by its hash. That keeps the
 # splits apart without generation reading any of them. Frozen audits rely on this rule: it must never change.
-_OWNERS: tuple[Split, ...] = ("audit", "validation", *["train"] * 6)
+_OWNERS: tuple[Split, ...] = ("audit", "validation", "train", "train", "train", "train", "train", "train")
 _FEW_DIGITS = 16
 _SHORT_TEXT = 200
 

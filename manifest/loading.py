@@ -74,6 +74,8 @@ def _offline(scratch: Path) -> Iterator[Any]:
     from datasets.utils import logging
 
     settings = {"HF_HUB_OFFLINE": True, "HF_UPDATE_DOWNLOAD_COUNTS": False, "HF_DATASETS_CACHE": scratch / "cache"}
+    # Streaming would import torch, if it is installed, and that takes seconds.
+    settings["TORCH_AVAILABLE"] = False
     before = {name: getattr(config, name) for name in settings}
     bars, verbosity = datasets.is_progress_bar_enabled(), logging.get_verbosity()
     for name, value in settings.items():

@@ -88,6 +88,8 @@ def encode_views(batches: Sequence[Batch], split: Split, prompt: Prompt, canary:
             compression="zstd",
             compression_level=1,
             use_dictionary=_REPEATING,  # pyright: ignore[reportArgumentType]
+            # Stores what a value shares with the one before only once: here the prompt, and mostly the grounding.
+            column_encoding={"prompt.list.element": "DELTA_BYTE_ARRAY", "grounding": "DELTA_BYTE_ARRAY"},
             write_statistics=list(_TAGS),  # pyright: ignore[reportArgumentType]
             write_page_index=True,
         )

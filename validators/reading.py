@@ -2,8 +2,12 @@
 
 import re
 from fractions import Fraction
-from typing import NamedTuple
+from functools import lru_cache
+from itertools import takewhile
 
+from msgspec import Struct
+
+from ..source.deterministic_tools import MAX_ITEMS
 from ..source.direction import words_a_fall
 from ..source.number_words import SCALE_WORDS
 from ..source.numbers import read_numbers
@@ -26,16 +30,29 @@ class Fault(Exception):
     """What is wrong with a row."""
 
 
-class Printed(NamedTuple):
+class Printed(Struct, frozen=True, gc=False):
     plain: str
     scale: int
     percent: bool
+
+
+@lru_cache(maxsize=1)
+def _read_so_far(grounding: str) -> tuple[dict[tuple[int, int], str], dict[tuple[int, int], Printed]]:
+    """The words and the numbers that have been read at spans of a grounding. A group's rows are neighbours."""
+    return {}, {}
+
+
+@lru_cache(maxsize=64)
+def item_names(argument: str) -> list[str]:
+    """The names that a list's evidence can have: "values[0]", "values[1]" and so on."""
+    return [f"{argument}[{index}]" for index in range(MAX_ITEMS + 1)]
 
 
 class Reading:
     def __init__(self, row: Trajectory) -> None:
         self.grounding, self.claim = row.grounding, row.claim
         self.spans = {evidence.argument: evidence for evidence in row.evidence}
+        self._texts, self._numbers = _read_so_far(row.grounding)
 
     def locate(self, argument: str, field: str = "grounding") -> tuple[str, Evidence]:
         span = self.spans.get(argument)
@@ -47,13 +64,27 @@ class Reading:
         return text, span
 
     def text(self, argument: str, field: str = "grounding") -> str:
+        span = self.spans.get(argument)
+        if span is None or field != "grounding" or span.field != field:
+            return self._text(argument, field)
+        place = span.start, span.end
+        return self._texts.get(place) or self._texts.setdefault(place, self._text(argument, field))
+
+    def printed(self, argument: str, field: str = "grounding") -> Printed:
+        span = self.spans.get(argument)
+        if span is None or field != "grounding" or span.field != field:
+            return self._printed(argument, field)
+        place = span.start, span.end
+        return self._numbers.get(place) or self._numbers.setdefault(place, self._printed(argument, field))
+
+    def _text(self, argument: str, field: str) -> str:
         text, span = self.locate(argument, field)
         start, end = span.start, span.end
         if (text[start].isalnum() and text[start - 1 : start].isalnum()) or text[end : end + 1].isalnum():
             raise Fault(f"the evidence for {argument} cuts a word: {text[start:end]!r}")
         return text[start:end]
 
-    def printed(self, argument: str, field: str = "grounding") -> Printed:
+    def _printed(self, argument: str, field: str) -> Printed:
         text, span = self.locate(argument, field)
         usual = _USUAL.match(text, span.start)
         if usual and usual.end() == span.end:
@@ -68,12 +99,10 @@ class Reading:
         return exact(self.printed(argument, field).plain)
 
     def items(self, argument: str) -> list[str]:
-        """The names of the evidence for a list: "values[0]", "values[1]" and so on."""
-        names: list[str] = []
-        while (name := f"{argument}[{len(names)}]") in self.spans:
-            names.append(name)
-        if not names:
-            raise Fault(f"{argument} has no evidence")
+        """The names of the evidence for a list."""
+        names = list(takewhile(self.spans.__contains__, item_names(argument)))
+        if not 0 < len(names) <= MAX_ITEMS:
+            raise Fault(f"{argument} has " + (f"more than {MAX_ITEMS} items" if names else "no evidence"))
         return names
 
     def scale(self, argument: str) -> int:
@@ -114,19 +143,18 @@ class Reading:
 
     def rates(self, length: int, argument: str = "multipliers") -> list[str]:
         """Each amount's rate: the one printed for its currency, "1" for the common currency, or ""."""
-        currencies = [self.text(f"currencies[{index}]") for index in range(length)]
+        currencies = list(map(self.text, item_names("currencies")[:length]))
         if len(set(currencies)) < 2:
             raise Fault("the amounts are all in one currency")
         rates: list[str] = []
-        for index, currency in enumerate(currencies):
-            if f"rated[{index}]" not in self.spans:
+        for currency, rated, rate in zip(currencies, item_names("rated"), item_names(argument), strict=False):
+            if rated not in self.spans:
                 if self.grounding.count(currency) > currencies.count(currency):
-                    raise Fault(f"{argument}[{index}] is empty, but the grounding says more of {currency}")
+                    raise Fault(f"{rate} is empty, but the grounding says more of {currency}")
                 rates.append("")
-            elif self.text(f"rated[{index}]") != currency:
-                raise Fault(f"{argument}[{index}] is the rate of {self.text(f'rated[{index}]')}, not of {currency}")
+            elif self.text(rated) != currency:
+                raise Fault(f"{rate} is the rate of {self.text(rated)}, not of {currency}")
             else:
-                rate = f"{argument}[{index}]"
                 rates.append(self.printed(rate).plain if rate in self.spans else "1")
         return rates
 

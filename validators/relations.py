@@ -10,7 +10,7 @@ from fractions import Fraction
 
 from .contract import Relation
 from .cues import denies
-from .oracle import exact, rounds_to
+from .oracle import exact, product, rounds_to, total_of
 from .reading import Fault, Reading, beyond
 
 Formula = Callable[[Reading], Fraction]
@@ -33,21 +33,17 @@ def _values(reading: Reading, name: str = "values", least: int = 2) -> list[Frac
 
 
 def _worths(reading: Reading) -> list[Fraction]:
-    amounts = _values(reading, "amounts")
+    amounts = [reading.printed(item).plain for item in reading.items("amounts")]
     rates = reading.rates(len(amounts))
     if "" in rates:
         raise Fault("an amount has no rate")
-    return [amount * exact(rate) for amount, rate in zip(amounts, rates, strict=True)]
+    return [product(amount, rate) for amount, rate in zip(amounts, rates, strict=True)]
 
 
 def _percent(top: Fraction, base: Fraction) -> Fraction:
     if base <= 0:
         raise Fault("the base is not positive")
     return top / base * 100
-
-
-def _total(values: list[Fraction]) -> Fraction:
-    return sum(values[1:], values[0])
 
 
 def _change(reading: Reading) -> Fraction:
@@ -59,26 +55,26 @@ def _share(reading: Reading) -> Fraction:
 
 
 def _sum(reading: Reading) -> Fraction:
-    return _total(_values(reading))
+    return total_of(_values(reading))
 
 
 def _mean(reading: Reading) -> Fraction:
     values = _values(reading)
-    return _total(values) / len(values)
+    return total_of(values) / len(values)
 
 
 def _converted_total(reading: Reading) -> Fraction:
-    return _total(_worths(reading))
+    return total_of(_worths(reading))
 
 
 def _converted_gap(reading: Reading) -> Fraction:
     first, *others = _worths(reading)
-    return first - _total(others)
+    return first - total_of(others)
 
 
 def _converted_share(reading: Reading) -> Fraction:
     worths = _worths(reading)
-    return _percent(worths[0], _total(worths))
+    return _percent(worths[0], total_of(worths))
 
 
 def _temperature(reading: Reading) -> Fraction:
@@ -216,11 +212,13 @@ RELATIONS = {
     "change_of_sum": Relation(
         "multi_call",
         states(
-            lambda r: _percent(_total(_values(r, "new")), _total(_values(r, "old"))) - 100, change=True, percent=True
+            lambda r: _percent(total_of(_values(r, "new")), total_of(_values(r, "old"))) - 100,
+            change=True,
+            percent=True,
         ),
     ),
     "share_of_sum": Relation(
-        "multi_call", states(lambda r: _percent(_total(_values(r, "part")), r.value("whole")), percent=True)
+        "multi_call", states(lambda r: _percent(total_of(_values(r, "part")), r.value("whole")), percent=True)
     ),
     "converted_share": Relation("multi_call", states(_converted_share, percent=True)),
     "rescaled_sum": Relation("multi_call", _rescaled_sum),
