@@ -30,7 +30,7 @@ def contract(file: str, strict: bool) -> None:
         tool_choice: Any = None
         response_format: dict[str, Any] | None = None
 
-    failed = 0
+    failed, place = 0, ""
     for place, line in read_lines(file):
         try:
             exchange = msgspec.json.decode(line, type=Exchange)
@@ -43,5 +43,7 @@ def contract(file: str, strict: bool) -> None:
         outcome = verify_reply(kind, exchange.messages, exchange.response)
         failed += outcome.status == "failed"
         click.echo(canonical_json(outcome).encode())
+    if strict and not place:
+        raise InputError(f"{file}: holds no replies to check")
     if strict and failed:
         raise CheckError(f"replies that failed their contract: {failed}")

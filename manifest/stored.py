@@ -40,7 +40,7 @@ def read_prompt(folder: Path) -> Prompt:
 def plain_file(folder: Path, path: str) -> Path:
     """A file that the manifest names, if it is there and no link leads to it."""
     file = folder / path
-    if Path(os.path.realpath(file)) != folder.resolve() / path:
+    if file.is_symlink() or Path(os.path.realpath(file)) != folder.resolve() / path:
         raise CheckError(f"{path}: is behind a link, and a release holds plain files only")
     if not file.is_file():
         raise CheckError(f"{path}: missing")

@@ -112,6 +112,7 @@ def test_the_command_prints_one_outcome_a_line_and_names_a_bad_line():
     statuses = [json.loads(line)["status"] for line in result.stdout.splitlines()]
     assert (result.exit_code, statuses) == (0, ["failed", "passed", "not_applicable"])
     assert CliRunner().invoke(main, ["contract", "--strict"], input=lines).exit_code == 1
+    assert CliRunner().invoke(main, ["contract", "--strict"], input="").exit_code == 2
     result = CliRunner().invoke(main, ["contract"], input=lines + '\n{"messages": []}')
     assert result.exit_code == 2 and "<stdin>:4" in result.stderr and "response" in result.stderr
     result = CliRunner().invoke(main, ["contract"], input=lines.replace('"user"', '"User"'))
