@@ -34,15 +34,15 @@ class Item:
     def __init__(self, spelled: str) -> None:
         self.label, close, paraphrase = (part.strip() for part in spelled.split("|"))
         self.close, self.paraphrase = phrase(close), phrase(paraphrase)
-        #: What claims may call it; the more often a phrase is listed, the more often they do.
-        self.names = [self.close, self.close, self.paraphrase]
+        #: What claims call it in its label's own words; the more often a phrase is listed, the more often they do.
+        self.names = [self.close] * 4
 
     def allow_label(self, others: Sequence["Item"]) -> None:
         """Let claims quote the label itself, as analysts do, where it can only mean this row."""
         label = self.label.lower()
         alone = not any(label in other.label.lower() for other in others if other is not self)
         if alone and len(label) > 5 and label in self.close.text.lower():
-            self.names += [Phrase(self.label, "were" if label.endswith("s") else "was")] * 2
+            self.names += [Phrase(self.label, "were" if label.endswith("s") else "was")] * 4
 
 
 class Section(Struct, forbid_unknown_fields=True):

@@ -10,6 +10,8 @@ def about_change(change: Change, draw: Draw, form: str = "change_percent", **kin
     sheet, item = change.scene, change.old
     old, new = sheet.periods[item.period], sheet.periods[change.new.period]
     slots = {"item": item.name, "was": item.was, "old": old.name, "new": new.name}
+    if form in ("change_percent", "change_amount") and sheet.has_one_change and draw.rng.random() < 0.12:
+        form += "_implied"
     claim = begin(draw, sheet, form, slots | {"old_long": old.long, "new_long": new.long}, **kind)
     claim.signed = True
     return claim

@@ -104,6 +104,11 @@ class Sheet(Document):
     #: Items that the grounding does not give.
     absent: list[Phrase]
 
+    @property
+    def has_one_change(self) -> bool:
+        """It shows two years running and no more, so a claim about a change need not name them."""
+        return len(self.periods) == 2 and self.period_noun == "year"
+
     def of_kind(self, *kinds: Kind) -> list[Line]:
         lines = [line for line in self.lines if line.kind in kinds]
         if not lines:

@@ -3,7 +3,7 @@
 from random import Random
 
 from ..chance import between, magnitude, pick, some
-from ..domain import Item, Statement, phrase
+from ..domain import Item, Phrase, Statement, phrase
 from ..family import Setting
 from ..page import Fact
 from ..quantity import Unit, number
@@ -13,6 +13,8 @@ from .statement_text import Outline, render_statement
 
 _ROWS = {"easy": (3, 4), "medium": (3, 7), "hard": (5, 12)}
 _PERIODS = {"easy": (2, 2, 3), "medium": (2, 2, 2, 3, 3), "hard": (2, 2, 3, 3, 3, 4, 5)}
+# Real claims mostly reuse a label's words, and a small model that meets too many paraphrases learns to guess the row.
+_PARAPHRASES = {"easy": 0, "medium": 1, "hard": 2}
 _YEAR_ENDS = ((12, 31), (12, 31), (12, 31), (6, 30), (3, 31), (9, 30), (1, 31))
 _QUARTERS = ("first", "second", "third", "fourth")
 
@@ -42,7 +44,7 @@ def make_statement(setting: Setting) -> Sheet:
     rows = between(rng, *_ROWS["easy" if len(columns) * count > 6 else writer.difficulty])
     # Figures in full are sometimes round, and only round ones are ever restated in thousands.
     step = pick(rng, (100, 1000)) if sheet.unit.scale == 1 and size > 3e4 and (floor or rng.random() < 0.2) else 1
-    _Figures(sheet, outline, rng, size * 10**sheet.unit.places / sheet.unit.scale, step).fill(data, rows, needs)
+    _Figures(sheet, outline, writer, size * 10**sheet.unit.places / sheet.unit.scale, step).fill(data, rows, needs)
     sheet.bare_labels = frozenset([line.label for line in sheet.lines if line.label.lower() != line.names[0].text])
     render_statement(sheet, outline, writer)
     return sheet
@@ -90,8 +92,9 @@ def _unit(rng: Random, size: float, symbol: str, measure: str) -> Unit:
 
 
 class _Figures:
-    def __init__(self, sheet: Sheet, outline: Outline, rng: Random, size: float, step: int) -> None:
-        self.sheet, self.outline, self.rng, self.size, self.step = sheet, outline, rng, size / step, step
+    def __init__(self, sheet: Sheet, outline: Outline, writer: Writer, size: float, step: int) -> None:
+        self.sheet, self.outline, self.rng, self.size, self.step = sheet, outline, writer.rng, size / step, step
+        self.paraphrases = _PARAPHRASES[writer.difficulty]
         self.breadth = max(len(sheet.parts) - 1, 1)
         sheet.lines = []
 
@@ -128,7 +131,7 @@ class _Figures:
             low, high = (round(10 * edge) for edge in rate.range)
             level, swing = between(rng, low, high), max((high - low) // 8, 3)
             cells = [[number(min(max(level + between(rng, -swing, swing), 1), 1000), 1)] for _ in sheet.periods]
-            sheet.lines.append(Line(rate.item.label, rate.item.names, "rate", cells, []))
+            sheet.lines.append(Line(rate.item.label, self._names(rate.item), "rate", cells, []))
 
     def _series(self, share: float, nil: float = 0) -> list[list[int]]:
         """One row's values by period and part: a level of its own, which mostly drifts and sometimes jumps."""
@@ -141,12 +144,15 @@ class _Figures:
             levels = [level * (1.3 if random() < 0.8 else 3) ** (random() + random() - 0.9) for level in levels]
         return values
 
+    def _names(self, item: Item) -> list[Phrase]:
+        return item.names + [item.paraphrase] * self.paraphrases
+
     def _add(self, item: Item, kind: Kind, values: list[list[int]]) -> Line:
         places = self.sheet.unit.places
         if self.breadth > 1:
             values = [[*row, sum(row)] for row in values]
         cells: list[list[Fact]] = [[number(value, places) for value in row] for row in values]
-        self.sheet.lines.append(Line(item.label, item.names, kind, cells, []))
+        self.sheet.lines.append(Line(item.label, self._names(item), kind, cells, []))
         return self.sheet.lines[-1]
 
     def _total(self, item: Item, kind: Kind, addends: list[Line]) -> Line:

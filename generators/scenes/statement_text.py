@@ -5,6 +5,7 @@ import json
 from msgspec import Struct, field
 
 from ..chance import between, pick
+from ..domain import Phrase
 from ..page import Fact, capital, listed, markdown, separated
 from ..quantity import SCALE_NAMES, grouped, plain
 from .document import Writer
@@ -60,6 +61,7 @@ class _Text:
         self.sheet, self.outline, self.writer, self.mark = sheet, outline, writer, writer.page.mark
         # Reports put the newest period first, so position must not decide old and new.
         self.order = list(range(len(sheet.periods)))[:: -1 if rng.random() < 0.82 else 1]
+        self.labels = [line.label for line in sheet.lines]
         self.brackets = rng.random() < 0.75
         self.nil = pick(rng, "——–-")
         self.symbol = sheet.unit.symbol and pick(
@@ -105,6 +107,13 @@ class _Text:
     def symbol_for(self, index: int, line: Line) -> str:
         return self.symbol if index == 0 or line.kind == "total" else ""
 
+    def label(self, line: Line) -> str:
+        """A row's first cell. A label that no other row has lets claims point at the row."""
+        label = line.label
+        if line.kind == "item" and self.labels.count(label) == 1 and all(name.text != label for name in line.names):
+            line.names += [Phrase(f"the {label} line")] * 2
+        return label
+
     def rows(self, lines: list[Line]) -> list[list[str]]:
         rng, sheet, outline = self.rng, self.sheet, self.outline
         headers = [outline.headers[period] for period in self.order]
@@ -122,7 +131,7 @@ class _Text:
             if line not in lines:
                 continue
             symbol = self.symbol_for(index, line)
-            row = ["Total" if line.kind == "total" and rng.random() < 0.3 else line.label]
+            row = ["Total" if line.kind == "total" and rng.random() < 0.3 else self.label(line)]
             for period in self.order:
                 row.append(self.cell(line, line.cells[period][0], symbol))
                 if shares:
@@ -186,7 +195,7 @@ class _Text:
         parts = list(range(len(outline.columns)))
         if self.rng.random() < 0.4:
             parts.insert(0, parts.pop())
-        blank = [""] * len(parts)
+        blank, labels = [""] * len(parts), [self.label(line) for line in sheet.lines]
         rows = self.header_rows([outline.columns[part] for part in parts])
         for period in self.order:
             rows.append([f"{outline.banner} {outline.headers[period]}".strip(), *blank])
@@ -194,7 +203,7 @@ class _Text:
                 if index in outline.headings:
                     rows.append([outline.headings[index] + ":", *blank])
                 symbol = self.symbol_for(index, line)
-                rows.append([line.label, *[self.cell(line, line.cells[period][part], symbol) for part in parts]])
+                rows.append([labels[index], *[self.cell(line, line.cells[period][part], symbol) for part in parts]])
         return markdown(rows)
 
     def sentence(self, line: Line) -> str:

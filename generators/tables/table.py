@@ -34,6 +34,11 @@ class TableSheet(Sheet):
     #: Its periods are all that a reader would count, and not the quarters of a table that has half-years too.
     complete = True
 
+    @property
+    def has_one_change(self) -> bool:
+        # The table may give other periods in other sheets.
+        return False
+
     def when(self, rng: Random, period: int) -> str:
         return super().when(rng, period) if self.periods[period].name else "in the table"
 
