@@ -123,7 +123,7 @@ FAMILIES = (
 )
 
 SCENES = (
-    SceneKind("statement", make_statement, {Change: 1, Share: 1, Pair: 1, Addends: 1.5, Threshold: 0.5, Figure: 1}),
+    SceneKind("statement", make_statement, {Change: 1, Share: 1, Pair: 1, Addends: 2.5, Threshold: 1, Figure: 1}),
     SceneKind("roster", make_roster, {Rows: 1}),
     SceneKind("basket", make_basket, {Lot: 1}),
 )

@@ -11,7 +11,7 @@ from .document import MONTHS, Writer
 from .sheet import Kind, Line, Period, Sheet
 from .statement_text import Outline, render_statement
 
-_ROWS = {"easy": (3, 4), "medium": (3, 7), "hard": (5, 12)}
+_ROWS = {"easy": (2, 5), "medium": (3, 7), "hard": (5, 12)}
 _PERIODS = {"easy": (2, 2, 3), "medium": (2, 2, 2, 3, 3), "hard": (2, 2, 3, 3, 3, 4, 5)}
 # Real claims mostly reuse a label's words, and a small model that meets too many paraphrases learns to guess the row.
 _PARAPHRASES = {"easy": 0, "medium": 1, "hard": 2}
@@ -36,7 +36,7 @@ def make_statement(setting: Setting) -> Sheet:
         count = 2 if "percent_change" in needs or rng.random() < 0.2 else 1
     else:
         sheet.parts, count = [""], pick(rng, _PERIODS[writer.difficulty])
-    outline = _periods(sheet, rng, writer.year, count, columns)
+    outline = _periods(sheet, writer, count, columns)
 
     size = magnitude(rng, min(max(data.range[0], floor), data.range[1]), data.range[1])
     size /= 1 if sheet.period_noun == "year" else 4
@@ -50,9 +50,10 @@ def make_statement(setting: Setting) -> Sheet:
     return sheet
 
 
-def _periods(sheet: Sheet, rng: Random, year: int, count: int, columns: list[str]) -> Outline:
+def _periods(sheet: Sheet, writer: Writer, count: int, columns: list[str]) -> Outline:
+    rng, year = writer.rng, writer.year
     kind = rng.random()
-    if kind < 0.14 and not columns:
+    if kind < 0.14 and not columns and writer.difficulty != "easy":
         noun, per_year = ("quarter", 4) if kind < 0.1 else ("month", 12)
         last = year * per_year + between(rng, 0, per_year - 1)
         stamps = [divmod(stamp, per_year) for stamp in range(last - count + 1, last + 1)]

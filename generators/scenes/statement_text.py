@@ -35,7 +35,8 @@ class Outline(Struct):
 
 def render_statement(sheet: Sheet, outline: Outline, writer: Writer) -> None:
     rng = writer.rng
-    rendering = "breakdown" if outline.columns else pick(rng, _RENDERINGS)
+    # A small model learns to read a table's rows and columns far sooner from plain ones.
+    rendering = "breakdown" if outline.columns else "table" if writer.difficulty == "easy" else pick(rng, _RENDERINGS)
     narrow = len(sheet.lines) <= 7 and not outline.headings
     if (rendering == "periods_in_rows" and not narrow) or (rendering == "prose" and len(sheet.lines) > 9):
         rendering = "table"
@@ -60,9 +61,11 @@ class _Text:
         rng = self.rng = writer.rng
         self.sheet, self.outline, self.writer, self.mark = sheet, outline, writer, writer.page.mark
         # Reports put the newest period first, so position must not decide old and new.
-        self.order = list(range(len(sheet.periods)))[:: -1 if rng.random() < 0.82 else 1]
+        self.order = list(range(len(sheet.periods)))[:: -1 if rng.random() < 0.9 else 1]
         self.labels = [line.label for line in sheet.lines]
         self.brackets = rng.random() < 0.75
+        self.symbol_throughout = rng.random() < 0.2
+        self.footnotes = 0
         self.nil = pick(rng, "——–-")
         self.symbol = sheet.unit.symbol and pick(
             rng, (sheet.unit.symbol, sheet.unit.symbol, sheet.unit.symbol + " ", "")
@@ -105,13 +108,21 @@ class _Text:
         return self.cell(line, fact, unit.symbol, SCALE_NAMES[unit.scale]) + unit.noun
 
     def symbol_for(self, index: int, line: Line) -> str:
-        return self.symbol if index == 0 or line.kind == "total" else ""
+        return self.symbol if index == 0 or line.kind == "total" or self.symbol_throughout else ""
 
     def label(self, line: Line) -> str:
         """A row's first cell. A label that no other row has lets claims point at the row."""
         label = line.label
         if line.kind == "item" and self.labels.count(label) == 1 and all(name.text != label for name in line.names):
             line.names += [Phrase(f"the {label} line")] * 2
+        choice = self.rng.random()
+        if line.kind == "total" and choice < 0.3:
+            return "Total"
+        if line.kind in ("subtotal", "total") and choice > 0.92:
+            return ""
+        if line.kind == "item" and choice < 0.07:
+            self.footnotes += 1
+            return f"{label} ({self.footnotes})"
         return label
 
     def rows(self, lines: list[Line]) -> list[list[str]]:
@@ -131,7 +142,7 @@ class _Text:
             if line not in lines:
                 continue
             symbol = self.symbol_for(index, line)
-            row = ["Total" if line.kind == "total" and rng.random() < 0.3 else self.label(line)]
+            row = [self.label(line)]
             for period in self.order:
                 row.append(self.cell(line, line.cells[period][0], symbol))
                 if shares:
