@@ -158,16 +158,19 @@ class Sheet(Document):
 
     def _any_spot(self, rng: Random, *kinds: Kind) -> Spot:
         line = pick(rng, self.of_kind(*kinds))
-        # Reports are mostly asked about their latest period.
-        period = len(self.periods) - 1 if rng.random() < 0.35 else between(rng, 0, len(self.periods) - 1)
-        return self.spot(rng, line, period, between(rng, 0, len(self.parts) - 1))
+        return self.spot(rng, line, self._period(rng, 0), between(rng, 0, len(self.parts) - 1))
+
+    def _period(self, rng: Random, earliest: int) -> int:
+        """Reports are mostly asked about their latest period."""
+        latest = len(self.periods) - 1
+        return latest if rng.random() < 0.35 else between(rng, earliest, latest)
 
     def _change(self, rng: Random) -> Change:
         if len(self.periods) < 2:
             raise Unfit
         line = pick(rng, self.of_kind("item", "subtotal", "total", "net"))
-        after = between(rng, 1, len(self.periods) - 1)
-        before = after - 1 if rng.random() < 0.8 else between(rng, 0, after - 1)
+        after = self._period(rng, 1)
+        before = after - 1 if rng.random() < 0.75 else between(rng, 0, after - 1)
         old = self.spot(rng, line, before, between(rng, 0, len(self.parts) - 1))
         if old.fact.units < 0:
             raise Unfit
@@ -200,10 +203,10 @@ class Sheet(Document):
 
     def _addends(self, rng: Random) -> Addends:
         count, choice = len(self.periods), rng.random()
-        if count > 1 and choice < 0.55:
+        if count > 1 and choice < 0.65:
             spot = self._any_spot(rng, "item", "offset", "subtotal", "total", "net")
             size = 2 if rng.random() < 0.6 else between(rng, 2, count)
-            start = between(rng, 0, count - size)
+            start = self._period(rng, size - 1) - size + 1
             spots = [self.moved(spot, period) for period in range(start, start + size)]
             if size > 2 and rng.random() < 0.6:
                 return Addends(self, spots, "span")

@@ -12,7 +12,7 @@ from .sheet import Kind, Line, Period, Sheet
 from .statement_text import Outline, render_statement
 
 _ROWS = {"easy": (2, 5), "medium": (3, 7), "hard": (5, 12)}
-_PERIODS = {"easy": (2, 2, 3), "medium": (2, 2, 2, 3, 3), "hard": (2, 2, 3, 3, 3, 4, 5)}
+_PERIODS = {"easy": (2, 3), "medium": (2, 3), "hard": (2, 2, 3, 3, 3, 4, 5)}
 # Real claims mostly reuse a label's words, and a small model that meets too many paraphrases learns to guess the row.
 _PARAPHRASES = {"easy": 0, "medium": 1, "hard": 2}
 _YEAR_ENDS = ((12, 31), (12, 31), (12, 31), (6, 30), (3, 31), (9, 30), (1, 31))
