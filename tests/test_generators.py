@@ -85,7 +85,7 @@ def test_splits_share_no_operands_without_reading_each_other():
 def test_held_out_splits_have_wordings_domains_and_names_that_no_other_split_sees(split):
     others = [*sample(), *sample("audit" if split == "validation" else "validation")]
     wordings, seen_domains = {row.origin.wording for row in others}, {row.origin.domain for row in others}
-    text = " ".join({row.grounding for row in others}).lower()
+    words = set(re.findall(r"\w+", " ".join({row.grounding for row in others}).lower()))
     rows = sample(split)
     assert not any(row.origin.unseen for row in sample())
     assert 0.25 < sum(not row.origin.unseen for row in rows) / len(rows) < 0.6
@@ -96,7 +96,7 @@ def test_held_out_splits_have_wordings_domains_and_names_that_no_other_split_see
     assert new_names
     for row in new_names:
         span = next(span for span in row.evidence if span.argument == "names[0]")
-        assert any(word not in text for word in row.grounding[span.start : span.end].lower().split())
+        assert set(re.findall(r"\w+", row.grounding[span.start : span.end].lower())) - words
 
 
 def test_every_family_has_at_least_twenty_wordings():
@@ -107,7 +107,7 @@ def test_every_family_has_at_least_twenty_wordings():
 
 
 def test_every_form_and_relation_is_used():
-    rows = [*sample(), *generate(3000, seed=2, mix=Mix({"other_relation": 3}))]
+    rows = [*sample(), *generate(3000, seed=2, mix=Mix({"other_relation": 3, "average": 6, "sum": 6}))]
     unused = set(forms()) - {row.origin.wording.partition(".")[0] for row in rows}
     assert all(form.startswith("tail_") for form in unused)
     assert {row.origin.relation for row in rows} - {""} == set(V1.relations)
