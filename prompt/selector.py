@@ -41,4 +41,4 @@ def parse_prompt(content: bytes, name: str = "prompt") -> Prompt:
 
 
 def packaged_prompt(name: str) -> Prompt:
-    return parse_prompt(files(__package__).joinpath(f"{name}.toml").read_bytes(), name)
+    return parse_prompt(files(__name__.rpartition(".")[0]).joinpath(f"{name}.toml").read_bytes(), name)

@@ -17,7 +17,9 @@ from tooldefer.manifest import executors, sources, staging
 from tooldefer.manifest.build import build_release
 from tooldefer.manifest.recipe import read_recipe
 
-MAIN = [sys.executable, "-c", "from tooldefer.cli.main import main; main()"]
+# A shell's background jobs inherit an ignored SIGINT, and a test run can be one.
+AS_IN_A_TERMINAL = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)"
+MAIN = [sys.executable, "-c", f"{AS_IN_A_TERMINAL}; from tooldefer.cli.main import main; main()"]
 ROOT = Path(__file__).parent.parent
 
 
