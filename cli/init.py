@@ -14,3 +14,4 @@ def init(folder: str) -> None:
     click.echo(f"wrote {toolset} and {recipe}. Next:")
     click.echo(f"  tooldefer preview {quote(str(recipe))}")
     click.echo(f"  tooldefer release {quote(str(recipe))} --out own")
+    click.echo(f"  tooldefer verify own --toolset {quote(folder)} --rebuild")

@@ -14,7 +14,7 @@ from tooldefer.validators.guard import guard
 from tooldefer.validators.rows import check_row
 
 MANUAL = (Path(__file__).parent.parent / "docs" / "toolsets.md").read_text("utf-8")
-TRIPS = re.findall(r"```python\n(.*?)```", MANUAL, re.DOTALL)[0]
+TRIPS, TWIN, *_ = re.findall(r"```python\n(.*?)```", MANUAL, re.DOTALL)
 SMALL = ("--train", 64, "--validation", 16)
 
 
@@ -202,6 +202,23 @@ def test_a_mistake_names_the_family_and_shows_the_row(run, tmp_path, message):
 def test_a_faulty_file_gets_a_message(run, tmp_path, message, edit):
     result = run("preview", "--toolset", write(tmp_path / "trips", TRIPS, edit))
     assert result.exit_code and re.search(message, result.stderr), result.stderr
+
+
+def test_a_twin_that_its_oracle_contradicts_gets_the_oracle_s_line_and_value(run, tmp_path):
+    assert run("preview", "--rows", 60, "--toolset", write(tmp_path / "right", TRIPS + TWIN)).exit_code == 0
+    wrong = write(tmp_path / "wrong", TRIPS + TWIN, ("/ sum(times)", "/ times[0]"))
+    errors = run("preview", "--rows", 60, "--toolset", wrong).stderr
+    assert re.search(r"oracle at \S*toolset.py:\d+ gives [\d.]+ for distances=\[\d+, \d+\], times=", errors), errors
+
+
+def test_a_derived_claim_without_evidence_is_about_one_absent_thing(run, tmp_path):
+    options = "--family", "missing_evidence", "--rows", 60, "--json"
+    lines = run("preview", "--toolset", write(tmp_path / "trips", TRIPS), *options).stdout.splitlines()
+    rows = [row for row in map(json.loads, lines) if row["route"] == "defer"]
+    assert any("averaged" in row["claim"] for row in rows)
+    for row in rows:
+        (town,) = set(re.findall(r"\bto ([A-Z]\w+)", row["claim"]))
+        assert town not in row["grounding"]
 
 
 def test_a_family_that_repeats_only_across_shards_is_named_too(run, tmp_path):

@@ -32,6 +32,8 @@ class Relation:
 
     reason: str
     holds: Callable[[Reading], bool]
+    #: What to tell a toolset's author when the label is not the recomputed one.
+    explain: Callable[[Reading], str] | None = None
 
 
 @dataclass(frozen=True)

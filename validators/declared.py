@@ -3,8 +3,9 @@
 import inspect
 from collections.abc import Callable, Mapping
 from datetime import date
-from decimal import Decimal
+from decimal import Context, Decimal
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 from ..prompt.writing import REASONS, write_prompt
@@ -81,9 +82,10 @@ def _derived_relations(tool: Tool) -> dict[str, Relation]:
     def formula(reading: Reading) -> Fraction:
         return _number(_ask(tool.oracle, _operands(reading, kinds)), tool.oracle)
 
+    explain = partial(_explain, tool.oracle, kinds)
     return {
-        f"{tool.name}.bound": Relation("other_relation", bounds(formula, change=tool.signed)),
-        f"{tool.name}.and_fact": Relation("partial_claim", lambda reading: head(reading) & tail(reading)),
+        f"{tool.name}.bound": Relation("other_relation", bounds(formula, change=tool.signed), explain),
+        f"{tool.name}.and_fact": Relation("partial_claim", lambda reading: head(reading) & tail(reading), explain),
     }
 
 
@@ -95,9 +97,22 @@ def _twin_relation(twin: Twin) -> Relation:
             raise Fault("the claim is deferred as undefined, but its oracle gives a result")
         return False
 
-    return Relation(
-        twin.reason, undefined if twin.reason == "undefined_result" else _gives(twin.oracle, kinds, twin.signed)
-    )
+    if twin.reason == "undefined_result":
+        return Relation(twin.reason, undefined)
+    return Relation(twin.reason, _gives(twin.oracle, kinds, twin.signed), partial(_explain, twin.oracle, kinds))
+
+
+def _explain(oracle: Function, kinds: Mapping[str, str], reading: Reading) -> str:
+    operands = _operands(reading, kinds)
+    given = ", ".join(f"{name}={_shown(value)}" for name, value in operands.items())
+    found = f"the oracle at {place_of(oracle)} gives {_shown(_ask(oracle, operands))} for {given}"
+    return f"{found}. It and the value of the Claim behind this row must be one calculation"
+
+
+def _shown(value: object) -> str:
+    if isinstance(value, list):
+        return f"[{', '.join(map(_shown, value))}]"
+    return str(Context(prec=12).divide(value.numerator, value.denominator) if isinstance(value, Fraction) else value)
 
 
 def _gives(oracle: Function, kinds: Mapping[str, str], signed: bool) -> Test:

@@ -72,8 +72,9 @@ def _check_deferral(row: Trajectory, contract: Contract) -> None:
         raise Fault(
             f"the reason is {row.family}, but a claim of {row.origin.relation} is deferred as {relation.reason}"
         )
-    if relation.holds(Reading(row)) != (row.label == "1"):
-        raise Fault(f"label is {row.label}, but recomputing {row.origin.relation} from the evidence disagrees")
+    if relation.holds(reading := Reading(row)) != (row.label == "1"):
+        found = f": {relation.explain(reading)}" if relation.explain else ""
+        raise Fault(f"label is {row.label}, but recomputing {row.origin.relation} from the evidence disagrees{found}")
 
 
 def _check_rejected(row: Trajectory, rejected: Call, contract: Contract) -> None:

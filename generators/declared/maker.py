@@ -141,7 +141,8 @@ class Maker:
             (phrase.wording.rise + phrase.wording.fall).format_map({"value": "", "number": ""} | phrase.slots)
         except (LookupError, ValueError, AttributeError, TypeError) as error:
             fault = f"a wording cannot be filled ({error!r}); its slots are value and: {', '.join(phrase.slots)}"
-            raise mistake(self.claims, subject, phrase.wording.rise, f"{fault}. A fact needs a name") from None
+            advice = "Pass the slot to Claim, and give a fact that fills one a name"
+            raise mistake(self.claims, subject, phrase.wording.rise, f"{fault}. {advice}") from None
         return phrase
 
     def _stated(self, subject: Subject, claim: Claim, draw: Draw, *, statement: bool = False) -> phrasing.Claim:
@@ -194,7 +195,10 @@ class Maker:
     def _number(self, subject: Subject, value: object, phrase: phrasing.Claim) -> Fraction:
         if not isinstance(value, int | Fraction | Decimal) or isinstance(value, bool):
             fault = f"the Claim's value is the {type(value).__name__} {value!r}, but must be exact"
-            raise mistake(self.claims, subject, phrase.wording.rise, f"{fault}: an int, a Fraction or a Decimal")
+            advice = (
+                "an int, a Fraction or a Decimal. Divide with Fraction(a) / Fraction(b), and put no float in a Fact"
+            )
+            raise mistake(self.claims, subject, phrase.wording.rise, f"{fault}: {advice}")
         return Fraction(value)
 
     def _evidence(self, subject: Subject, claim: Claim, phrase: phrasing.Claim) -> list[Evidence]:

@@ -152,7 +152,13 @@ class OwnSubject(Subject):
         if telling.isdisjoint(_words(other.grounding)) or not telling.isdisjoint(_words(self.scene.grounding)):
             raise Unfit
         names[between(draw.rng, 0, len(names) - 1)] = mark("absent", name)
-        return {slot: listed(names)}, name
+        slots = {slot: listed(names)}
+        if len(names) == 1:
+            # The claim's other slots follow, so that it is about one absent thing, as a call is about one present.
+            for key, text in slots_of(theirs).items():
+                if key != slot and "\0" not in text and not telling.isdisjoint(_words(text)):
+                    slots[key] = text if text.casefold() in self.scene.grounding.casefold() else mark("absent", text)
+        return slots, name
 
     def _named(self, claim: Claim) -> list[Fact]:
         facts = (fact for value in claim.slots.values() for fact in facts_in(value))
