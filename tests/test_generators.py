@@ -1,3 +1,4 @@
+import gc
 import re
 import statistics
 from collections import Counter, defaultdict
@@ -6,6 +7,7 @@ import pytest
 from generated import generate, sample
 from tooldefer.generators.domain import domains
 from tooldefer.generators.plan import Mix, plan_split
+from tooldefer.generators.scenes.document import Document
 from tooldefer.generators.v1 import V1 as CATALOG
 from tooldefer.generators.wording import compile_wordings, forms
 from tooldefer.source import InputError, read_numbers
@@ -131,3 +133,13 @@ def test_no_slot_or_mark_is_left_in_a_row():
     for row in sample():
         assert not re.search(r"[{}\[\]\0]|  | ,|\.\.", row.claim), row.claim
         assert not re.search(r"\{[a-z$0-9]|\0", row.grounding), row.grounding
+
+
+def test_no_scene_outlives_its_shard():
+    def scenes():
+        gc.collect()
+        return sum(isinstance(thing, Document) for thing in gc.get_objects())
+
+    before = scenes()
+    generate(400)
+    assert scenes() <= before

@@ -42,7 +42,8 @@ class Entry(Struct, gc=False):
         return self.amount.units * self.rate.value.units
 
 
-class Lot(Struct, gc=False):
+# A basket and its batches refer to each other, so with gc=False they would never be freed.
+class Lot(Struct):
     """Entries in two or more currencies that a claim names together."""
 
     scene: "Basket"
