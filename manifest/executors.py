@@ -20,7 +20,7 @@ Progress = Callable[[str, int, int], None]
 
 # Starting a process costs about as much as making this many rows.
 ROWS_PER_WORKER = 6000
-# A worker holds about 250 MB, so more than these must be asked for.
+# A worker holds about 300 MB, so more than these must be asked for.
 MOST_DEFAULT_WORKERS = 16
 CONNECT_SECONDS = 10
 NO_WORKERS_SECONDS = 60
