@@ -25,7 +25,12 @@ _COUNT, _POSITIVE = click.IntRange(min=1), click.FloatRange(0, 1000, min_open=Tr
 @click.option("--learning-rate", type=_POSITIVE, default=3e-4, help="The peak, after warm-up; it then falls to zero.")
 @click.option("--groups-per-step", type=_COUNT, default=1, help="A group is the rows of one grounding.")
 @click.option("--freeze-layers", type=click.IntRange(min=0), default=0, help="Leave the lowest N layers as they are.")
+@click.option("--attention-only", is_flag=True, help="Leave every layer's feed-forward block as it is.")
 @click.option("--train-embeddings", is_flag=True, help="Train the embeddings and the output layer too.")
+@click.option("--guide-attention", is_flag=True, help="Also teach a few heads where each argument's evidence stands.")
+@click.option(
+    "--keep-deferrals", type=click.FloatRange(0, 1), default=1.0, help="Train on this share of the deferred rows."
+)
 @click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=42, help="For the order of the groups.")
 @click.option("--max-length", type=_COUNT, help="Refuse a row of more tokens.  [default: the model's context]")
 @click.option("--evaluations", type=_COUNT, default=3, help="How many checkpoints are compared on validation.")
@@ -58,8 +63,9 @@ def train(
     from ..source.canonical import canonical_json
     from ..source.errors import InputError
 
-    if math.isnan(precision + settings["epochs"] + settings["learning_rate"] + (settings["minutes"] or 0)):
-        raise InputError("--precision, --epochs, --minutes and --learning-rate must be numbers")
+    for name, value in {"precision": precision, **settings}.items():
+        if isinstance(value, float) and math.isnan(value):
+            raise InputError(f"--{name.replace('_', '-')} must be a number")
     if calibrate_only and not calibration_rows:
         raise InputError("--calibrate-only needs --calibration-rows above 0")
     if settings["train_embeddings"] and (settings["lora"] or settings["freeze_layers"]):

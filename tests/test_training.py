@@ -21,6 +21,7 @@ from transformers import AutoModelForCausalLM, AutoTokenizer, LlamaConfig, Llama
 SMOL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 QUICK = ("--max-steps", 4, "--evaluations", 2, "--validation-rows", 10, "--calibration-rows", 0)
 FAST_LEARNING = ("--learning-rate", 0.01)
+GUIDED = ("--guide-attention", "--keep-deferrals", 0.5)
 RECIPE = """
 prompt = "compact"
 train = 48
@@ -116,7 +117,7 @@ def test_the_best_checkpoint_is_kept_though_the_last_is_worse(train, release, tm
     assert validation_loss(tmp_path, release) == pytest.approx(outcome(tmp_path)["validation_loss"]["2"], abs=0.01)
 
 
-@pytest.mark.parametrize("options", [(), ("--lora", 4, "--groups-per-step", 2)])
+@pytest.mark.parametrize("options", [(), ("--lora", 4, "--groups-per-step", 2), GUIDED])
 def test_a_stopped_run_goes_on_to_the_same_weights(train, tmp_path, monkeypatch, options):
     whole, stopped, step = tmp_path / "whole", tmp_path / "stopped", PackTrainer.training_step
     train(whole, *options)
@@ -168,6 +169,41 @@ def test_an_earlier_selector_can_be_the_base_and_frozen_weights_stay(train, sele
     names = changed(selector, tmp_path)
     assert "model.layers.1.mlp.up_proj.weight" in names
     assert not any(part in name for name in names for part in ("layers.0", "embed", "lm_head"))
+
+
+@pytest.mark.parametrize("options", [(), ("--lora",)])
+def test_attention_can_learn_alone(train, base, tmp_path, options):
+    assert train(tmp_path, "--attention-only", *options).exit_code == 0
+    names = changed(base, tmp_path)
+    assert "model.layers.1.self_attn.q_proj.weight" in names and not any(".mlp." in name for name in names)
+
+
+def test_guidance_changes_the_weights_but_is_no_part_of_the_validation_loss(train, selector, release, tmp_path):
+    assert train(tmp_path, "--guide-attention").exit_code == 0
+    assert "model.layers.1.self_attn.q_proj.weight" in changed(selector, tmp_path)
+    reported = min(outcome(tmp_path)["validation_loss"].values())
+    assert validation_loss(tmp_path, release) == pytest.approx(reported, abs=0.01)
+
+
+def test_only_deferrals_are_left_out_and_only_of_training(train, tmp_path, monkeypatch):
+    loss, replies = PackTrainer.compute_loss, {True: "", False: ""}
+
+    def listen(trainer, model, inputs, **arguments):
+        replies[model.training] += trainer.processing_class.decode(inputs["packs"][0].targets)
+        return loss(trainer, model, inputs, **arguments)
+
+    monkeypatch.setattr(PackTrainer, "compute_loss", listen)
+    assert train(tmp_path, "--keep-deferrals", 0).exit_code == 0
+    assert '"operation"' in replies[True] and '"defer"' not in replies[True] and '"defer"' in replies[False]
+
+
+def test_a_run_recorded_without_the_optional_settings_still_opens(train, selector, tmp_path):
+    out = shutil.copytree(selector, tmp_path / "selector")
+    record = json.loads((out / "training.json").read_text())
+    for name in ("attention_only", "guide_attention", "keep_deferrals"):
+        del record["settings"][name]
+    (out / "training.json").write_text(json.dumps(record))
+    assert train(out).exit_code == 0 and not changed(selector, out)
 
 
 def test_an_epoch_is_one_pass_over_the_groups(run, release, base, tmp_path):

@@ -13,7 +13,7 @@ from typing import Any
 import msgspec
 import torch
 import transformers
-from datasets import Dataset, concatenate_datasets
+from datasets import Dataset, Features, List, Value, concatenate_datasets
 from peft import LoraConfig
 from transformers import AutoModelForCausalLM, AutoTokenizer
 from trl.trainer.sft_config import SFTConfig
@@ -21,13 +21,15 @@ from trl.trainer.sft_config import SFTConfig
 from ...prompt.selector import Prompt
 from ...source.errors import CheckError, InputError
 from ...source.trajectory import Trajectory
-from .loss import enable_packing
-from .packing import Encoder, Example, group_rows, pack
+from .guidance import Heads, choose_heads
+from .loss import BLOCK_ATTENTION, enable_packing
+from .packing import Encoder, Pack, group_rows, pack
 from .record import CHECKPOINTS, Outcome, Run, Settings, write_run
 from .trainer import PackTrainer
 
 _LARGE_MODEL = 1_000_000_000
 _GROUPS_AT_ONCE = 1024
+_GROUPS_TO_CHOOSE_HEADS = 8
 
 
 def fit(
@@ -42,22 +44,25 @@ def fit(
     model.to("cuda" if gpu else "cpu")
     context = getattr(model.config.get_text_config(), "max_position_embeddings", None) or sys.maxsize
     encoder = Encoder(tokenizer, prompt, min(max_length or context, context))
-    groups = group_rows(train)
+    draw = Random(settings.seed).random
+    groups = group_rows(row for row in train if row.route == "tool" or draw() < settings.keep_deferrals)
     if settings.max_steps:
         # Rows that a short run never reaches need no tokens.
         groups = Random(settings.seed).sample(groups, min(settings.max_steps * settings.groups_per_step, len(groups)))
     longest = max(groups, key=lambda rows: (len(rows) > 1, max(len(row.grounding) + len(row.claim) for row in rows)))
-    packed = len(longest) > 1 and enable_packing(model, encoder.encode(longest))
+    packed = len(longest) > 1 and enable_packing(model, encoder.encode(longest), settings.guide_attention)
     if len(longest) > 1 and not packed:
         print(f"{settings.base} gives another loss when rows share a sequence, so they run apart", file=sys.stderr)
     lora = _choose_weights(model, settings)
+    heads = _guided_heads(model, groups, encoder, settings) if settings.guide_attention else {}
     trainer = PackTrainer(
         settings.evaluations,
         settings.minutes,
+        heads,
         model=model,
         processing_class=tokenizer,
         peft_config=lora,
-        train_dataset=_dataset(groups, encoder, packed),
+        train_dataset=_dataset(groups, encoder, packed, settings.guide_attention),
         eval_dataset=_dataset(group_rows(validation), encoder, packed),
         args=_config(settings, len(groups), out, gpu, bf16, recompute=gpu and model.num_parameters() > _LARGE_MODEL),
     )
@@ -95,7 +100,13 @@ def _choose_weights(model: Any, settings: Settings) -> LoraConfig | None:
     if settings.freeze_layers >= count:
         raise InputError(f"--freeze-layers {settings.freeze_layers} leaves none of the {count} layers to train")
     stacks = (module for module in model.modules() if isinstance(module, torch.nn.ModuleList) and len(module) == count)
-    frozen = list(next(stacks, []))[: settings.freeze_layers]
+    layers: list[Any] = list(next(stacks, []))
+    frozen = layers[: settings.freeze_layers]
+    if settings.attention_only:
+        feed_forward = [layer.mlp for layer in layers if hasattr(layer, "mlp")]
+        if not feed_forward:
+            raise InputError(f"--attention-only: the layers of {settings.base} have no block named mlp to leave out")
+        frozen += feed_forward
     if settings.lora:
         skipped = {module for layer in frozen for module in layer.modules()}
         return LoraConfig(
@@ -112,13 +123,26 @@ def _choose_weights(model: Any, settings: Settings) -> LoraConfig | None:
     return None
 
 
-def _dataset(groups: list[list[Trajectory]], encoder: Encoder, packed: bool) -> Dataset:
-    def item(examples: list[Example]) -> object:
-        return msgspec.to_builtins([pack(examples)] if packed else [pack([example]) for example in examples])
+def _guided_heads(model: Any, groups: list[list[Trajectory]], encoder: Encoder, settings: Settings) -> Heads:
+    """They depend only on the base and the rows, so a resumed run finds the same."""
+    if model.config._attn_implementation != BLOCK_ATTENTION:
+        raise InputError(f"--guide-attention needs rows that share a sequence, and with {settings.base} these cannot")
+    packs = (pack(encoder.encode(rows), encoder.pointers(rows)) for rows in groups[:_GROUPS_TO_CHOOSE_HEADS])
+    heads = choose_heads(model, packs, settings.freeze_layers)
+    if not heads:
+        raise InputError(f"--guide-attention: no head of {settings.base} can be pointed to these rows' evidence")
+    return heads
 
+
+def _dataset(groups: list[list[Trajectory]], encoder: Encoder, packed: bool, guided: bool = False) -> Dataset:
+    def item(rows: list[Trajectory]) -> object:
+        examples, pointers = encoder.encode(rows), encoder.pointers(rows) if guided else ()
+        return msgspec.to_builtins([pack(examples, pointers)] if packed else [pack([example]) for example in examples])
+
+    features = Features(packs=List({name: List(Value("int32")) for name in Pack.__struct_fields__}))
     # A part at a time, since tokens take several times more memory in lists than in Arrow.
     parts = (groups[start : start + _GROUPS_AT_ONCE] for start in range(0, len(groups), _GROUPS_AT_ONCE))
-    return concatenate_datasets([Dataset.from_dict({"packs": [item(encoder.encode(g)) for g in p]}) for p in parts])
+    return concatenate_datasets([Dataset.from_dict({"packs": list(map(item, part))}, features) for part in parts])
 
 
 def _config(settings: Settings, groups: int, out: Path, gpu: bool, bf16: bool, recompute: bool) -> SFTConfig:

@@ -1,7 +1,7 @@
 """Rows as tokens, and the rows of one grounding as one sequence that holds what they share once."""
 
-from collections.abc import Iterable, Sequence
-from itertools import takewhile
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import takewhile, zip_longest
 from typing import Any, NamedTuple
 
 from msgspec import Struct
@@ -10,6 +10,7 @@ from ...prompt.chat import Message, request_messages, text_reply
 from ...prompt.selector import Prompt
 from ...source.errors import InputError
 from ...source.trajectory import Trajectory
+from .pointers import Pointer, pointers_of
 
 # Attention grows with the square of a sequence, so a larger group is packed in parts.
 PACK_ROWS = 16
@@ -31,12 +32,16 @@ class Pack(Struct):
     #: The output at `sources[n]` must predict `targets[n]`. The examples follow each other in sorted order.
     sources: list[int]
     targets: list[int]
+    #: The fields of one pointer after another. A span may take in other rows' tokens, which its source cannot see.
+    pointers: list[int]
 
 
-def pack(examples: Iterable[Example]) -> Pack:
-    packed = Pack([], [], [], [], [])
+def pack(examples: Iterable[Example], pointers: Iterable[list[Pointer]] = ()) -> Pack:
+    """`pointers` holds those of each example, if there are any."""
+    packed = Pack([], [], [], [], [], [])
     path: list[int] = []
-    for tokens, reply_start in sorted(examples):
+    placed: set[Pointer] = set()
+    for (tokens, reply_start), own in sorted(zip_longest(examples, pointers, fillvalue=[])):
         # The stop token is only ever predicted.
         inputs = tokens[:-1]
         pairs = zip(path, inputs, strict=False)
@@ -50,6 +55,8 @@ def pack(examples: Iterable[Example]) -> Pack:
             packed.ends[index] = first + added
         packed.sources += path[reply_start - 1 :]
         packed.targets += tokens[reply_start:]
+        placed.update(Pointer(kind, path[source], path[start], path[end - 1] + 1) for kind, source, start, end in own)
+    packed.pointers = [int(field) for pointer in sorted(placed) for field in pointer]
     return packed
 
 
@@ -71,8 +78,7 @@ class Encoder:
 
     def encode(self, rows: Sequence[Trajectory]) -> list[Example]:
         # Request and reply are tokenized apart, as they are in use. Some templates render a finished turn otherwise.
-        requests = self._tokens([self._render(request_messages(self._prompt, r.grounding, r.claim)) for r in rows])
-        replies = self._tokens([text_reply(row.call)["content"] for row in rows])
+        requests, replies = map(self._tokens, self._texts(rows))
         examples = [Example([*a, *b, self.stop_token], len(a)) for a, b in zip(requests, replies, strict=True)]
         for row, example in zip(rows, examples, strict=True):
             if len(example.tokens) > self._max_length:
@@ -83,8 +89,21 @@ class Encoder:
                 )
         return examples
 
+    def pointers(self, rows: Sequence[Trajectory]) -> list[list[Pointer]]:
+        """Each row's pointers, as places in its example."""
+        requests, replies = self._texts(rows)
+        asked, written = (self._encoded(texts).encodings for texts in (requests, replies))
+        return [list(_in_tokens(*parts)) for parts in zip(rows, requests, replies, asked, written, strict=True)]
+
+    def _texts(self, rows: Sequence[Trajectory]) -> tuple[list[str], list[str]]:
+        requests = [self._render(request_messages(self._prompt, row.grounding, row.claim)) for row in rows]
+        return requests, [text_reply(row.call)["content"] for row in rows]
+
     def _tokens(self, texts: list[str]) -> list[list[int]]:
-        return self._tokenizer(texts, add_special_tokens=False, verbose=False)["input_ids"]
+        return self._encoded(texts)["input_ids"]
+
+    def _encoded(self, texts: list[str]) -> Any:
+        return self._tokenizer(texts, add_special_tokens=False, verbose=False)
 
     def _render(self, messages: list[Message]) -> str:
         opens_reply = messages[-1]["role"] == "user"
@@ -101,3 +120,15 @@ class Encoder:
         if stop is None:
             raise InputError(f"{self._tokenizer.name_or_path} has no token that ends a reply; choose another --base")
         return stop
+
+
+def _in_tokens(row: Trajectory, request: str, reply: str, asked: Any, written: Any) -> Iterator[Pointer]:
+    for kind, source, start, end in pointers_of(row, request, reply):
+        first, last = asked.char_to_token(start), asked.char_to_token(end - 1)
+        if source < len(request):
+            token = asked.char_to_token(source)
+        else:
+            # A token is chosen at the one before it.
+            token = len(asked) + written.char_to_token(source - len(request)) - 1
+        if None not in (token, first, last):
+            yield Pointer(kind, token, first, last + 1)

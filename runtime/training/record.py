@@ -26,6 +26,9 @@ class Settings(Struct, frozen=True, kw_only=True):
     evaluations: int
     validation_rows: int
     seed: int
+    attention_only: bool = False
+    guide_attention: bool = False
+    keep_deferrals: float = 1.0
 
 
 class Outcome(Struct, frozen=True, kw_only=True):

@@ -12,7 +12,8 @@ from tqdm import tqdm
 from transformers import PrinterCallback, TrainerCallback
 from trl.trainer.sft_trainer import SFTTrainer
 
-from .loss import token_losses
+from .guidance import Heads, guidance_loss
+from .loss import Projections, token_losses
 from .packing import Pack
 
 SAVE_SECONDS = 300
@@ -31,7 +32,8 @@ def _targets(packs: list[Pack]) -> int:
 class PackTrainer(SFTTrainer):
     """Minimises the mean loss per reply token of each step, however its rows are packed."""
 
-    def __init__(self, evaluations: int, minutes: float | None, **arguments: Any) -> None:
+    def __init__(self, evaluations: int, minutes: float | None, heads: Heads, **arguments: Any) -> None:
+        self._heads = heads
         self.progress = _Progress(evaluations, 60 * (minutes or math.inf))
         super().__init__(data_collator=collate, callbacks=[self.progress], **arguments)
         self.remove_callback(PrinterCallback)
@@ -58,7 +60,13 @@ class PackTrainer(SFTTrainer):
     def compute_loss(  # pyright: ignore[reportIncompatibleMethodOverride]
         self, model: Any, inputs: Any, return_outputs: bool = False, num_items_in_batch: Any = None
     ) -> Any:
-        total = sum(token_losses(model, packed).sum() for packed in inputs["packs"])
+        total: Any = 0.0
+        for packed in inputs["packs"]:
+            # Validation packs have no pointers, so checkpoints are compared on their replies alone.
+            projections: Projections | None = [] if packed.pointers else None
+            total = total + token_losses(model, packed, projections).sum()
+            if projections:
+                total = total + len(packed.targets) * guidance_loss(packed, projections, self._heads)
         # Validation averages over groups; dividing each by the mean size makes that the mean over tokens.
         return total / (num_items_in_batch or self._validation_targets)
 

@@ -1,0 +1,104 @@
+"""Where a model must look to write a call: from each argument to its evidence, and from a cell to its labels."""
+
+import re
+from collections.abc import Iterator
+from enum import IntEnum
+from typing import NamedTuple
+
+from ...source.canonical import canonical_json
+from ...source.trajectory import Trajectory
+
+Span = tuple[int, int]
+
+_TABLE_LINE = re.compile(r"^\|.*\|$", re.MULTILINE)
+_CELL = re.compile(r"\| *([^|]*?) *(?=\|)")
+_DIGIT = re.compile(r"[0-9]")
+_LAST_WORD = re.compile(r"([0-9]+|[^\W0-9]+)\W*$")
+
+
+class Kind(IntEnum):
+    #: From the reply to the grounding: a number's first digit, a later digit, and the cell that decides a mask's entry.
+    FIRST_DIGIT = 0
+    NEXT_DIGIT = 1
+    TESTED_CELL = 2
+    #: From a number in a table to its labels.
+    COLUMN = 3
+    ROW = 4
+    #: From the reply to where the claim names the column of the number that comes next.
+    NAMED_COLUMN = 5
+
+
+class Pointer(NamedTuple):
+    """What stands at `source` looks at `start:end`. The places are characters at first, and then tokens."""
+
+    kind: Kind
+    source: int
+    start: int
+    end: int
+
+
+class _Cell(NamedTuple):
+    span: Span
+    column: Span
+    row: Span
+
+
+def pointers_of(row: Trajectory, request: str, reply: str) -> Iterator[Pointer]:
+    """The row's pointers in `request + reply`. In the reply, the source is the character that is to be written."""
+    grounding, claim = request.rfind(row.grounding), request.rfind(row.claim)
+    if min(grounding, claim) < 0:
+        return
+    cells = list(_cells(request, grounding, grounding + len(row.grounding)))
+    for cell in cells:
+        if digit := _DIGIT.search(request, *cell.span):
+            # A year is told from its neighbour by its last digit.
+            yield Pointer(Kind.COLUMN, digit.start(), cell.column[1] - 1, cell.column[1])
+            if cell.row[0] < cell.row[1]:
+                yield Pointer(Kind.ROW, digit.start(), *cell.row)
+
+    text, written = request + reply, dict(_arguments(row, reply, len(request)))
+    for evidence in row.evidence:
+        if evidence.field != "grounding" or evidence.argument not in written:
+            continue
+        value, start, end = written[evidence.argument], grounding + evidence.start, grounding + evidence.end
+        if text[slice(*value)] in ("true", "false"):
+            yield Pointer(Kind.TESTED_CELL, value[0], start, end)
+            continue
+        copies, printed = list(_DIGIT.finditer(text, *value)), list(_DIGIT.finditer(text, start, end))
+        # A value may end in zeros that its unit stands for.
+        if not printed or [digit[0] for digit in printed] != [digit[0] for digit in copies[: len(printed)]]:
+            continue
+        for place, (copy, digit) in enumerate(zip(copies, printed, strict=False)):
+            yield Pointer(Kind.NEXT_DIGIT if place else Kind.FIRST_DIGIT, copy.start(), *digit.span())
+        header = next((text[slice(*cell.column)] for cell in cells if cell.span[0] <= start < cell.span[1]), "")
+        if (word := _LAST_WORD.search(header)) and (named := re.search(rf"\b{word[1]}\b", row.claim, re.IGNORECASE)):
+            yield Pointer(Kind.NAMED_COLUMN, copies[0].start(), claim + named.end() - 1, claim + named.end())
+
+
+def _cells(text: str, start: int, end: int) -> Iterator[_Cell]:
+    """The body of each Markdown table. Its header is the first line that names every column after the first."""
+    header: list[Span] = []
+    previous = start
+    for line in _TABLE_LINE.finditer(text[start:end]):
+        first, last = start + line.start(), start + line.end()
+        spans = [cell.span(1) for cell in _CELL.finditer(text, first, last)]
+        if first > previous + 1:
+            header = []
+        previous = last
+        if header:
+            yield from (_Cell(span, column, spans[0]) for span, column in zip(spans[1:], header[1:], strict=False))
+        elif all(text[left:right].strip(":-") for left, right in spans[1:]):
+            header = spans
+
+
+def _arguments(row: Trajectory, reply: str, offset: int) -> Iterator[tuple[str, Span]]:
+    """Where the reply writes each argument or item of a list, under the name that evidence gives it."""
+    at = reply.index('"arguments":')
+    for name, value in row.call.arguments.items():
+        key = canonical_json(name) + ":"
+        at = reply.index(key, at + 1) + len(key)
+        items = {f"{name}[{n}]": item for n, item in enumerate(value)} if isinstance(value, list) else {name: value}
+        for argument, item in items.items():
+            spelled = canonical_json(item)
+            at = reply.index(spelled, at) + len(spelled)
+            yield argument, (offset + at - len(spelled), offset + at)
