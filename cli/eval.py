@@ -121,6 +121,7 @@ def _setup(
         "registry_sha256": selector.contract.registry_sha256,
         "prompt_sha256": selector.prompt.sha256 if selector.model else None,
         "threshold": selector.threshold,
+        "support_threshold": selector.support_threshold,
         "verifier": options.verifier,
         "verifier_prompt_sha256": PROMPT_SHA256 if options.verifier else None,
     }

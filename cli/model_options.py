@@ -75,8 +75,9 @@ class ModelOptions:
             raise InputError("--endpoint needs --model, the name under which the server knows the model")
         model = self._chat_model(self.model, self.endpoint, "TOOLDEFER_API_KEY") if self.model else None
         selector = open_selector(model, self.toolset, self.prompt, pins)
-        threshold = selector.threshold if self.threshold is None else self.threshold
-        return replace(selector, threshold=threshold, max_tokens=self.max_tokens)
+        if self.threshold is not None:
+            selector = replace(selector, threshold=self.threshold, support_threshold=None)
+        return replace(selector, max_tokens=self.max_tokens)
 
     def open_verifier(self) -> "Model | None":
         from ..runtime.models.nli import NliModel, is_classifier

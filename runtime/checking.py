@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from ..source.errors import InputError
 from ..source.trajectory import Call, Label
-from .decision import Decision, Reason, decide
+from .decision import Decision, Reason
 from .models import Journal, Model, Reply
 from .records import Recorded, Text, as_label, read_records
 from .selector import Selector
@@ -138,7 +138,7 @@ class Checker:
         verdicts: list[Verdict] = []
         for (record, claim), reply in zip(claims, recorded, strict=True):
             reply = reply or next(fresh)
-            made = decide(reply, record.grounding, claim.claim, self.selector.contract, self.selector.threshold)
+            made = self.selector.decide(reply, record.grounding, claim.claim)
             if made.reason is None and self.mode != "active":
                 made = Decision(made.call, made.result, "shadow", "in active mode the tool would decide")
             by, label = ("fallback", as_label(claim.fallback_label)) if made.reason else ("tool", made.tool_label)

@@ -1,5 +1,6 @@
 """From a selector's reply to a tool's verdict, or to the reason why there is none."""
 
+import math
 from typing import Any, Literal
 
 from msgspec import Struct
@@ -13,6 +14,8 @@ from .models import Reply
 
 #: Why a claim falls back, in the order of the steps that can stop it.
 Reason = Literal["model_error", "parse_failure", "deferred", "tool_failure", "guarded", "low_confidence", "shadow"]
+#: A threshold that no probability reaches.
+NEVER = math.nextafter(1.0, 2.0)
 
 
 class Decision(Struct, frozen=True):
@@ -22,6 +25,8 @@ class Decision(Struct, frozen=True):
     #: None where the tool may decide.
     reason: Reason | None = None
     detail: str | None = None
+    #: The call supports its claim and reaches the support threshold, so it decides at any threshold.
+    exempt: bool = False
 
     @property
     def tool_label(self) -> Label | None:
@@ -29,7 +34,14 @@ class Decision(Struct, frozen=True):
         return self.result.get("label") if self.result else None
 
 
-def decide(reply: Reply, grounding: str, claim: str, contract: Contract, threshold: float | None = None) -> Decision:
+def decide(
+    reply: Reply,
+    grounding: str,
+    claim: str,
+    contract: Contract,
+    threshold: float | None = None,
+    support_threshold: float | None = None,
+) -> Decision:
     """Parse, run and guard one reply. Whatever the reply holds, a failure is returned and never raised."""
     if reply.error is not None:
         return Decision(reason="model_error", detail=reply.error)
@@ -49,6 +61,10 @@ def decide(reply: Reply, grounding: str, claim: str, contract: Contract, thresho
         return Decision(call, result, "tool_failure", f"{result['code']}: {result['message']}")
     if refusal := guard(call, result, grounding, claim, contract):
         return Decision(call, result, "guarded", refusal)
+    if result["label"] == "1" and support_threshold is not None:
+        if (reply.confidence or 0.0) >= support_threshold:
+            return Decision(call, result, exempt=True)
+        threshold = threshold and min(threshold, support_threshold)
     if threshold and (reply.confidence is None or not reply.confidence >= threshold):
         confidence = "unknown" if reply.confidence is None else f"{reply.confidence:.4g}"
         return Decision(

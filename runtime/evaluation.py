@@ -9,7 +9,7 @@ from ..source.errors import InputError
 from ..source.trajectory import Route
 from .cases import Answer, Case
 from .models import Journal, Model
-from .scoring import CurvePoint, Figures, Score, coverage_curve, score_reply, summarize
+from .scoring import CurvePoint, Figures, Score, coverage_curve, summarize
 from .selector import Selector
 from .verifier import verify_claims
 
@@ -55,7 +55,12 @@ def _pairs(cases: Iterable[Case]) -> list[tuple[str, str]]:
 
 def score_answers(cases: Sequence[Case], answers: dict[str, Answer], selector: Selector) -> list[Score]:
     return [
-        score_reply(case, answer.reply, selector.contract, selector.threshold, answer.fallback_label)
+        Score(
+            case,
+            selector.decide(answer.reply, case.grounding, case.claim),
+            answer.reply.confidence,
+            answer.fallback_label,
+        )
         for case in cases
         if (answer := answers[case.id]).reply
     ]

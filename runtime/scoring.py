@@ -12,7 +12,7 @@ from msgspec import Struct
 from ..source.trajectory import Call, Label
 from ..validators.contract import Contract
 from .cases import Case
-from .decision import Decision, decide
+from .decision import NEVER, Decision, decide
 from .models import Reply
 
 _Z_95 = 1.959964
@@ -183,10 +183,14 @@ class CurvePoint(Struct, frozen=True):
 
 def coverage_curve(scores: Iterable[Score]) -> list[CurvePoint]:
     """One point for each confidence of a call that passed the guard, from the highest down."""
-    passed = sorted((score for score in scores if score.passed_guard), key=lambda score: -(score.confidence or 0.0))
+
+    def highest_threshold(score: Score) -> float:
+        return NEVER if score.decision.exempt else score.confidence or 0.0
+
+    passed = sorted((score for score in scores if score.passed_guard), key=highest_threshold, reverse=True)
     points: list[CurvePoint] = []
     decided = wrong = solved = 0
-    for threshold, tied in groupby(passed, lambda score: score.confidence or 0.0):
+    for threshold, tied in groupby(passed, highest_threshold):
         for score in tied:
             decided, wrong, solved = decided + 1, wrong + (not score.verdict_right), solved + score.solved
         points.append(CurvePoint(threshold, decided, wrong, solved))

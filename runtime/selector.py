@@ -12,6 +12,7 @@ from ..prompt.chat import request_messages
 from ..prompt.selector import Prompt, parse_prompt
 from ..source.errors import InputError
 from ..validators.contract import Contract
+from .decision import Decision, decide
 from .models import Journal, LocalModel, Model, Reply, ask
 
 RECORD_FILE = "selector.json"
@@ -30,6 +31,8 @@ class SelectorRecord(msgspec.Struct, frozen=True):
     #: A call whose confidence is lower falls back. Null where none was calibrated.
     threshold: Annotated[float, msgspec.Meta(ge=0)] | None = None
     format_version: Literal[1] = 1
+    #: Enough for a call that supports its claim, whatever the threshold: wrong operands seldom give the claimed value.
+    support_threshold: Annotated[float, msgspec.Meta(ge=0)] | None = None
 
 
 def write_selector(folder: Path, record: SelectorRecord, prompt: Prompt) -> None:
@@ -58,6 +61,7 @@ class Selector:
     model: Model | None = None
     threshold: float | None = None
     max_tokens: int = MAX_REPLY_TOKENS
+    support_threshold: float | None = None
 
     def replies(self, pairs: Sequence[tuple[str, str]], journal: Journal | None = None) -> list[Reply]:
         """The model's reply to each (grounding, claim)."""
@@ -65,6 +69,9 @@ class Selector:
             return [Reply(error="no reply is recorded, and no model is named")] * len(pairs)
         requests = [request_messages(self.prompt, grounding, claim) for grounding, claim in pairs]
         return ask(self.model, requests, self.max_tokens, journal, "selector")
+
+    def decide(self, reply: Reply, grounding: str, claim: str) -> Decision:
+        return decide(reply, grounding, claim, self.contract, self.threshold, self.support_threshold)
 
 
 def open_selector(
@@ -91,7 +98,7 @@ def open_selector(
         raise InputError(
             f"{model.name} was trained with the prompt {own_prompt.sha256}, and cannot be used with {other.sha256}"
         )
-    return Selector(contract, own_prompt, model, record.threshold)
+    return Selector(contract, own_prompt, model, record.threshold, support_threshold=record.support_threshold)
 
 
 def _trained_folder(model: Model) -> Path | None:

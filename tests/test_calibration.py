@@ -33,3 +33,12 @@ def test_a_wrong_call_that_gets_the_label_by_luck_is_wrong_and_a_guarded_one_is_
     said = [(change("777"), 0.99), (change("200"), 0.9), (change("150"), 0.6), (deferral("average"), 0.5)]
     found = calibrate([row] * 4, [Reply(canonical_json(call), confidence=p) for call, p in said], V1, 0.95)
     assert (found.verdicts, found.right, found.threshold, found.kept, found.kept_right) == (2, 1, 0.9, 1, 1)
+
+
+def test_calls_that_support_their_claims_are_kept_at_a_confidence_where_others_are_wrong():
+    text = "Sales were 150 in 2019, 254 in 2020 and 300 in 2021.", "Sales rose by 18% from 2020 to 2021."
+    result = Result(**V1.execute(change("254").as_dict()))
+    row = Trajectory("i", "validation", "g", "f", "tool", *text, change("254"), result, "1", None, [], Origin())
+    said = [(change("254"), 0.9), (change("150"), 0.6), (change("254"), 0.2)]
+    found = calibrate([row] * 3, [Reply(canonical_json(call), confidence=p) for call, p in said], V1, 0.95)
+    assert (found.support_threshold, found.threshold, found.kept, found.kept_right) == (0.0, NEVER, 2, 2)

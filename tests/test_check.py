@@ -3,6 +3,7 @@ import json
 
 import pytest
 from chat_server import chat_server, completion, prompt_of
+from msgspec.structs import replace
 from tooldefer.runtime.selector import SelectorRecord, read_selector, write_selector
 from tooldefer.runtime.verifier import PROMPT_SHA256
 from tooldefer.validators.v1 import V1
@@ -149,6 +150,27 @@ def test_a_trained_selector_brings_its_prompt_and_threshold(check, trained, logp
         [verdict] = check([RECORD], "--model", trained, "--endpoint", server.url, "--mode", "active")
     assert prompt_of(server.seen[0].body) == read_selector(trained)[1].user_turn(GROUNDING, CLAIM)
     assert verdict["reason"] == reason
+
+
+@pytest.mark.parametrize(
+    ("supported", "confidence", "options", "reason"),
+    [
+        (True, 0.3, (), None),
+        (True, 0.1, (), "low_confidence"),
+        (True, None, (), "low_confidence"),
+        (False, 0.3, (), "low_confidence"),
+        (False, 0.8, (), None),
+        (True, 0.3, ("--threshold", 0.5), "low_confidence"),
+        (True, 0.1, ("--threshold", 0), None),
+    ],
+)
+def test_a_call_that_supports_its_claim_has_its_own_threshold(check, trained, supported, confidence, options, reason):
+    record, prompt = read_selector(trained)
+    write_selector(trained, replace(record, support_threshold=0.2), prompt)
+    rise = "27" if supported else "18"
+    said = RECORD | {"claim": CLAIM.replace("18", rise), "reply": REPLY.replace("18", rise), "confidence": confidence}
+    [verdict] = check([said], "--model", trained, "--mode", "active", *options)
+    assert (verdict["result"]["label"], verdict["reason"]) == ("1" if supported else "0", reason)
 
 
 def test_a_trained_selector_refuses_another_prompt_or_registry(run, trained):

@@ -7,6 +7,7 @@ import pytest
 from chat_server import chat_server, completion, prompt_of
 from tooldefer.manifest.stored import read_prompt, read_split
 from tooldefer.runtime.cases import read_cases
+from tooldefer.runtime.decision import NEVER
 from tooldefer.runtime.models import Reply
 from tooldefer.runtime.reward import make_reward
 from tooldefer.runtime.scoring import Rate, rate_of, score_reply
@@ -92,6 +93,16 @@ def test_without_a_threshold_the_unsure_call_is_a_regression(run, cases, replies
     plot = ElementTree.parse(tmp_path / "p.svg").getroot()
     assert len(plot.find("{*}polyline").get("points").split()) == 3
     assert "no threshold: 1 wrong of 3" in plot.itertext()
+
+
+def test_the_curve_starts_with_the_calls_that_reach_the_support_threshold(report, cases, replies, tmp_path):
+    prompt = V1.prompts["compact"]
+    record = SelectorRecord("0" * 64, prompt.sha256, V1.registry_sha256, "base", NEVER, support_threshold=0.5)
+    write_selector(tmp_path, record, prompt)
+    made = report(cases, "--replies", replies, "--model", tmp_path, "--plot", tmp_path / "p.svg")
+    assert counts(made["overall"]["after_threshold"], "solved", "verdicts_right") == [(1, 4), (1, 1)]
+    assert [tuple(point.values()) for point in made["curve"]] == [(NEVER, 1, 0, 1), (0.6, 2, 0, 1), (0.4, 3, 1, 1)]
+    assert "threshold 1: 0 wrong of 1" in ElementTree.parse(tmp_path / "p.svg").getroot().itertext()
 
 
 def test_intervals_are_wilson_s():

@@ -1,6 +1,5 @@
 """The confidence below which a selector's calls fall back."""
 
-import math
 from collections.abc import Sequence
 from itertools import groupby
 
@@ -8,11 +7,8 @@ from msgspec import Struct
 
 from ...source.trajectory import Trajectory
 from ...validators.contract import Contract
-from ..decision import decide
+from ..decision import NEVER, decide
 from ..models import Reply
-
-#: No probability reaches it.
-NEVER = math.nextafter(1.0, 2.0)
 
 
 class Calibration(Struct, frozen=True, kw_only=True):
@@ -25,18 +21,24 @@ class Calibration(Struct, frozen=True, kw_only=True):
     right: int
     kept: int
     kept_right: int
+    support_threshold: float = NEVER
 
 
 def calibrate(
     rows: Sequence[Trajectory], replies: Sequence[Reply], contract: Contract, precision: float
 ) -> Calibration:
-    verdicts: list[tuple[float, bool]] = []
+    by_label: dict[str, list[tuple[float, bool]]] = {"0": [], "1": []}
     for row, reply in zip(rows, replies, strict=True):
         decision = decide(reply, row.grounding, row.claim, contract)
         if decision.reason is None and decision.result:
             # A wrong call on a false claim gets the label by luck, so the computed value must be right too.
             found = decision.result["actual"], decision.result["label"]
-            verdicts.append((reply.confidence or 0.0, bool(row.result and found == (row.result.actual, row.label))))
+            right = bool(row.result and found == (row.result.actual, row.label))
+            by_label[decision.result["label"]].append((reply.confidence or 0.0, right))
+    # Wrong operands seldom give the claimed value, so a call that supports its claim can be trusted sooner.
+    support = lowest_threshold(by_label["1"], precision)
+    supports = [(NEVER if confidence >= support else confidence, right) for confidence, right in by_label["1"]]
+    verdicts = by_label["0"] + supports
     threshold = lowest_threshold(verdicts, precision)
     kept = [right for confidence, right in verdicts if confidence >= threshold]
     return Calibration(
@@ -48,6 +50,7 @@ def calibrate(
         right=sum(right for _, right in verdicts),
         kept=len(kept),
         kept_right=sum(kept),
+        support_threshold=min(support, threshold),
     )
 
 

@@ -64,6 +64,7 @@ class TrainingRelease:
         replies = selector.replies([(row.grounding, row.claim) for row in sample], Journal(out / _REPLIES))
         calibration = calibrate(sample, replies, selector.contract, precision)
         record, prompt = read_selector(out)
-        write_selector(out, msgspec.structs.replace(record, threshold=calibration.threshold), prompt)
+        thresholds = {"threshold": calibration.threshold, "support_threshold": calibration.support_threshold}
+        write_selector(out, msgspec.structs.replace(record, **thresholds), prompt)
         (out / CALIBRATION).write_bytes(msgspec.json.format(msgspec.json.encode(calibration)) + b"\n")
         return calibration
