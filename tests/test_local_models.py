@@ -45,7 +45,9 @@ def windowed(tokenizer):
 
 
 @pytest.mark.parametrize("name", ["smol", "windowed"])
-def test_batched_replies_and_confidences_equal_those_of_generate(name, tokenizer, request):
+def test_batched_replies_and_confidences_equal_those_of_generate(name, tokenizer, request, monkeypatch):
+    # So that a reply outgrows the cache's room.
+    monkeypatch.setattr("tooldefer.runtime.models.cache._ROOM", 3)
     model = request.getfixturevalue(name)
     replies = ask(LocalModel(name, 3, (model, tokenizer)), REQUESTS, 11)
     for messages, reply in zip(REQUESTS, replies, strict=True):

@@ -55,16 +55,12 @@ class PrefixReader:
 
     def read(self, prompts: Sequence[Sequence[int]]) -> Any:
         """One cache of these prompts, padded on the left."""
-        import torch
         from transformers import DynamicCache
 
-        rows, width, cache = [self._read_one(prompt) for prompt in prompts], max(map(len, prompts)), DynamicCache()
-        for index, layer in enumerate(zip(*rows, strict=True)):
-            keys, values = (
-                torch.cat([torch.nn.functional.pad(row, (0, 0, width - row.shape[2], 0)) for row in part])
-                for part in zip(*layer, strict=True)
-            )
-            cache.update(keys, values, index)
+        from .cache import RoomyLayer
+
+        cache = DynamicCache()
+        cache.layers = [RoomyLayer(rows) for rows in zip(*map(self._read_one, prompts), strict=True)]
         return cache
 
     def _read_one(self, prompt: Sequence[int]) -> list[tuple[Any, Any]]:
