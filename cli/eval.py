@@ -122,6 +122,7 @@ def _setup(
         "prompt_sha256": selector.prompt.sha256 if selector.model else None,
         "threshold": selector.threshold,
         "support_threshold": selector.support_threshold,
+        "unrivalled_threshold": selector.unrivalled_threshold,
         "verifier": options.verifier,
         "verifier_prompt_sha256": PROMPT_SHA256 if options.verifier else None,
     }

@@ -76,7 +76,7 @@ class ModelOptions:
         model = self._chat_model(self.model, self.endpoint, "TOOLDEFER_API_KEY") if self.model else None
         selector = open_selector(model, self.toolset, self.prompt, pins)
         if self.threshold is not None:
-            selector = replace(selector, threshold=self.threshold, support_threshold=None)
+            selector = replace(selector, threshold=self.threshold, support_threshold=None, unrivalled_threshold=None)
         return replace(selector, max_tokens=self.max_tokens)
 
     def open_verifier(self) -> "Model | None":

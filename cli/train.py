@@ -96,5 +96,5 @@ def train(
     if found:
         click.echo(f"on {found.rows} validation rows, of which {found.tool_rows} call a tool:")
         click.echo(f"  without a threshold, {found.right} of {found.verdicts} tool verdicts are right")
-        thresholds = f"{found.threshold:.4g} ({found.support_threshold:.4g} for a call that supports its claim)"
-        click.echo(f"  at the threshold of {thresholds}, {found.kept_right} of {found.kept} are")
+        lower = f"{found.support_threshold:.4g} to support, {found.unrivalled_threshold:.4g} to refute with no rival"
+        click.echo(f"  at the threshold of {found.threshold:.4g} ({lower}), {found.kept_right} of {found.kept} are")

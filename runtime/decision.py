@@ -11,6 +11,7 @@ from ..validators.contract import Contract
 from ..validators.guard import guard
 from ..validators.replies import verify_reply
 from .models import Reply
+from .rivals import is_unrivalled
 
 #: Why a claim falls back, in the order of the steps that can stop it.
 Reason = Literal["model_error", "parse_failure", "deferred", "tool_failure", "guarded", "low_confidence", "shadow"]
@@ -25,7 +26,7 @@ class Decision(Struct, frozen=True):
     #: None where the tool may decide.
     reason: Reason | None = None
     detail: str | None = None
-    #: The call supports its claim and reaches the support threshold, so it decides at any threshold.
+    #: The verdict is of a kind with a threshold of its own and reaches that, so it decides at any threshold.
     exempt: bool = False
 
     @property
@@ -41,6 +42,7 @@ def decide(
     contract: Contract,
     threshold: float | None = None,
     support_threshold: float | None = None,
+    unrivalled_threshold: float | None = None,
 ) -> Decision:
     """Parse, run and guard one reply. Whatever the reply holds, a failure is returned and never raised."""
     if reply.error is not None:
@@ -61,10 +63,12 @@ def decide(
         return Decision(call, result, "tool_failure", f"{result['code']}: {result['message']}")
     if refusal := guard(call, result, grounding, claim, contract):
         return Decision(call, result, "guarded", refusal)
-    if result["label"] == "1" and support_threshold is not None:
-        if (reply.confidence or 0.0) >= support_threshold:
+    supports = result["label"] == "1"
+    own = support_threshold if supports else unrivalled_threshold
+    if own is not None and (supports or is_unrivalled(call, grounding, contract)):
+        if (reply.confidence or 0.0) >= own:
             return Decision(call, result, exempt=True)
-        threshold = threshold and min(threshold, support_threshold)
+        threshold = threshold and min(threshold, own)
     if threshold and (reply.confidence is None or not reply.confidence >= threshold):
         confidence = "unknown" if reply.confidence is None else f"{reply.confidence:.4g}"
         return Decision(

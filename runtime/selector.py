@@ -33,6 +33,8 @@ class SelectorRecord(msgspec.Struct, frozen=True):
     format_version: Literal[1] = 1
     #: Enough for a call that supports its claim, whatever the threshold: wrong operands seldom give the claimed value.
     support_threshold: Annotated[float, msgspec.Meta(ge=0)] | None = None
+    #: The same for a call that refutes a claim which no other choice of operands would support.
+    unrivalled_threshold: Annotated[float, msgspec.Meta(ge=0)] | None = None
 
 
 def write_selector(folder: Path, record: SelectorRecord, prompt: Prompt) -> None:
@@ -62,6 +64,7 @@ class Selector:
     threshold: float | None = None
     max_tokens: int = MAX_REPLY_TOKENS
     support_threshold: float | None = None
+    unrivalled_threshold: float | None = None
 
     def replies(self, pairs: Sequence[tuple[str, str]], journal: Journal | None = None) -> list[Reply]:
         """The model's reply to each (grounding, claim)."""
@@ -71,7 +74,8 @@ class Selector:
         return ask(self.model, requests, self.max_tokens, journal, "selector")
 
     def decide(self, reply: Reply, grounding: str, claim: str) -> Decision:
-        return decide(reply, grounding, claim, self.contract, self.threshold, self.support_threshold)
+        thresholds = self.threshold, self.support_threshold, self.unrivalled_threshold
+        return decide(reply, grounding, claim, self.contract, *thresholds)
 
 
 def open_selector(
@@ -98,7 +102,8 @@ def open_selector(
         raise InputError(
             f"{model.name} was trained with the prompt {own_prompt.sha256}, and cannot be used with {other.sha256}"
         )
-    return Selector(contract, own_prompt, model, record.threshold, support_threshold=record.support_threshold)
+    lower = record.support_threshold, record.unrivalled_threshold
+    return Selector(contract, own_prompt, model, record.threshold, MAX_REPLY_TOKENS, *lower)
 
 
 def _trained_folder(model: Model) -> Path | None:

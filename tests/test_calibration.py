@@ -1,4 +1,5 @@
 import pytest
+from msgspec.structs import replace
 from tooldefer.runtime.models import Reply
 from tooldefer.runtime.training.calibration import NEVER, calibrate, lowest_threshold
 from tooldefer.source.canonical import canonical_json
@@ -27,7 +28,7 @@ def change(old):
 
 
 def test_a_wrong_call_that_gets_the_label_by_luck_is_wrong_and_a_guarded_one_is_no_verdict():
-    text = "Sales were 150 in 2019, 200 in 2020 and 300 in 2021.", "Sales rose by 18% from 2020 to 2021."
+    text = "Sales were 150 in 2019, 200 in 2020, 300 in 2021 and 354 in 2022.", "Sales rose by 18% from 2020 to 2021."
     result = Result(**V1.execute(change("200").as_dict()))
     row = Trajectory("i", "validation", "g", "f", "tool", *text, change("200"), result, "0", None, [], Origin())
     said = [(change("777"), 0.99), (change("200"), 0.9), (change("150"), 0.6), (deferral("average"), 0.5)]
@@ -42,3 +43,13 @@ def test_calls_that_support_their_claims_are_kept_at_a_confidence_where_others_a
     said = [(change("254"), 0.9), (change("150"), 0.6), (change("254"), 0.2)]
     found = calibrate([row] * 3, [Reply(canonical_json(call), confidence=p) for call, p in said], V1, 0.95)
     assert (found.support_threshold, found.threshold, found.kept, found.kept_right) == (0.0, NEVER, 2, 2)
+
+
+def test_an_unrivalled_refutation_is_right_with_any_operands_unless_the_claim_needed_a_deferral():
+    text = "Sales were 150 in 2019, 200 in 2020 and 300 in 2021.", "Sales rose by 18% from 2020 to 2021."
+    result = Result(**V1.execute(change("200").as_dict()))
+    row = Trajectory("i", "validation", "g", "f", "tool", *text, change("200"), result, "0", None, [], Origin())
+    deferred = replace(row, route="defer", call=deferral("partial_claim"), result=None)
+    replies = [Reply(canonical_json(change("150")), confidence=p) for p in (0.6, 0.4, 0.2)]
+    found = calibrate([row, row, deferred], replies, V1, 0.95)
+    assert (found.unrivalled_threshold, found.threshold, found.kept, found.kept_right) == (0.4, NEVER, 2, 2)

@@ -173,6 +173,14 @@ def test_a_call_that_supports_its_claim_has_its_own_threshold(check, trained, su
     assert (verdict["result"]["label"], verdict["reason"]) == ("1" if supported else "0", reason)
 
 
+@pytest.mark.parametrize(("options", "reason"), [((), None), (("--threshold", 0.5), "low_confidence")])
+def test_an_unrivalled_refutation_has_its_own_threshold(check, trained, options, reason):
+    record, prompt = read_selector(trained)
+    write_selector(trained, replace(record, unrivalled_threshold=0.2), prompt)
+    [verdict] = check([RECORD | {"reply": REPLY, "confidence": 0.3}], "--model", trained, "--mode", "active", *options)
+    assert (verdict["result"]["label"], verdict["reason"]) == ("0", reason)
+
+
 def test_a_trained_selector_refuses_another_prompt_or_registry(run, trained):
     def error(*options):
         done = run("check", "-", "--model", trained, *options, input=json.dumps(RECORD))

@@ -9,6 +9,10 @@ from ...source.trajectory import Trajectory
 from ...validators.contract import Contract
 from ..decision import NEVER, decide
 from ..models import Reply
+from ..rivals import is_unrivalled
+
+#: Each verdict's confidence, and whether it is right.
+_Verdicts = list[tuple[float, bool]]
 
 
 class Calibration(Struct, frozen=True, kw_only=True):
@@ -22,25 +26,31 @@ class Calibration(Struct, frozen=True, kw_only=True):
     kept: int
     kept_right: int
     support_threshold: float = NEVER
+    unrivalled_threshold: float = NEVER
 
 
 def calibrate(
     rows: Sequence[Trajectory], replies: Sequence[Reply], contract: Contract, precision: float
 ) -> Calibration:
-    by_label: dict[str, list[tuple[float, bool]]] = {"0": [], "1": []}
+    supports: _Verdicts = []
+    unrivalled: _Verdicts = []
+    others: _Verdicts = []
     for row, reply in zip(rows, replies, strict=True):
         decision = decide(reply, row.grounding, row.claim, contract)
-        if decision.reason is None and decision.result:
+        if decision.reason or not (decision.call and decision.result):
+            continue
+        confidence, label_right = reply.confidence or 0.0, decision.tool_label == row.label
+        if decision.tool_label == "0" and is_unrivalled(decision.call, row.grounding, contract):
+            unrivalled.append((confidence, label_right and row.route == "tool"))
+        else:
             # A wrong call on a false claim gets the label by luck, so the computed value must be right too.
-            found = decision.result["actual"], decision.result["label"]
-            right = bool(row.result and found == (row.result.actual, row.label))
-            by_label[decision.result["label"]].append((reply.confidence or 0.0, right))
-    # Wrong operands seldom give the claimed value, so a call that supports its claim can be trusted sooner.
-    support = lowest_threshold(by_label["1"], precision)
-    supports = [(NEVER if confidence >= support else confidence, right) for confidence, right in by_label["1"]]
-    verdicts = by_label["0"] + supports
-    threshold = lowest_threshold(verdicts, precision)
-    kept = [right for confidence, right in verdicts if confidence >= threshold]
+            right = bool(label_right and row.result and decision.result["actual"] == row.result.actual)
+            (supports if decision.tool_label == "1" else others).append((confidence, right))
+    kinds = supports, unrivalled, others
+    threshold = lowest_threshold(others, precision)
+    lowest = [min(lowest_threshold(kind, precision), threshold) for kind in kinds]
+    verdicts = [*supports, *unrivalled, *others]
+    kept = [right for kind, own in zip(kinds, lowest, strict=True) for confidence, right in kind if confidence >= own]
     return Calibration(
         precision=precision,
         threshold=threshold,
@@ -50,7 +60,8 @@ def calibrate(
         right=sum(right for _, right in verdicts),
         kept=len(kept),
         kept_right=sum(kept),
-        support_threshold=min(support, threshold),
+        support_threshold=lowest[0],
+        unrivalled_threshold=lowest[1],
     )
 
 

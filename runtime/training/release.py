@@ -64,7 +64,8 @@ class TrainingRelease:
         replies = selector.replies([(row.grounding, row.claim) for row in sample], Journal(out / _REPLIES))
         calibration = calibrate(sample, replies, selector.contract, precision)
         record, prompt = read_selector(out)
-        thresholds = {"threshold": calibration.threshold, "support_threshold": calibration.support_threshold}
+        names = "threshold", "support_threshold", "unrivalled_threshold"
+        thresholds = {name: getattr(calibration, name) for name in names}
         write_selector(out, msgspec.structs.replace(record, **thresholds), prompt)
         (out / CALIBRATION).write_bytes(msgspec.json.format(msgspec.json.encode(calibration)) + b"\n")
         return calibration
