@@ -24,7 +24,8 @@ extras: .venv/.has-extras
 
 selector: .venv/.has-train
 	$(BIN)/tooldefer release manifest/recipes/selector.toml --out .release-for-selector
-	$(BIN)/tooldefer train .release-for-selector --out selector --minutes 54 --freeze-layers 4 --learning-rate 4e-4 $(ARGS)
+	$(BIN)/tooldefer train .release-for-selector --out selector --minutes 52 --learning-rate 4e-4 \
+		--freeze-layers 9 --attention-only --guide-attention --keep-deferrals 0.4 $(ARGS)
 
 bench: .venv/.has-dev
 	$(BIN)/python bench/run.py $(ARGS)
