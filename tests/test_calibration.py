@@ -53,3 +53,14 @@ def test_an_unrivalled_refutation_is_right_with_any_operands_unless_the_claim_ne
     replies = [Reply(canonical_json(change("150")), confidence=p) for p in (0.6, 0.4, 0.2)]
     found = calibrate([row, row, deferred], replies, V1, 0.95)
     assert (found.unrivalled_threshold, found.threshold, found.kept, found.kept_right) == (0.4, NEVER, 2, 2)
+
+
+def test_the_threshold_lets_no_kind_of_verdict_fall_below_the_precision():
+    grounding = "Sales were 200 in 2020, 300 in 2021 and 354 in 2022."
+    result = Result(**V1.execute(change("200").as_dict()))
+    text = grounding, "Sales rose by 18% from 2020 to 2021."
+    rivalled = Trajectory("i", "validation", "g", "f", "tool", *text, change("200"), result, "0", None, [], Origin())
+    unrivalled = replace(rivalled, grounding=grounding.replace("354", "355"))
+    replies = [Reply(canonical_json(change("200")), confidence=p) for p in (0.3, 0.7, 0.9)]
+    found = calibrate([rivalled, replace(unrivalled, label="1"), unrivalled], replies, V1, 0.95)
+    assert (found.threshold, found.unrivalled_threshold, found.kept, found.kept_right) == (0.9, 0.9, 1, 1)

@@ -47,7 +47,8 @@ def calibrate(
             right = bool(label_right and row.result and decision.result["actual"] == row.result.actual)
             (supports if decision.tool_label == "1" else others).append((confidence, right))
     kinds = supports, unrivalled, others
-    threshold = lowest_threshold(others, precision)
+    # Any call that reaches it decides, so it must do for every kind.
+    threshold = max(lowest_threshold(kind, precision) for kind in (others, *filter(None, kinds)))
     lowest = [min(lowest_threshold(kind, precision), threshold) for kind in kinds]
     verdicts = [*supports, *unrivalled, *others]
     kept = [right for kind, own in zip(kinds, lowest, strict=True) for confidence, right in kind if confidence >= own]
