@@ -60,7 +60,7 @@ class PrefixReader:
         from .cache import RoomyLayer
 
         cache = DynamicCache()
-        cache.layers = [RoomyLayer(rows) for rows in zip(*map(self._read_one, prompts), strict=True)]
+        cache.layers.extend(map(RoomyLayer, zip(*map(self._read_one, prompts), strict=True)))
         return cache
 
     def _read_one(self, prompt: Sequence[int]) -> list[tuple[Any, Any]]:
