@@ -6,6 +6,7 @@ from typing import Any, Literal
 from msgspec import Struct
 
 from ..prompt.reply import parse_reply
+from ..source.roles import Role
 from ..source.trajectory import DEFER, Call, Label
 from ..validators.contract import Contract
 from ..validators.guard import guard
@@ -63,9 +64,8 @@ def decide(
         return Decision(call, result, "tool_failure", f"{result['code']}: {result['message']}")
     if refusal := guard(call, result, grounding, claim, contract):
         return Decision(call, result, "guarded", refusal)
-    supports = result["label"] == "1"
-    own = support_threshold if supports else unrivalled_threshold
-    if own is not None and (supports or is_unrivalled(call, grounding, contract)):
+    own = support_threshold if result["label"] == "1" else unrivalled_threshold
+    if own is not None and has_own_threshold(call, result["label"], grounding, contract):
         if (reply.confidence or 0.0) >= own:
             return Decision(call, result, exempt=True)
         threshold = threshold and min(threshold, own)
@@ -75,3 +75,13 @@ def decide(
             call, result, "low_confidence", f"the confidence is {confidence}, and {threshold:.4g} is needed"
         )
     return Decision(call, result)
+
+
+def has_own_threshold(call: Call, label: Label, grounding: str, contract: Contract) -> bool:
+    """Whether the grounding itself speaks for this verdict, so that less confidence will do."""
+    if label == "0":
+        return is_unrivalled(call, grounding, contract)
+    operation = contract.operation_of(call)
+    roles = operation.roles.values() if operation else ()
+    # A count copies no number, and a model that has read the claim can write a mask to match it.
+    return Role.MASK not in roles or Role.OPERAND in roles

@@ -1,5 +1,6 @@
 import pytest
 from msgspec.structs import replace
+from tooldefer.runtime.decision import decide
 from tooldefer.runtime.models import Reply
 from tooldefer.runtime.training.calibration import NEVER, calibrate, lowest_threshold
 from tooldefer.source.canonical import canonical_json
@@ -64,3 +65,18 @@ def test_the_threshold_lets_no_kind_of_verdict_fall_below_the_precision():
     replies = [Reply(canonical_json(change("200")), confidence=p) for p in (0.3, 0.7, 0.9)]
     found = calibrate([rivalled, replace(unrivalled, label="1"), unrivalled], replies, V1, 0.95)
     assert (found.threshold, found.unrivalled_threshold, found.kept, found.kept_right) == (0.9, 0.9, 1, 1)
+
+
+def test_a_count_that_matches_its_claim_needs_the_highest_threshold():
+    text = "| Crew | Jobs |\n|---|---|\n| Ash | 5 |\n| Elm | 9 |\n| Oak | 12 |", "Two crews did more than 10 jobs."
+    right, fitted = (
+        Call("masked_aggregate_v1", {"operation": "count", "include": [False, second, True], "claimed": "2"})
+        for second in (False, True)
+    )
+    result = Result(**V1.execute(right.as_dict()))
+    row = Trajectory("i", "validation", "g", "f", "tool", *text, right, result, "0", None, [], Origin())
+    replies = [Reply(canonical_json(call), confidence=p) for call, p in ((right, 0.9), (fitted, 0.4))]
+    found = calibrate([row, row], replies, V1, 0.95)
+    assert (found.verdicts, found.threshold, found.kept) == (2, 0.9, 1)
+    decision = decide(replies[1], *text, V1, threshold=0.9, support_threshold=0.0)
+    assert (decision.tool_label, decision.reason) == ("1", "low_confidence")

@@ -7,9 +7,8 @@ from msgspec import Struct
 
 from ...source.trajectory import Trajectory
 from ...validators.contract import Contract
-from ..decision import NEVER, decide
+from ..decision import NEVER, decide, has_own_threshold
 from ..models import Reply
-from ..rivals import is_unrivalled
 
 #: Each verdict's confidence, and whether it is right.
 _Verdicts = list[tuple[float, bool]]
@@ -40,12 +39,13 @@ def calibrate(
         if decision.reason or not (decision.call and decision.result):
             continue
         confidence, label_right = reply.confidence or 0.0, decision.tool_label == row.label
-        if decision.tool_label == "0" and is_unrivalled(decision.call, row.grounding, contract):
+        apart = has_own_threshold(decision.call, decision.result["label"], row.grounding, contract)
+        if apart and decision.tool_label == "0":
             unrivalled.append((confidence, label_right and row.route == "tool"))
         else:
             # A wrong call on a false claim gets the label by luck, so the computed value must be right too.
             right = bool(label_right and row.result and decision.result["actual"] == row.result.actual)
-            (supports if decision.tool_label == "1" else others).append((confidence, right))
+            (supports if apart else others).append((confidence, right))
     kinds = supports, unrivalled, others
     # Any call that reaches it decides, so it must do for every kind.
     threshold = max(lowest_threshold(kind, precision) for kind in (others, *filter(None, kinds)))
