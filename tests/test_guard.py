@@ -4,8 +4,10 @@ from datetime import datetime
 import pytest
 from tooldefer.source import Call
 from tooldefer.source.roles import Role
+from tooldefer.source.trajectory import Origin, Result, Trajectory, group_id, row_id
 from tooldefer.validators.contract import Operation
 from tooldefer.validators.guard import guard
+from tooldefer.validators.rows import check_row
 from tooldefer.validators.v1 import V1
 
 TABLE = """Ferry takings (in thousands)
@@ -170,3 +172,26 @@ def test_every_generated_tool_row_decides(small_release):
     rows = [row for split in ("train", "validation") for row in read_split(small_release, split) if row.result]
     assert len(rows) == 144
     assert {row.claim: why for row in rows if (why := refusal(row.grounding, row.claim, row.call))} == {}
+
+
+@pytest.mark.parametrize(
+    ("grounding", "claimed", "refused"),
+    [
+        ("The margin went from 20% to 25%.", "5", True),
+        ("| | 2020 | 2021 |\n|---|---|---|\n| Tax | 9% | 8% |\n| Margin | 20 | 25 |", "5", True),
+        ("The margin went from 20% to 25%.", "6", False),
+        ("The margin went from 20% to 25%.", "25", False),
+        ("The margin went from $20 to $25.", "5", False),
+    ],
+)
+def test_a_change_that_may_be_in_points_is_not_refuted(grounding, claimed, refused):
+    why = refusal(grounding, f"The margin rose by {claimed}%.", change(claimed, old="20", new="25"))
+    assert why == ("claimed 5 is the difference between two percentages, so it may be in points" if refused else None)
+
+
+def test_a_stored_row_verifies_although_its_call_would_not_decide():
+    grounding, claim, call = "It went from 20% to 25%.", "It rose by 5%.", change("5", old="20", new="25")
+    group, result = group_id(grounding), Result(**V1.execute(call.as_dict()))
+    head = row_id(group, claim), "train", group, "percent_change", "tool", grounding, claim
+    assert refusal(grounding, claim, call)
+    assert check_row(Trajectory(*head, call, result, "0", None, [], Origin(model="teacher")), V1) is None

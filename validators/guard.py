@@ -28,15 +28,23 @@ class _Refusal(Exception):
     pass
 
 
-def guard(call: Call, result: Mapping[str, Any], grounding: str, claim: str, contract: Contract) -> str | None:
-    """Why the call may not decide the claim, or None if it may. `result` is what the registry returned for it."""
+def guard(
+    call: Call, result: Mapping[str, Any], grounding: str, claim: str, contract: Contract, *, stored: bool = False
+) -> str | None:
+    """Why the call may not decide the claim, or None if it may. `result` is what the registry returned for it.
+
+    Stored rows must verify for good, so a new rule applies only where `stored` is false.
+    """
     operation = contract.operation_of(call)
     if operation is None or result.get("status") != "ok" or call.arguments.keys() != operation.roles.keys():
         return "the call is not a successful one to a tool of this toolset"
     if len(claim) > MAX_CLAIM_CHARACTERS:
         return f"the claim is longer than {MAX_CLAIM_CHARACTERS:,} characters, which is more than one call decides"
     try:
-        _Guard(call, result, grounding, claim, contract, operation).check()
+        rules = _Guard(call, result, grounding, claim, contract, operation)
+        rules.check()
+        if not stored:
+            rules.check_points()
     except _Refusal as refusal:
         return str(refusal)
     return None
@@ -76,6 +84,15 @@ class _Guard:
             self._check_index(name, index)
         for name, value in self._arguments(Role.CLAIMED, Role.CLAIMED_CHANGE):
             self._check_claimed(name, value)
+
+    def check_points(self) -> None:
+        """People say of a rate that went from 20% to 25% that it rose 5%, and a relative change cannot refute that."""
+        values = [_exact(value) or 0 for _, value in self._arguments(Role.OPERAND)]
+        if self.result["label"] == "1" or len(values) != 2 or not all(map(self._are_percentages, self._operands)):
+            return
+        for name, text in self._arguments(Role.CLAIMED_CHANGE):
+            if _exact(text) in (values[0] - values[1], values[1] - values[0]) and not self._keeps_unit:
+                raise _Refusal(f"{name} {text} is the difference between two percentages, so it may be in points")
 
     def _arguments(self, *roles: Role) -> Iterator[tuple[str, Any]]:
         """Each argument in these roles with its value, or with each item of its list."""

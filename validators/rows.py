@@ -47,7 +47,7 @@ def _check_call(row: Trajectory, contract: Contract) -> None:
     if call.arguments.keys() != operation.roles.keys():
         raise Fault(f"the arguments must be exactly: {', '.join(operation.roles)}")
     if row.origin.model:
-        if refusal := guard(call, replayed, row.grounding, row.claim, contract):
+        if refusal := guard(call, replayed, row.grounding, row.claim, contract, stored=True):
             raise Fault(refusal)
     else:
         check_arguments(call.arguments, operation, Reading(row), contract)
