@@ -3,6 +3,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
 
 import pytest
+from tooldefer.manifest.stored import read_split
 
 GROUNDING = "Acme sells anvils. Revenue was $4,940,000 in Q1 and $6,273,800 in Q2."
 RISE, LOOKUP = "Revenue rose by 18% from Q1 to Q2.", "Acme sells anvils."
@@ -46,11 +47,12 @@ def teacher():
 def label(run, teacher, tmp_path):
     """Labels claims with scripted replies, and returns the command's result, the rows and the rejects."""
 
-    def label(claims, *script):
+    def label(claims, *script, options=()):
         teacher.script = list(script)
         text = "\n".join(json.dumps({"grounding": GROUNDING} | claim) for claim in claims)
         server = ("--endpoint", f"http://127.0.0.1:{teacher.server_port}/v1", "--retries", 0, "--concurrency", 1)
-        result = run("label", "-", "--model", "big", *server, "--out", tmp_path / "rows.jsonl", "--json", input=text)
+        options = (*server, *options, "--out", tmp_path / "rows.jsonl", "--json")
+        result = run("label", "-", "--model", "big", *options, input=text)
         assert not teacher.script
         files = (tmp_path / "rows.jsonl", tmp_path / "rows.rejects.jsonl")
         return result, *([*map(json.loads, file.read_text().splitlines())] if file.exists() else None for file in files)
@@ -147,3 +149,20 @@ def test_accepted_rows_join_the_train_split_of_an_overlay(run, label, small_rele
         "validation": 0,
         "audit": 0,
     }
+
+
+def test_calls_to_an_own_tool_are_labelled_and_join_an_overlay(run, label, teacher, tmp_path):
+    tools, own, overlay = tmp_path / "tools", tmp_path / "own", tmp_path / "overlay"
+    run("init", tools)
+    assert run("release", tools / "recipe.toml", "--out", own, "--train", 64, "--validation", 16).exit_code == 0
+    known = next(row for row in read_split(own, "train") if row.result)
+    given = {"grounding": f"A new note.\n{known.grounding}", "claim": known.claim}
+    proposal = DECLARED | {"call": known.call.as_dict(), "family": known.family}
+    _, [row], _ = label([given], proposal, options=("--toolset", tools))
+    assert known.call.name in teacher.requests[0]
+    assert (row["call"], row["label"]) == (known.call.as_dict(), known.label)
+    result = run(
+        "release", "--parent", own, "--toolset", tools, "--labelled", tmp_path / "rows.jsonl", "--out", overlay
+    )
+    assert result.exit_code == 0, result.output
+    assert [row.claim for row in read_split(overlay, "train") if row.origin.model] == [known.claim]

@@ -290,3 +290,13 @@ def test_release_builds_on_a_published_parent_and_pushes(hub, cli, small_release
     result = cli("release", "--parent", f"{ADDRESS}@v1", "--train", 16, "--out", "next", "--push", REPO)
     assert result.returncode == 0, result.stderr
     assert published(hub, "v1.1") == files_of(tmp_path / "next")
+
+
+def test_a_release_of_an_own_toolset_is_pushed_and_verified_only_with_that_toolset(hub, cli, run, tmp_path):
+    tools, own = tmp_path / "tools", tmp_path / "own"
+    run("init", tools)
+    assert run("release", tools / "recipe.toml", "--out", own, "--train", 64, "--validation", 16).exit_code == 0
+    for command in (("push", own, REPO), ("verify", ADDRESS)):
+        unnamed, named = cli(*command), cli(*command, "--toolset", tools)
+        assert (unnamed.returncode, "--toolset" in unnamed.stderr) == (2, True)
+        assert named.returncode == 0, named.stderr

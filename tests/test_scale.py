@@ -217,3 +217,24 @@ def test_a_cluster_outlives_a_worker_gives_the_same_bytes_and_refuses_other_sour
     result = run("release", recipe, "--out", tmp_path / "refused", "--scheduler", address)
     assert result.exit_code == 1
     assert "is refused: it has source digest" in result.stderr
+
+
+def test_a_cluster_builds_and_verifies_with_a_toolset_named_by_a_relative_path(run, cluster, tmp_path, monkeypatch):
+    address, worker = cluster
+    worker()
+    home = tmp_path / "elsewhere"
+    home.mkdir()
+    monkeypatch.chdir(home)
+    assert run("init", "tools").exit_code == 0
+    release = ("release", "tools/recipe.toml", "--train", 64, "--validation", 16, "--out")
+    for out in (["here"], ["there", "--scheduler", address]):
+        result = run(*release, *out)
+        assert result.exit_code == 0, result.output
+    assert snapshot(home / "there") == snapshot(home / "here")
+    assert run("verify", "there", "--toolset", "tools", "--scheduler", address).exit_code == 0
+
+    with (home / "tools/toolset.py").open("a") as file:
+        file.write("# Edited while the worker runs.\n")
+    result = run(*release, "edited", "--scheduler", address)
+    assert result.exit_code == 0, result.output
+    assert (home / "edited/source/toolset/toolset.py").read_bytes() == (home / "tools/toolset.py").read_bytes()

@@ -4,7 +4,7 @@ import shutil
 from types import SimpleNamespace
 
 import pytest
-from tooldefer.manifest.record import manifest_sha256
+from tooldefer.manifest.record import manifest_sha256, read_manifest
 from tooldefer.manifest.stored import read_prompt, read_split
 from tooldefer.prompt import request_messages
 from tooldefer.runtime.training.packing import Encoder, pack
@@ -234,6 +234,25 @@ def test_a_selector_is_calibrated_again_without_training_or_asking(run, selector
     second = run(*command, "--precision", 0.5)
     assert "0 to ask" in second.stderr and json.loads(second.stdout)["calibration"]["precision"] == 0.5
     assert not changed(selector, out)
+
+
+def test_a_selector_for_an_own_toolset_is_trained_and_used_only_with_that_toolset(run, base, tmp_path):
+    tools, own, out = tmp_path / "tools", tmp_path / "own", tmp_path / "selector"
+    run("init", tools)
+    (tools / "recipe.toml").write_text(f'toolset = "."{RECIPE}')
+    assert run("release", tools / "recipe.toml", "--out", own).exit_code == 0
+    train = ("train", own, "--out", out, "--base", base, *QUICK, *GUIDED)
+    scoring = ("eval", own, "--model", out, "--limit", 2, "--max-tokens", 4, "--json")
+    for command in (train, scoring):
+        unnamed, named = run(*command), run(*command, "--toolset", tools)
+        assert (unnamed.exit_code, "--toolset" in unnamed.stderr) == (2, True)
+        assert named.exit_code == 0, named.output
+    assert changed(base, out)
+    pins = json.loads((out / "selector.json").read_text())
+    assert pins["registry_sha256"] == read_manifest(own).registry_sha256
+    claim = json.dumps({"id": "a", "grounding": "It opened on 3 May 2021.", "claim": "It opened in May."})
+    refused = run("check", "-", "--model", out, "--toolset", "v1", input=claim)
+    assert (refused.exit_code != 0, "registry" in refused.stderr) == (True, True)
 
 
 def test_the_real_model_learns_the_reply_and_its_stop_token_and_can_be_packed(release):
