@@ -7,23 +7,35 @@ import click
 @click.option("--rows", type=click.IntRange(1, 10_000), default=6, show_default=True, help="Rounded up to whole pairs.")
 @click.option("--seed", type=int, help="Another seed gives other rows.")
 @click.option("--toolset", metavar="NAME|PATH", help="The toolset. Without a RECIPE, its own recipe is used.")
+@click.option("--tables", metavar="PATH", help="Show rows grounded in this CSV, TSV or xlsx file, or folder.")
 @click.option("--json", "as_json", is_flag=True, help="Print trajectories, one a line.")
 def preview(
-    recipe_file: str | None, family: str | None, rows: int, seed: int | None, toolset: str | None, as_json: bool
+    recipe_file: str | None,
+    family: str | None,
+    rows: int,
+    seed: int | None,
+    toolset: str | None,
+    as_json: bool,
+    tables: str | None = None,
 ) -> None:
     """Generate a few train rows, for a person to read."""
+    from functools import partial
     from itertools import groupby
+    from os.path import expanduser
     from pathlib import Path
 
     from msgspec.structs import replace
 
     from ..manifest.planning import only_families, plan_rows
     from ..manifest.recipe import checked, default_recipe, read_recipe
+    from ..manifest.tables import sample_on_tables
     from ..manifest.toolsets import load_toolset
     from ..source.canonical import canonical_json
     from ..source.errors import CheckError
     from ..validators.rows import check_row
 
+    if tables == "":
+        raise click.UsageError("--tables needs a file or a folder")
     recipe = read_recipe(Path(recipe_file)) if recipe_file else default_recipe(toolset or "v1")
     seed = recipe.seed if seed is None else seed
     # A plan for just a few rows would always take the first families.
@@ -33,7 +45,10 @@ def preview(
     tools = load_toolset(recipe.toolset)
     if family:
         recipe = only_families(recipe, tools.catalog(), [family])
-    made = [row for plan in plan_rows(recipe, tools.catalog(), "train") for row in tools.make_shard(plan)]
+    if tables:
+        made = sample_on_tables(expanduser(tables), recipe, tools, partial(click.echo, err=True))
+    else:
+        made = [row for plan in plan_rows(recipe, tools.catalog(), "train") for row in tools.make_shard(plan)]
     shown = made[: rows + rows % 2]
 
     for _, group in groupby(shown, key=lambda row: row.group):

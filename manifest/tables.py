@@ -6,15 +6,18 @@ from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from ..generators.plan import ShardPlan
 from ..generators.shard import Tools
 from ..generators.tables.files import Found, find_tables, read_file
 from ..generators.tables.rows import MOST_ALIKE, Grounder, carried
 from ..generators.tables.table import Table
 from ..source.errors import InputError
-from ..source.trajectory import Split
+from ..source.trajectory import Split, Trajectory
 from ..validators.rows import check_row
-from .record import TABLES, Manifest, Recipe
+from .planning import plan_rows
+from .record import TABLES, Manifest, Recipe, TablesRecipe
 from .sources import record_of, tables_digest
 from .stored import pinned_bytes
 from .toolsets import Toolset
@@ -135,6 +138,17 @@ def ground_in_tables(
         more = f" and {len(unused) - _MOST_NOTES:,} more" * (len(unused) > _MOST_NOTES)
         notify(_printable(f"{split}: no row came from {', '.join(unused[:_MOST_NOTES])}{more}, included all the same"))
     return grounded
+
+
+def sample_on_tables(path: str, recipe: Recipe, toolset: Toolset, notify: Notify) -> list[Trajectory]:
+    """As many of the recipe's train rows as these tables can ground: a pair from each table in turn."""
+    recipe = replace(recipe, validation=0, tables=TablesRecipe(path, 1.0))
+    tables = read_tables(recipe, toolset, {}, notify)
+    plans = ground_in_tables(plan_rows(recipe, toolset.catalog(), "train"), tables, recipe, toolset)
+    groups = [group for plan in plans for group in plan.given]
+    if not groups:
+        raise InputError(f"tables: {path} has nothing for these families to make a claim on")
+    return [row for at in range(0, max(map(len, groups)), 2) for group in groups for row in group[at : at + 2]]
 
 
 def _tables_of(split: Split, tables: list[Table], recipe: Recipe) -> list[Table]:

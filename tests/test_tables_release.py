@@ -177,3 +177,25 @@ def test_bad_requests_are_refused_before_anything_is_built(run, tables, built, t
 
 def test_the_card_warns_that_the_full_prompt_exceeds_trls_default_length(small_release):
     assert "longer than TRL's default `max_length` of 1,024" in (small_release / "README.md").read_text()
+
+
+def test_preview_shows_rows_on_each_table_in_turn(run, tables):
+    result = run("preview", "--tables", tables, "--rows", 12, "--json")
+    assert result.exit_code == 0, result.output
+    rows = [json.loads(line) for line in result.stdout.splitlines()]
+    assert [row["route"] == "tool" for row in rows].count(True) == 6
+    assert {row["origin"]["domain"] for row in rows} == {"tables"}
+    assert [row["grounding"] for row in rows[::2]] == [row["grounding"] for row in rows[1::2]]
+    assert len({row["grounding"] for row in rows}) == 6
+    assert "skipped german.csv" in result.stderr
+
+
+def test_preview_says_when_tables_give_no_row(run, tables):
+    for options, cause in (
+        ((tables / "german.csv",), "decimal comma"),
+        ((tables, "--family", "affine_conversion"), "nothing for these families"),
+        (("",), "needs a file or a folder"),
+    ):
+        result = run("preview", "--tables", *options)
+        assert (result.exit_code, result.stdout) == (2, "")
+        assert cause in result.stderr
