@@ -54,6 +54,25 @@ def test_a_masks_entry_points_to_the_cell_that_decides_it(rows):
     assert pointers == [("tru", "Audit"), ("fal", "Leeds")]
 
 
+def test_a_multiplier_points_to_its_amounts_currency_and_a_rate_to_its_own(rows):
+    grounding = "Paid 70 PLN, 12 EUR, 9 CNY and 5 NOK. One PLN is 0.23 EUR, and 0.08 EUR buys one NOK."
+    places = {f"currencies[{n}]": (code, 0) for n, code in enumerate(["PLN", "EUR", "CNY", "NOK"])}
+    places |= {"rated[0]": ("PLN", 40), "multipliers[0]": ("0.23", 0), "rated[1]": ("EUR", 40)}
+    places |= {"rated[3]": ("NOK", 40), "multipliers[3]": ("0.08", 0)}
+    evidence = [
+        Evidence(name, "grounding", at := grounding.index(s, after), at + len(s)) for name, (s, after) in places.items()
+    ]
+    call = Call("currency_relation_v1", {"amounts": ["70", "12", "9", "5"], "multipliers": ["0.23", "1", "", "0.08"]})
+    row = replace(rows[0], grounding=grounding, claim="All have a rate.", call=call, evidence=evidence)
+    request, reply = f"Read: {row.grounding}\n{row.claim}\n", canonical_json(call)
+    text, pointers = request + reply, {kind: [] for kind in Kind}
+    for pointer in pointers_of(row, request, reply):
+        pointers[pointer.kind].append((text[pointer.source :][:4], text[pointer.end - 5 : pointer.end]))
+    assert pointers[Kind.NAMED_COLUMN] == [("0.23", "0 PLN"), ('1","', "2 EUR"), ('","0', "9 CNY"), ("0.08", "5 NOK")]
+    # The rate for NOK stands before its currency, which it therefore cannot see.
+    assert pointers[Kind.COLUMN] == [("0.23", "e PLN")]
+
+
 def test_in_a_pack_each_copied_digit_points_to_that_digit_in_its_own_row(rows, small_release):
     tokenizer = pytest.importorskip("transformers").AutoTokenizer.from_pretrained("HuggingFaceTB/SmolLM2-135M-Instruct")
     encoder, kinds = Encoder(tokenizer, read_prompt(small_release), 8192), Counter()

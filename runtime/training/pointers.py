@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from enum import IntEnum
+from itertools import count
 from typing import NamedTuple
 
 from ...source.canonical import canonical_json
@@ -21,10 +22,10 @@ class Kind(IntEnum):
     FIRST_DIGIT = 0
     NEXT_DIGIT = 1
     TESTED_CELL = 2
-    #: From a number in a table to its labels.
+    #: From a number in a table to its labels. A rate's column is its currency.
     COLUMN = 3
     ROW = 4
-    #: From the reply to where the claim names the column of the number that comes next.
+    #: From the reply to what names the column of the number that comes next: the claim, or an amount's currency.
     NAMED_COLUMN = 5
 
 
@@ -57,6 +58,7 @@ def pointers_of(row: Trajectory, request: str, reply: str) -> Iterator[Pointer]:
                 yield Pointer(Kind.ROW, digit.start(), *cell.row)
 
     text, written = request + reply, dict(_arguments(row, reply, len(request)))
+    yield from _conversions(row, grounding, written)
     for evidence in row.evidence:
         if evidence.field != "grounding" or evidence.argument not in written:
             continue
@@ -73,6 +75,20 @@ def pointers_of(row: Trajectory, request: str, reply: str) -> Iterator[Pointer]:
         header = next((text[slice(*cell.column)] for cell in cells if cell.span[0] <= start < cell.span[1]), "")
         if (word := _LAST_WORD.search(header)) and (named := re.search(rf"\b{word[1]}\b", row.claim, re.IGNORECASE)):
             yield Pointer(Kind.NAMED_COLUMN, copies[0].start(), claim + named.end() - 1, claim + named.end())
+
+
+def _conversions(row: Trajectory, grounding: int, written: dict[str, Span]) -> Iterator[Pointer]:
+    """An amount's currency picks its rate, as a claim's year picks a column, so the same heads learn both."""
+    printed = {e.argument: (grounding + e.start, grounding + e.end) for e in row.evidence if e.field == "grounding"}
+    for n in count():
+        currency, multiplier = printed.get(f"currencies[{n}]"), written.get(f"multipliers[{n}]")
+        if not currency or not multiplier:
+            return
+        # What follows the opening quote decides between a rate, "1" and "".
+        yield Pointer(Kind.NAMED_COLUMN, multiplier[0] + 1, currency[1] - 1, currency[1])
+        rate, rated = printed.get(f"multipliers[{n}]"), printed.get(f"rated[{n}]")
+        if rate and rated and rated < rate:
+            yield Pointer(Kind.COLUMN, rate[0], rated[1] - 1, rated[1])
 
 
 def _cells(text: str, start: int, end: int) -> Iterator[_Cell]:
