@@ -58,11 +58,11 @@ def pointers_of(row: Trajectory, request: str, reply: str) -> Iterator[Pointer]:
                 yield Pointer(Kind.ROW, digit.start(), *cell.row)
 
     text, written = request + reply, dict(_arguments(row, reply, len(request)))
-    yield from _conversions(row, grounding, written)
-    for evidence in row.evidence:
-        if evidence.field != "grounding" or evidence.argument not in written:
+    evidence = {e.argument: (grounding + e.start, grounding + e.end) for e in row.evidence if e.field == "grounding"}
+    yield from _conversions(evidence, written)
+    for argument, (start, end) in evidence.items():
+        if not (value := written.get(argument)):
             continue
-        value, start, end = written[evidence.argument], grounding + evidence.start, grounding + evidence.end
         if text[slice(*value)] in ("true", "false"):
             yield Pointer(Kind.TESTED_CELL, value[0], start, end)
             continue
@@ -77,16 +77,15 @@ def pointers_of(row: Trajectory, request: str, reply: str) -> Iterator[Pointer]:
             yield Pointer(Kind.NAMED_COLUMN, copies[0].start(), claim + named.end() - 1, claim + named.end())
 
 
-def _conversions(row: Trajectory, grounding: int, written: dict[str, Span]) -> Iterator[Pointer]:
+def _conversions(evidence: dict[str, Span], written: dict[str, Span]) -> Iterator[Pointer]:
     """An amount's currency picks its rate, as a claim's year picks a column, so the same heads learn both."""
-    printed = {e.argument: (grounding + e.start, grounding + e.end) for e in row.evidence if e.field == "grounding"}
     for n in count():
-        currency, multiplier = printed.get(f"currencies[{n}]"), written.get(f"multipliers[{n}]")
+        currency, multiplier = evidence.get(f"currencies[{n}]"), written.get(f"multipliers[{n}]")
         if not currency or not multiplier:
             return
         # What follows the opening quote decides between a rate, "1" and "".
         yield Pointer(Kind.NAMED_COLUMN, multiplier[0] + 1, currency[1] - 1, currency[1])
-        rate, rated = printed.get(f"multipliers[{n}]"), printed.get(f"rated[{n}]")
+        rate, rated = evidence.get(f"multipliers[{n}]"), evidence.get(f"rated[{n}]")
         if rate and rated and rated < rate:
             yield Pointer(Kind.COLUMN, rate[0], rated[1] - 1, rated[1])
 
