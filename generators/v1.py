@@ -16,7 +16,7 @@ from .family import Catalog, Family, SceneKind
 from .scenes.basket import Lot, make_basket
 from .scenes.roster import Rows, make_roster
 from .scenes.sheet import Addends, Change, Figure, Pair, Share, Threshold
-from .scenes.statement import make_statement
+from .scenes.statement import make_breakdown, make_statement
 
 FAMILIES = (
     Family("ratio_percent", "tool", {Share: percentages.ratio_percent}),
@@ -124,6 +124,7 @@ FAMILIES = (
 
 SCENES = (
     SceneKind("statement", make_statement, {Change: 1, Share: 1, Pair: 1, Addends: 2.5, Threshold: 1, Figure: 1}),
+    SceneKind("breakdown", make_breakdown, {Share: 0.9, Pair: 0.4, Addends: 0.7, Figure: 0.3}),
     SceneKind("roster", make_roster, {Rows: 1}),
     SceneKind("basket", make_basket, {Lot: 1}),
 )

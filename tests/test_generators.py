@@ -143,3 +143,19 @@ def test_no_scene_outlives_its_shard():
     before = scenes()
     generate(400)
     assert scenes() <= before
+
+
+def test_large_groups_get_tables_of_one_period_whose_columns_add_up():
+    rows = generate(1600, mix=Mix(families={"percent_change": 20, "ratio_percent": 10}, group_rows=16))
+    shares = [row for row in rows if row.family == "ratio_percent"]
+    on_breakdowns = [row for row in shares if row.origin.generator == "breakdown"]
+    assert len(on_breakdowns) > len(shares) / 3
+    for grounding in {row.grounding for row in on_breakdowns}:
+        table = [line.split("|")[2:-1] for line in grounding.splitlines() if line.startswith("| ")]
+        total = next(cells.index(" Total ") for cells in table if " Total " in cells)
+        assert sum(bool(re.search(r"(?<![\d,])20\d\d", line)) for line in re.findall(r"(?m)^\|.*", grounding)) == 1
+        figures = [cells for cells in table if all(re.fullmatch(r"[-—–$£€ ()\d,.]*[\d)—–-] ", cell) for cell in cells)]
+        assert len(figures) >= 2
+        for cells in figures:
+            values = [int(re.sub(r"\D", "", cell) or 0) * (-1 if re.search("[(-]", cell) else 1) for cell in cells]
+            assert sum(values) == 2 * values[total]

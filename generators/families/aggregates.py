@@ -10,32 +10,18 @@ from ..scenes.roster import Rows
 from ..scenes.sheet import Addends, Threshold
 
 _TOOL = "masked_aggregate_v1"
-_DETERMINERS = ("the ", "a ", "an ", "all ", "every", "overall ", "combined ", "what ", '"')
 
 
 def about_addends(addends: Addends, draw: Draw, verb: str = "sum", **kind: bool) -> Claim:
     sheet, form = addends.scene, f"{verb}_{addends.over}"
     slots = sheet.named(draw.rng, addends.spots, addends.over)
     if addends.over != "items" and draw.rng.random() < 0.5:
-        terse = _terse_name(addends, "total" if verb == "sum" else verb)
+        first = addends.spots[0]
+        terse = sheet.prefixed("total" if verb == "sum" else verb, first.name, first.line)
         if terse:
             form += "_terse"
             slots |= {"terse": terse, "is": "is" if slots["was"] == "was" else "are"}
     return begin(draw, sheet, form, slots, **kind)
-
-
-def _terse_name(addends: Addends, word: str) -> str:
-    """The item's name after "total" or "average", or "" where that reads badly or could mean another row."""
-    spot = addends.spots[0]
-    name = spot.name.lower()
-    if name.startswith(word + " "):
-        return spot.name if word == "total" else ""
-    if name.startswith(_DETERMINERS) or word in name:
-        return ""
-    others = (line for line in addends.scene.lines if line is not spot.line)
-    if any(f"{word} {name}".startswith((line.label.lower(), line.names[0].text.lower())) for line in others):
-        return ""
-    return f"{word} {spot.name}"
 
 
 def about_rows(rows: Rows, draw: Draw, form: str, **kind: bool) -> Claim:

@@ -13,6 +13,7 @@ from ..quantity import Unit
 from .document import Document
 
 Kind = Literal["item", "offset", "subtotal", "total", "net", "rate"]
+_DETERMINERS = ("the ", "a ", "an ", "all ", "every", "overall ", "combined ", "what ", '"')
 
 
 class Period(Struct, gc=False):
@@ -119,8 +120,25 @@ class Sheet(Document):
         fact, name = line.cells[period][part], pick(rng, line.names)
         if not fact.units and not nil:
             raise Unfit
-        overall = part == len(self.parts) - 1 and line.kind in ("subtotal", "total")
-        return Spot(fact, name.text if overall else name.text + self.parts[part], name.was, line, period, part)
+        text = name.text + self.parts[part]
+        if 0 < part == len(self.parts) - 1:
+            if line.kind in ("subtotal", "total"):
+                text = name.text
+            elif name is line.names[0] and rng.random() < 0.8:
+                text = self.prefixed("total", name.text, line) or text
+        return Spot(fact, text, name.was, line, period, part)
+
+    def prefixed(self, word: str, name: str, line: Line) -> str:
+        """A line's name after "total" or "average", or "" where that reads badly or could mean another row."""
+        lower = name.lower()
+        if lower.startswith(word + " "):
+            return name if word == "total" else ""
+        if lower.startswith(_DETERMINERS) or word in lower:
+            return ""
+        others = (other for other in self.lines if other is not line)
+        if any(f"{word} {lower}".startswith((other.label.lower(), other.names[0].text.lower())) for other in others):
+            return ""
+        return f"{word} {name}"
 
     def moved(self, spot: Spot, period: int) -> Spot:
         """The same item, under the same name, in another period."""
@@ -205,7 +223,7 @@ class Sheet(Document):
         count, choice = len(self.periods), rng.random()
         if count > 1 and choice < 0.65:
             spot = self._any_spot(rng, "item", "offset", "subtotal", "total", "net")
-            size = 2 if rng.random() < 0.6 else between(rng, 2, count)
+            size = 2 if count == 2 or rng.random() < 0.5 else between(rng, 3, count)
             start = self._period(rng, size - 1) - size + 1
             spots = [self.moved(spot, period) for period in range(start, start + size)]
             if size > 2 and rng.random() < 0.6:

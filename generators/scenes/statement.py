@@ -20,6 +20,19 @@ _QUARTERS = ("first", "second", "third", "fourth")
 
 
 def make_statement(setting: Setting) -> Sheet:
+    """Items over two periods or more."""
+    return _sheet(setting, one_period=False)
+
+
+def make_breakdown(setting: Setting) -> Sheet:
+    """One period's items by part: a column for each region, maturity or the like, and one for their total.
+
+    It is a scene of its own, since it can carry no claim about a change and nearly every large group has one.
+    """
+    return _sheet(setting, one_period=True)
+
+
+def _sheet(setting: Setting, one_period: bool) -> Sheet:
     sheet = Sheet()
     writer = Writer(sheet, setting)
     rng, needs = setting.rng, setting.families
@@ -29,11 +42,11 @@ def make_statement(setting: Setting) -> Sheet:
     sheet.title, sheet.absent = data.title, [phrase(pick(rng, data.absent))]
 
     columns: list[str] = []
-    if writer.difficulty != "easy" and rng.random() < 0.2:
+    if one_period or (writer.difficulty != "easy" and rng.random() < 0.1):
         breakdown = [column.partition(" | ") for column in pick(rng, data.breakdowns)]
         columns = [*(header for header, _, _ in breakdown), "Total"]
-        sheet.parts = [*(f" {words}" for _, _, words in breakdown), pick(rng, (" in total", " overall"))]
-        count = 2 if "percent_change" in needs or rng.random() < 0.2 else 1
+        sheet.parts = [*(f" {words}" for _, _, words in breakdown), pick(rng, (" in total", " overall", "", ""))]
+        count = 1 if one_period else 2
     else:
         sheet.parts, count = [""], pick(rng, _PERIODS[writer.difficulty])
     outline = _periods(sheet, writer, count, columns)

@@ -208,8 +208,16 @@ class _Text:
             parts.insert(0, parts.pop())
         blank, labels = [""] * len(parts), [self.label(line) for line in sheet.lines]
         rows = self.header_rows([outline.columns[part] for part in parts])
+        place = self.rng.random() if len(self.order) == 1 else 1
         for period in self.order:
-            rows.append([f"{outline.banner} {outline.headers[period]}".strip(), *blank])
+            when = f"{outline.banner} {outline.headers[period]}".strip()
+            if place < 0.45 and not rows[0][0]:
+                rows[0][0] = when
+            elif place < 0.85:
+                rows.insert(0, ["", *blank])
+                rows[0][between(self.rng, 1, len(parts))] = when
+            else:
+                rows.append([when, *blank])
             for index, line in enumerate(sheet.lines):
                 if index in outline.headings:
                     rows.append([outline.headings[index] + ":", *blank])
