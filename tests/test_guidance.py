@@ -48,6 +48,28 @@ def test_an_argument_points_to_its_digits_and_to_where_the_claim_names_its_colum
     assert not found(rows[0], Kind.FIRST_DIGIT, {"old": "0", "new": "9"}, old="—", new="$1,204")
 
 
+@pytest.mark.parametrize(
+    ("headers", "claim", "words"),
+    [
+        ("First quarter | Second quarter", "In the second quarter, not the first", ["First", "Second"]),
+        ("June 30, 2019 | March 31, 2019", "From March 31 to June 30, 2019", ["30", "31"]),
+        ("Level 1 | Level 2", "At Level 2 and Level 1", ["1", "2"]),
+        ("Units | Units", "In units", ["Units", "Units"]),
+        ("% | (+)", "Neither (+) nor %", ["%", "(+)"]),
+    ],
+)
+def test_a_column_is_named_by_the_word_that_sets_its_header_apart(rows, headers, claim, words):
+    grounding = f"|  | {headers} |\n|---|---|---|\n| Fees | 7 | 8 |"
+    evidence = [Evidence("part", "grounding", at := grounding.index("8"), at + 1)]
+    row = replace(rows[0], grounding=grounding, claim=claim, call=Call("t", {"part": "8"}), evidence=evidence)
+    request = f"{grounding}\n{claim}\n"
+    ends = {kind: [] for kind in Kind}
+    for pointer in pointers_of(row, request, canonical_json(row.call)):
+        ends[pointer.kind].append(request[: pointer.end].split()[-1].rstrip(",").lower())
+    assert ends[Kind.COLUMN] == [word.lower() for word in words]
+    assert ends[Kind.NAMED_COLUMN] == ([words[1].lower()] if words[1].isalnum() else [])
+
+
 def test_a_masks_entry_points_to_the_cell_that_decides_it(rows):
     spans = {"include[0]": "Audit", "include[1]": "Leeds"}
     pointers = found(rows[0], Kind.TESTED_CELL, {"include": [True, False]}, **spans)

@@ -1,6 +1,7 @@
 """Where a model must look to write a call: from each argument to its evidence, and from a cell to its labels."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from enum import IntEnum
 from itertools import count
@@ -14,7 +15,7 @@ Span = tuple[int, int]
 _TABLE_LINE = re.compile(r"^\|.*\|$", re.MULTILINE)
 _CELL = re.compile(r"\| *([^|]*?) *(?=\|)")
 _DIGIT = re.compile(r"[0-9]")
-_LAST_WORD = re.compile(r"([0-9]+|[^\W0-9]+)\W*$")
+_WORD = re.compile(r"[0-9]+|[^\W0-9]+")
 
 
 class Kind(IntEnum):
@@ -40,6 +41,7 @@ class Pointer(NamedTuple):
 
 class _Cell(NamedTuple):
     span: Span
+    #: The word of its header that names its column.
     column: Span
     row: Span
 
@@ -72,8 +74,8 @@ def pointers_of(row: Trajectory, request: str, reply: str) -> Iterator[Pointer]:
             continue
         for place, (copy, digit) in enumerate(zip(copies, printed, strict=False)):
             yield Pointer(Kind.NEXT_DIGIT if place else Kind.FIRST_DIGIT, copy.start(), *digit.span())
-        header = next((text[slice(*cell.column)] for cell in cells if cell.span[0] <= start < cell.span[1]), "")
-        if (word := _LAST_WORD.search(header)) and (named := re.search(rf"\b{word[1]}\b", row.claim, re.IGNORECASE)):
+        word = next((text[slice(*cell.column)] for cell in cells if cell.span[0] <= start < cell.span[1]), "")
+        if word and (named := re.search(rf"\b{re.escape(word)}\b", row.claim, re.IGNORECASE)):
             yield Pointer(Kind.NAMED_COLUMN, copies[0].start(), claim + named.end() - 1, claim + named.end())
 
 
@@ -101,9 +103,17 @@ def _cells(text: str, start: int, end: int) -> Iterator[_Cell]:
             header = []
         previous = last
         if header:
-            yield from (_Cell(span, column, spans[0]) for span, column in zip(spans[1:], header[1:], strict=False))
+            yield from (_Cell(span, column, spans[0]) for span, column in zip(spans[1:], header, strict=False))
         elif all(text[left:right].strip(":-") for left, right in spans[1:]):
-            header = spans
+            header = _naming_words(text, spans[1:])
+
+
+def _naming_words(text: str, headers: list[Span]) -> list[Span]:
+    """Each header's last word that no other has, as "First" in "First quarter"; failing that, its last."""
+    words = [list(_WORD.finditer(text, *header)) for header in headers]
+    shared = Counter(word for own in words for word in {match[0] for match in own})
+    named = [[match for match in own if shared[match[0]] == 1] or own for own in words]
+    return [own[-1].span() if own else header for own, header in zip(named, headers, strict=True)]
 
 
 def _arguments(row: Trajectory, reply: str, offset: int) -> Iterator[tuple[str, Span]]:
