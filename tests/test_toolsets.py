@@ -320,3 +320,29 @@ def test_the_conformance_test_finds_what_a_release_cannot(tmp_path, message, edi
 def test_an_unknown_toolset_lists_the_known_ones():
     with pytest.raises(InputError, match="v1, extended"):
         load_toolset("extnded")
+
+
+OVER_PERIODS = '''
+from tooldefer.manifest.authoring import Argument, Claim, Toolset
+
+toolset = Toolset("both", base="v1")
+
+@toolset.tool(firsts=Argument("numbers", "One item."), seconds=Argument("numbers", "Another."),
+              claimed=Argument("number", "Their sum."), oracle=lambda firsts, seconds: sum(seconds, sum(firsts)))
+def both_v1(firsts, seconds):
+    "Check the sum of two items over some periods."
+    return sum(firsts + seconds)
+
+@toolset.claims(both_v1, on="addends", wordings=["Over {periods}, {item} and {other} came to {value}."])
+def both(figures, rng):
+    total = sum(fact.value for fact in figures.values + figures.others)
+    return Claim(total, firsts=figures.values, seconds=figures.others)
+'''
+
+
+def test_a_family_that_needs_several_periods_is_never_given_a_table_of_one(run, tmp_path):
+    out = tmp_path / "out"
+    ok(run("release", "--toolset", write(tmp_path / "both", OVER_PERIODS), "--out", out, "--train", 720))
+    rows = list(read_split(out, "train"))
+    assert {row.origin.generator for row in rows if row.family == "both"} == {"statement"}
+    assert any(row.origin.generator == "breakdown" for row in rows)
