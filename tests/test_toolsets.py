@@ -322,7 +322,7 @@ def test_an_unknown_toolset_lists_the_known_ones():
         load_toolset("extnded")
 
 
-OVER_PERIODS = '''
+OVER_PERIODS = """
 from tooldefer.manifest.authoring import Argument, Claim, Toolset
 
 toolset = Toolset("both", base="v1")
@@ -337,7 +337,7 @@ def both_v1(firsts, seconds):
 def both(figures, rng):
     total = sum(fact.value for fact in figures.values + figures.others)
     return Claim(total, firsts=figures.values, seconds=figures.others)
-'''
+"""
 
 
 def test_a_family_that_needs_several_periods_is_never_given_a_table_of_one(run, tmp_path):
