@@ -46,14 +46,15 @@ def test_calls_that_support_their_claims_are_kept_at_a_confidence_where_others_a
     assert (found.support_threshold, found.threshold, found.kept, found.kept_right) == (0.0, NEVER, 2, 2)
 
 
-def test_an_unrivalled_refutation_is_right_with_any_operands_unless_the_claim_needed_a_deferral():
+@pytest.mark.parametrize(("label", "threshold", "kept"), [("0", 0.0, 3), ("1", 0.4, 2)])
+def test_an_unrivalled_refutation_is_right_if_its_label_is_whatever_the_route(label, threshold, kept):
     text = "Sales were 150 in 2019, 200 in 2020 and 300 in 2021.", "Sales rose by 18% from 2020 to 2021."
     result = Result(**V1.execute(change("200").as_dict()))
     row = Trajectory("i", "validation", "g", "f", "tool", *text, change("200"), result, "0", None, [], Origin())
-    deferred = replace(row, route="defer", call=deferral("partial_claim"), result=None)
+    deferred = replace(row, route="defer", call=deferral("other_relation"), result=None, label=label)
     replies = [Reply(canonical_json(change("150")), confidence=p) for p in (0.6, 0.4, 0.2)]
     found = calibrate([row, row, deferred], replies, V1, 0.95)
-    assert (found.unrivalled_threshold, found.threshold, found.kept, found.kept_right) == (0.4, NEVER, 2, 2)
+    assert (found.unrivalled_threshold, found.threshold, found.kept, found.kept_right) == (threshold, NEVER, kept, kept)
 
 
 def test_the_threshold_lets_no_kind_of_verdict_fall_below_the_precision():

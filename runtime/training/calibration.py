@@ -41,7 +41,7 @@ def calibrate(
         confidence, label_right = reply.confidence or 0.0, decision.tool_label == row.label
         apart = has_own_threshold(decision.call, decision.result["label"], row.grounding, contract)
         if apart and decision.tool_label == "0":
-            unrivalled.append((confidence, label_right and row.route == "tool"))
+            unrivalled.append((confidence, label_right))
         else:
             # A wrong call on a false claim gets the label by luck, so the computed value must be right too.
             right = bool(label_right and row.result and decision.result["actual"] == row.result.actual)
