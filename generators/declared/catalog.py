@@ -13,7 +13,7 @@ from ...source.schema import Claims, Declaration, Function, Tool
 from ...source.usercode import place_of
 from ..chance import pick
 from ..family import Catalog, Draft, Draw, Family, SceneKind, Unfit
-from ..scenes.sheet import Addends
+from ..scenes.sheet import Addends, Change
 from ..v1 import V1
 from ..wording import compile_wordings, forms
 from .borrowed import TOPICS, with_rates
@@ -35,11 +35,12 @@ def catalog_of(declared: Declaration, reasons: tuple[str, ...], execute: Execute
     # These need the notes of v1's scenes.
     on_notes = frozenset(family.name for family in base.families if object in family.claims)
     on_rates = {claims.family for claims in declared.claims if claims.on in ("rate", "points")}
-    # An author's claim on addends may need several periods, and a breakdown has one.
+    # An author's claim on addends may need several periods, and a sheet that offers no change has one.
     on_periods = frozenset(claims.family for claims in declared.claims if claims.on == "addends")
     on_periods -= {family.name for family in base.families if Addends in family.claims}
     scenes = [with_rates(kind, on_rates) for kind in base.scenes]
-    scenes = [replace(kind, without=on_periods) if kind.name == "breakdown" else kind for kind in scenes]
+    one_period = [kind for kind in scenes if Addends in kind.topics and Change not in kind.topics]
+    scenes = [replace(kind, without=on_periods) if kind in one_period else kind for kind in scenes]
     for maker in makers:
         claims = maker.claims
         if isinstance(claims.on, str):
