@@ -75,7 +75,8 @@ def staging(out: Path, key: str) -> Iterator[Path]:
         _replace(work / "release", out, previous)
         shutil.rmtree(home, ignore_errors=True)
     except OSError as error:
-        raise Stopped(f"cannot write the release: {error.strerror or error}\n{kept}") from None
+        file = f"{error.filename}: " if error.filename else ""
+        raise Stopped(f"cannot write the release: {file}{error.strerror or error}\n{kept}") from None
     finally:
         os.close(lock)
 

@@ -151,6 +151,12 @@ def test_a_disk_that_takes_no_more_leaves_the_earlier_release(recipe, small_rele
     assert snapshot(out) == snapshot(small_release)
 
 
+def test_a_failed_write_names_its_file(tmp_path):
+    with pytest.raises(executors.Stopped) as stop, staging.staging(tmp_path / "out", "key") as work:
+        (work / "release").write_bytes(b"")
+    assert str(stop.value).startswith(f"cannot write the release: {work / 'release'}: Is a directory")
+
+
 def test_two_builds_cannot_share_one_folder(run, tmp_path):
     with staging.staging(tmp_path / "out", "key"):
         result = run("release", "--out", tmp_path / "out")
