@@ -15,6 +15,17 @@ def pretrained_identity(name: str) -> str:
     return f"{Path(name).resolve()} {[(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files]}"
 
 
+def settle_cpu_math() -> None:
+    """Call this before a model first runs.
+
+    If two threads enter MKL's vector functions together on their first use, one of them may compute less precisely.
+    A model's first cosines, those of its positions, are then off by about 1e-4. A single value takes only one thread.
+    """
+    import torch
+
+    torch.ones(1).cos()
+
+
 def load_pretrained(name: str, auto_class: str) -> tuple[Any, Any]:
     """The model, ready for inference, and its tokenizer. No code that comes with them is run."""
     if not (find_spec("torch") and find_spec("transformers")):
@@ -24,6 +35,7 @@ def load_pretrained(name: str, auto_class: str) -> tuple[Any, Any]:
     import torch
     import transformers
 
+    settle_cpu_math()
     transformers.logging.disable_progress_bar()
     if torch.cuda.is_available():
         device, fast_bf16 = "cuda", torch.cuda.is_bf16_supported(including_emulation=False)

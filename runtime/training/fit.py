@@ -21,6 +21,7 @@ from trl.trainer.sft_config import SFTConfig
 from ...prompt.selector import Prompt
 from ...source.errors import CheckError, InputError
 from ...source.trajectory import Trajectory
+from ..models.pretrained import settle_cpu_math
 from .guidance import Heads, choose_heads
 from .loss import BLOCK_ATTENTION, enable_packing
 from .packing import Encoder, Pack, group_rows, pack
@@ -86,6 +87,7 @@ def fit(
 
 
 def _load(base: str, dtype: torch.dtype) -> tuple[Any, Any]:
+    settle_cpu_math()
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     try:
