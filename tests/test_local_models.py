@@ -9,7 +9,9 @@ from pathlib import Path
 import httpx2
 import pytest
 from tooldefer.runtime.models import Endpoint, LocalModel, ask
+from tooldefer.runtime.models.decoding import Row, decode
 from tooldefer.runtime.models.nli import NliModel
+from tooldefer.runtime.models.prefixes import PrefixReader
 from tooldefer.runtime.verifier import verify_claims
 from tooldefer.source import InputError
 
@@ -34,14 +36,18 @@ def smol():
     return transformers.AutoModelForCausalLM.from_pretrained(SMOL, dtype=torch.float32).eval()
 
 
-@pytest.fixture
-def windowed(tokenizer):
+def tiny_model(tokenizer, window):
     torch.manual_seed(0)
     sizes = {"hidden_size": 16, "intermediate_size": 16, "num_hidden_layers": 2, "max_position_embeddings": 128}
-    heads = {"num_attention_heads": 2, "num_key_value_heads": 1, "sliding_window": 8, "initializer_range": 1.0}
+    heads = {"num_attention_heads": 2, "num_key_value_heads": 1, "sliding_window": window, "initializer_range": 1.0}
     return transformers.MistralForCausalLM(
         transformers.MistralConfig(vocab_size=len(tokenizer), **sizes, **heads)
     ).eval()
+
+
+@pytest.fixture
+def windowed(tokenizer):
+    return tiny_model(tokenizer, 8)
 
 
 @pytest.mark.parametrize("name", ["smol", "windowed"])
@@ -65,6 +71,36 @@ def test_a_prompt_past_the_context_fails_alone(windowed, tokenizer):
     too_long, short = ask(LocalModel("tiny", loaded=(windowed, tokenizer)), [long, REQUESTS[0]], 2)
     assert "the model reads 128" in too_long.error
     assert short.error is None
+
+
+@pytest.mark.parametrize("window", [None, 8])
+def test_a_prompt_near_the_context_does_not_shorten_its_neighbours_reply(window, tokenizer):
+    model = LocalModel("tiny", loaded=(tiny_model(tokenizer, window), tokenizer))
+    requests = [[{"role": "user", "content": "word " * 94}], REQUESTS[0]]
+    long, short = ask(model, requests, 20)
+    assert [long.content, short.content] == [ask(model, [request], 20)[0].content for request in requests]
+    assert long.truncated
+    assert len(long.content) < len(short.content) / 3
+
+
+def test_waiting_rows_take_the_places_of_finished_ones(tokenizer):
+    model = tiny_model(tokenizer, None)
+    steps = []
+    model.register_forward_pre_hook(lambda _, __, inputs: steps.append("attention_mask" in inputs), with_kwargs=True)
+
+    def written(batch_size):
+        rows = [Row(n, list(range(100 + n, 105 + 2 * n)), 2 if n % 4 else 40) for n in range(12)]
+        steps.clear()
+        done = sorted(decode(PrefixReader(model), rows, (), batch_size, 128), key=lambda row: row.index)
+        return [row.written for row in done], [row.log_probability for row in done], sum(steps), steps.count(False)
+
+    tokens, scores, alone, _ = written(1)
+    same_tokens, same_scores, together, readings = written(4)
+    assert same_tokens == tokens
+    assert same_scores == pytest.approx(scores, abs=1e-3)
+    # In fixed batches of four, each long row would take its 40 steps by itself.
+    assert together < 3 * 40 < alone
+    assert readings == 12
 
 
 def test_a_folder_without_a_model_is_an_input_error(tmp_path):

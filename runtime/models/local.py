@@ -7,12 +7,10 @@ from functools import cached_property
 from typing import Any
 
 from ...source.errors import InputError
+from .decoding import Row, decode
 from .interface import Reply, Request
 from .prefixes import PrefixReader, reading_order
 from .pretrained import load_pretrained, pretrained_identity
-
-# Bounds a batch's memory, whatever the prompts' length.
-_PROMPT_TOKENS_A_ROW = 1024
 
 
 @dataclass
@@ -47,47 +45,10 @@ class LocalModel:
                 prompts[index] = tokens
             else:
                 yield index, Reply(error=f"the prompt has {len(tokens):,} tokens, and the model reads {context:,}")
-        waiting, reader = reading_order(prompts), PrefixReader(model)
-        while waiting:
-            width = max(len(prompts[index]) for index in waiting[: self.batch_size])
-            size = max(1, min(self.batch_size, self.batch_size * _PROMPT_TOKENS_A_ROW // width))
-            batch, waiting = {index: prompts[index] for index in waiting[:size]}, waiting[size:]
-            yield from self._decode(reader, batch, int(min(max_tokens, context - width)))
-
-    def _decode(
-        self, reader: PrefixReader, prompts: dict[int, list[int]], max_tokens: int
-    ) -> Iterator[tuple[int, Reply]]:
-        """Greedy decoding. Unlike `generate`, it drops a finished row, and most rows finish long before the last."""
-        import torch
-
-        model, tokenizer = self._parts
         ends = model.generation_config.eos_token_id
         stops = {tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])}
-        rows, width = list(prompts), max(map(len, prompts.values()))
-        tokens = torch.tensor([[0] * (width - len(ids)) + ids for ids in prompts.values()], device=model.device)
-        mask = torch.tensor([[0] * (width - len(ids)) + [1] * len(ids) for ids in prompts.values()]).to(tokens)
-        written: dict[int, list[int]] = {row: [] for row in rows}
-        log_probability, cache = dict.fromkeys(rows, 0.0), None
-        if reader.usable and min(map(len, prompts.values())) > 1:
-            tokens, cache = tokens[:, -1:], reader.read([ids[:-1] for ids in prompts.values()])
-        for step in range(1, max_tokens + 1):
-            positions = (mask.cumsum(1) - 1).clamp(min=0)[:, -tokens.shape[1] :]
-            logits, cache = reader.forward(cache, input_ids=tokens, attention_mask=mask, position_ids=positions)
-            scores, chosen = logits.float().log_softmax(-1).max(-1)
-            unfinished: list[int] = []
-            for place, (row, token, score) in enumerate(zip(rows, chosen.tolist(), scores.tolist(), strict=True)):
-                log_probability[row] += score
-                if token not in stops:
-                    written[row].append(token)
-                    if step < max_tokens:
-                        unfinished.append(place)
-                        continue
-                text = tokenizer.decode(written[row], skip_special_tokens=True)
-                yield row, Reply(text, confidence=math.exp(log_probability[row]), truncated=token not in stops)
-            if not unfinished:
-                return
-            if len(unfinished) < len(rows):
-                kept = torch.tensor(unfinished, device=model.device)
-                cache.reorder_cache(kept)
-                rows, chosen, mask = [rows[place] for place in unfinished], chosen[kept], mask[kept]
-            tokens, mask = chosen[:, None], torch.nn.functional.pad(mask, (0, 1), value=1)
+        rows = [Row(at, prompts[at], int(min(max_tokens, context - len(prompts[at])))) for at in reading_order(prompts)]
+        for row in decode(PrefixReader(model), rows, stops, self.batch_size, context):
+            stopped = row.written[-1] in stops
+            text = tokenizer.decode(row.written[:-1] if stopped else row.written, skip_special_tokens=True)
+            yield row.index, Reply(text, confidence=math.exp(row.log_probability), truncated=not stopped)
