@@ -159,3 +159,22 @@ def test_large_groups_get_tables_of_one_period_whose_columns_add_up():
         for cells in figures:
             values = [int(re.sub(r"\D", "", cell) or 0) * (-1 if re.search("[(-]", cell) else 1) for cell in cells]
             assert sum(values) == 2 * values[total]
+
+
+def test_a_claim_gives_a_year_end_only_if_its_grounding_prints_it():
+    dated = [(row, end) for row in sample() for end in re.findall(r"year ended (\w+ \w+,?) \d{4}", row.claim)]
+    assert len(dated) > 50
+    assert [row.claim for row, end in dated if end not in row.grounding] == []
+    assert any(re.search(r"\bthe year \d{4}", row.claim) for row in sample())
+
+
+def test_a_table_of_one_section_prints_its_heading():
+    tables = {row.grounding for row in generate(3000, mix=Mix(difficulty={"easy": 1}))}
+    sectioned = [s for domain in domains() for s in domain.statements if len(s.sections) > 1]
+    shown = Counter()
+    for text in tables:
+        labels = set(re.findall(r"^\| ([^|]+) \|", text, re.MULTILINE))
+        for statement in (statement for statement in sectioned if statement.title.lower() in text.lower()):
+            if any(len(labels & {item.label for item in section.rows}) > 1 for section in statement.sections):
+                shown[sum(f"{section.heading}:" in labels for section in statement.sections)] += 1
+    assert shown[1] > 20 and not shown[0]

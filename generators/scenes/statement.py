@@ -86,12 +86,12 @@ def _periods(sheet: Sheet, writer: Writer, count: int, columns: list[str]) -> Ou
     sheet.periods = [Period(f"fiscal {y}" if fiscal else str(y), f"the year ended {end} {y}") for y in years]
     style = rng.random()
     if style < 0.14:
-        return Outline([f"{end} {y}" for y in years], pick(rng, ("", "Year ended", "Fiscal years ended")), columns)
+        return Outline([f"{end} {y}" for y in years], pick(rng, ("", "Year ended", "Fiscal years ended")), columns, end)
     if style < 0.24:
         prefix = pick(rng, ("FY", "FY ", "Fiscal "))
-        return Outline([f"{prefix}{y}" for y in years], "", columns)
+        return Outline([f"{prefix}{y}" for y in years], "", columns, end)
     banner = pick(rng, ("", f"Year ended {end}", f"Years Ended {end}", f"For the year ended {end}", "Fiscal year", end))
-    return Outline([str(y) for y in years], banner, columns)
+    return Outline([str(y) for y in years], banner, columns, end)
 
 
 def _unit(rng: Random, size: float, symbol: str, measure: str) -> Unit:
@@ -120,7 +120,8 @@ class _Figures:
         undefined = "undefined_result" in needs
         tops: list[Line] = []
         for section in sections:
-            if len(sections) > 1:
+            # A lone section keeps its heading too: names such as "deferred foreign tax" rest on it.
+            if len(data.sections) > 1:
                 self.outline.headings[len(sheet.lines)] = section.heading
             chosen = some(rng, section.rows, max(2, -(-rows // len(sections))))
             lines = [self._add(item, "item", self._series(1, nil=0.025)) for item in chosen]

@@ -29,6 +29,8 @@ class Outline(Struct):
     banner: str
     #: One for each part, if there are several.
     columns: list[str]
+    #: The day on which its years end, which the headers or the banner may print.
+    year_end: str = ""
     #: Section headings, by the index of their first line.
     headings: dict[int, str] = field(default_factory=dict)
 
@@ -37,12 +39,16 @@ def render_statement(sheet: Sheet, outline: Outline, writer: Writer) -> None:
     rng = writer.rng
     # A small model learns to read a table's rows and columns far sooner from plain ones.
     rendering = "breakdown" if outline.columns else "table" if writer.difficulty == "easy" else pick(rng, _RENDERINGS)
-    narrow = len(sheet.lines) <= 7 and not outline.headings
+    narrow = len(sheet.lines) <= 7 and len(outline.headings) <= 1
     if (rendering == "periods_in_rows" and not narrow) or (rendering == "prose" and len(sheet.lines) > 9):
         rendering = "table"
     text = _Text(sheet, outline, writer)
     body = getattr(text, rendering)()
     sheet.rendering = rendering
+    if outline.year_end not in body:
+        # A claim must not give a date that its grounding lacks.
+        for period in sheet.periods:
+            period.long = f"the year {period.name}" if period.name.isdigit() else f"fiscal year {period.name[-4:]}"
     title = sheet.title
     heading = writer.sentence(
         "prose_heading" if rendering in ("prose", "bullets") else "heading",
@@ -114,7 +120,7 @@ class _Text:
         """A row's first cell. A label that no other row has lets claims point at the row."""
         label = line.label
         if line.kind == "item" and self.labels.count(label) == 1 and all(name.text != label for name in line.names):
-            line.names += [Phrase(f"the {label} line")] * 2
+            line.names += [Phrase(f'the "{label}" line' if "," in label else f"the {label} line")] * 2
         choice = self.rng.random()
         if line.kind == "total" and choice < 0.3:
             return "Total"
@@ -196,6 +202,8 @@ class _Text:
     def periods_in_rows(self) -> str:
         lines = self.sheet.lines
         rows = [[self.outline.banner or self.sheet.period_noun.title(), *(line.label for line in lines)]]
+        if self.outline.headings:
+            rows.insert(0, ["", self.outline.headings[0], *[""] * (len(lines) - 1)])
         for period in self.order[:: pick(self.rng, (1, -1))]:
             cells = [self.cell(line, line.cells[period][0], self.symbol) for line in lines]
             rows.append([self.outline.headers[period], *cells])
