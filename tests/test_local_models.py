@@ -9,9 +9,7 @@ from pathlib import Path
 import httpx2
 import pytest
 from tooldefer.runtime.models import Endpoint, LocalModel, ask
-from tooldefer.runtime.models.decoding import Row, decode
 from tooldefer.runtime.models.nli import NliModel
-from tooldefer.runtime.models.prefixes import PrefixReader
 from tooldefer.runtime.verifier import verify_claims
 from tooldefer.source import InputError
 
@@ -81,26 +79,6 @@ def test_a_prompt_near_the_context_does_not_shorten_its_neighbours_reply(window,
     assert [long.content, short.content] == [ask(model, [request], 20)[0].content for request in requests]
     assert long.truncated
     assert len(long.content) < len(short.content) / 3
-
-
-def test_waiting_rows_take_the_places_of_finished_ones(tokenizer):
-    model = tiny_model(tokenizer, None)
-    steps = []
-    model.register_forward_pre_hook(lambda _, __, inputs: steps.append("attention_mask" in inputs), with_kwargs=True)
-
-    def written(batch_size):
-        rows = [Row(n, list(range(100 + n, 105 + 2 * n)), 2 if n % 4 else 40) for n in range(12)]
-        steps.clear()
-        done = sorted(decode(PrefixReader(model), rows, (), batch_size, 128), key=lambda row: row.index)
-        return [row.written for row in done], [row.log_probability for row in done], sum(steps), steps.count(False)
-
-    tokens, scores, alone, _ = written(1)
-    same_tokens, same_scores, together, readings = written(4)
-    assert same_tokens == tokens
-    assert same_scores == pytest.approx(scores, abs=1e-3)
-    # In fixed batches of four, each long row would take its 40 steps by itself.
-    assert together < 3 * 40 < alone
-    assert readings == 12
 
 
 def test_a_folder_without_a_model_is_an_input_error(tmp_path):

@@ -1,7 +1,7 @@
 """Greedy decoding in batches.
 
-Unlike `generate`, it drops a finished row and gives its place to a waiting one. A step costs nearly as much for one row
-as for several, and a few replies run on long after the rest.
+Unlike `generate`, it drops a finished row, since a few replies run on long after the rest. Giving that row's place to a
+waiting one saves no time on a CPU.
 """
 
 from collections import deque
@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import islice
 
-from .prefixes import Layers, PrefixReader
+from .prefixes import PrefixReader
 
 # Bounds a batch's memory, whatever the prompts' length.
 _TOKENS_A_ROW = 1024
@@ -24,8 +24,6 @@ class Row:
     #: With the stop token, if it came.
     written: list[int] = field(default_factory=list)
     log_probability: float = 0.0
-    #: Between two batches, the keys and values of all its tokens but the last.
-    layers: Layers | None = None
 
     @property
     def length(self) -> int:
@@ -43,13 +41,11 @@ def decode(
         size = max(1, min(batch_size, batch_size * _TOKENS_A_ROW // width))
         while waiting and len(batch) < size:
             batch.append(waiting.popleft())
-        # Forming a batch copies its cache, so it waits for half of the places.
-        leave = len(batch) // 2 if waiting and reader.usable else 0
-        yield from _steps(reader, batch, stops, leave, context)
+        yield from _steps(reader, batch, stops, context)
 
 
-def _steps(reader: PrefixReader, batch: list[Row], stops: Collection[int], leave: int, context: float) -> Iterator[Row]:
-    """Take finished rows out of `batch`, until it is down to `leave` or its padding fills the context."""
+def _steps(reader: PrefixReader, batch: list[Row], stops: Collection[int], context: float) -> Iterator[Row]:
+    """Take finished rows out of `batch`, until it is empty or its padding fills the context."""
     import torch
 
     width, cache = max(row.length for row in batch), None
@@ -58,9 +54,7 @@ def _steps(reader: PrefixReader, batch: list[Row], stops: Collection[int], leave
     mask = torch.tensor([[0] * (width - row.length) + [1] * row.length for row in batch]).to(tokens)
     if reader.usable and min(row.length for row in batch) > 1:
         tokens = tokens[:, -1:]
-        cache = reader.join([row.layers or reader.read((row.prompt + row.written)[:-1]) for row in batch])
-    for row in batch:
-        row.layers = None
+        cache = reader.read([(row.prompt + row.written)[:-1] for row in batch])
     while True:
         positions = (mask.cumsum(1) - 1).clamp(min=0)[:, -tokens.shape[1] :]
         logits, cache = reader.forward(cache, input_ids=tokens, attention_mask=mask, position_ids=positions)
@@ -74,13 +68,10 @@ def _steps(reader: PrefixReader, batch: list[Row], stops: Collection[int], leave
             else:
                 places.append(place)
         batch[:] = [batch[place] for place in places]
-        if len(batch) <= leave or mask.shape[1] + 1 >= context:
-            break
+        if not batch or mask.shape[1] + 1 >= context:
+            return
         if len(batch) < len(chosen):
             kept = torch.tensor(places, device=tokens.device)
             cache.reorder_cache(kept)
             chosen, mask = chosen[kept], mask[kept]
         tokens, mask = chosen[:, None], torch.nn.functional.pad(mask, (0, 1), value=1)
-    if reader.usable:
-        for row, place in zip(batch, places, strict=True):
-            row.layers = reader.take(cache, place, row.length - 1)

@@ -9,9 +9,6 @@ from typing import Any
 
 from ...source.errors import CheckError
 
-#: One row's keys and values, layer by layer.
-Layers = list[tuple[Any, Any]]
-
 
 def reading_order(prompts: Mapping[int, list[int]]) -> list[int]:
     """Rows that mostly begin alike stay together, and such runs go from the longest to the shortest.
@@ -43,7 +40,7 @@ class PrefixReader:
         # A sliding window or a recurrent state cannot be cut back to a prefix.
         self.usable = {type(layer) for layer in DynamicCache(config=model.config).layers} == {DynamicLayer}
         self._tokens: Sequence[int] = ()
-        self._layers: Layers = []
+        self._layers: list[tuple[Any, Any]] = []
 
     def forward(self, cache: Any, **inputs: Any) -> tuple[Any, Any]:
         """The logits at the last position, and the cache with the inputs added."""
@@ -56,7 +53,17 @@ class PrefixReader:
             raise CheckError("the device ran out of memory; lower --batch-size") from None
         return output.logits[:, -1], output[self._cache_name]
 
-    def read(self, prompt: Sequence[int]) -> Layers:
+    def read(self, prompts: Sequence[Sequence[int]]) -> Any:
+        """One cache of these prompts, padded on the left."""
+        from transformers import DynamicCache
+
+        from .cache import RoomyLayer
+
+        cache = DynamicCache()
+        cache.layers.extend(map(RoomyLayer, zip(*map(self._read_one, prompts), strict=True)))
+        return cache
+
+    def _read_one(self, prompt: Sequence[int]) -> list[tuple[Any, Any]]:
         import torch
         from transformers import DynamicCache
 
@@ -66,20 +73,3 @@ class PrefixReader:
         _, cache = self.forward(cache, input_ids=torch.tensor([prompt[known:]], device=self.model.device))
         self._tokens, self._layers = prompt, [(layer.keys, layer.values) for layer in cache.layers]
         return self._layers
-
-    @staticmethod
-    def join(rows: Sequence[Layers]) -> Any:
-        """One cache of these rows, padded on the left."""
-        from transformers import DynamicCache
-
-        from .cache import RoomyLayer
-
-        cache = DynamicCache()
-        cache.layers.extend(map(RoomyLayer, zip(*rows, strict=True)))
-        return cache
-
-    @staticmethod
-    def take(cache: Any, place: int, length: int) -> Layers:
-        """One row of a cache, without its padding. It is a copy, so that the cache can be freed."""
-        at = slice(place, place + 1), slice(None), slice(-length, None)
-        return [(layer.keys[at].clone(), layer.values[at].clone()) for layer in cache.layers]
