@@ -1,7 +1,7 @@
 """Greedy decoding in batches.
 
 Unlike `generate`, it drops a finished row, since a few replies run on long after the rest. Giving that row's place to a
-waiting one saves no time on a CPU.
+waiting one saves no time on two EPYC cores.
 """
 
 from collections import deque
