@@ -2,6 +2,7 @@ import gc
 import re
 import statistics
 from collections import Counter, defaultdict
+from decimal import Decimal
 
 import pytest
 from generated import generate, sample
@@ -178,3 +179,26 @@ def test_a_table_of_one_section_prints_its_heading():
             if any(len(labels & {item.label for item in section.rows}) > 1 for section in statement.sections):
                 shown[sum(f"{section.heading}:" in labels for section in statement.sections)] += 1
     assert shown[1] > 20 and not shown[0]
+
+
+def added_up(row, argument):
+    spans = [span for span in row.evidence if span.argument.startswith(argument + "[")]
+    return sum(Decimal(read_numbers(row.grounding[span.start : span.end])[0].printed) for span in spans)
+
+
+def test_a_sum_that_the_table_prints_is_never_deferred_as_needing_two_calls():
+    mix = Mix({"multi_call": 40, "percent_change": 8, "ratio_percent": 8, "sum": 8}, difficulty={"easy": 1})
+    arguments = {"change_of_sum": "old", "share_of_sum": "part", "rescaled_sum": "values"}
+    rows = [row for row in generate(2000, mix=mix) if row.origin.relation in arguments]
+    assert min(Counter(row.origin.relation for row in rows)[relation] for relation in arguments) > 50
+    for row in rows:
+        cells = " ".join(re.findall(r"(?<=\| )[$€£ (]*[\d,.]+\)?(?= \|)", row.grounding))
+        printed = {Decimal(number.printed) for number in read_numbers(cells)}
+        assert added_up(row, arguments[row.origin.relation]) not in printed, row.claim
+
+
+def test_a_share_of_two_items_need_not_say_that_they_are_added():
+    rows = generate(1000, mix=Mix({"multi_call": 40, "ratio_percent": 20}))
+    claims = [row.claim for row in rows if row.origin.relation == "share_of_sum"]
+    bare = [claim for claim in claims if not re.search("(?i)combined|together|sum of", claim)]
+    assert len(claims) / 5 < len(bare) < len(claims) * 2 / 3

@@ -7,7 +7,7 @@ from ...source.trajectory import Evidence
 from ..chance import pick, two
 from ..claim import Claim, begin
 from ..family import Draft, Draw, Unfit
-from ..page import each_at
+from ..page import Fact, each_at
 from ..quantity import stated
 from ..scenes.basket import Lot
 from ..scenes.roster import Rows
@@ -20,17 +20,25 @@ from .scales import about_figure, in_full, rescaled, scale_evidence
 _TOGETHER = (("{} and {} combined", "were"), ("{} and {} together", "were"), ("the sum of {} and {}", "was"))
 
 
-def joined(draw: Draw, one: Spot, other: Spot) -> Spot:
-    """Two items under one name."""
-    pattern, was = pick(draw.rng, _TOGETHER)
+def joined(draw: Draw, one: Spot, other: Spot, *, bare: bool = False) -> Spot:
+    """Two items under one name, which if `bare` does not say that they are added."""
+    pattern, was = ("{} and {}", "were") if bare else pick(draw.rng, _TOGETHER)
     return Spot(one.fact, pattern.format(one.name, other.name), was, one.line, one.period, one.part)
+
+
+def _unprinted_sum(sheet: Sheet, facts: list[Fact]) -> int:
+    """A sum that takes a call of its own. Where a total prints it, one call would check the whole claim."""
+    units = sum([fact.units for fact in facts])
+    if any(cell.units == units for line in sheet.lines for cells in line.cells for cell in cells):
+        raise Unfit
+    return units
 
 
 def change_of_sum(change: Change, draw: Draw) -> Draft:
     sheet = change.scene
     other = sheet.sibling(draw.rng, change.old)
     olds, news = [change.old.fact, other.fact], [change.new.fact, sheet.moved(other, change.new.period).fact]
-    old, new = olds[0].units + olds[1].units, news[0].units + news[1].units
+    old, new = _unprinted_sum(sheet, olds), _unprinted_sum(sheet, news)
     if old <= 0:
         raise Unfit
     claim = about_change(Change(sheet, joined(draw, change.old, other), change.new), draw)
@@ -42,16 +50,19 @@ def share_of_sum(share: Share, draw: Draw) -> Draft:
     sheet, whole = share.scene, share.whole
     other = sheet.sibling(draw.rng, share.part)
     parts = [share.part.fact, other.fact]
-    if whole.line not in other.line.within or not 0 < parts[0].units + parts[1].units < whole.fact.units:
+    units = _unprinted_sum(sheet, parts)
+    if whole.line not in other.line.within or not 0 < units < whole.fact.units:
         raise Unfit
-    claim = about_share(Share(sheet, joined(draw, share.part, other), whole, True), draw)
-    claim.percentage(parts[0].units + parts[1].units, whole.fact.units, (parts[0].units, whole.fact.units), capped=True)
+    # People seldom say that two parts of a share are added. A change of "A and B" could be that of each.
+    bare = draw.rng.random() < 0.6 and " and " not in share.part.name + other.name
+    claim = about_share(Share(sheet, joined(draw, share.part, other, bare=bare), whole, True), draw)
+    claim.percentage(units, whole.fact.units, (parts[0].units, whole.fact.units), capped=True)
     return claim.defer("share_of_sum", [*each_at("part", parts), whole.fact.at("whole")])
 
 
 def sum_across_scales(addends: Addends, draw: Draw) -> Draft:
     sheet, facts = addends.scene, [spot.fact for spot in addends.spots]
-    units, unit = rescaled(in_full(sum([fact.units for fact in facts]), sheet.unit), sheet.unit, draw)
+    units, unit = rescaled(in_full(_unprinted_sum(sheet, facts), sheet.unit), sheet.unit, draw)
     claim = about_addends(addends, draw)
     claim.state(stated(draw, units), unit)
     return claim.defer("rescaled_sum", each_at("values", facts) + scale_evidence(sheet))

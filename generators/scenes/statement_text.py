@@ -124,7 +124,7 @@ class _Text:
         choice = self.rng.random()
         if line.kind == "total" and choice < 0.3:
             return "Total"
-        if line.kind in ("subtotal", "total") and choice > 0.92:
+        if line.kind in ("subtotal", "total") and choice > 0.87:
             return ""
         if line.kind == "item" and choice < 0.07:
             self.footnotes += 1
