@@ -16,7 +16,6 @@ def about_lot(lot: Lot, draw: Draw, form: str, **kind: bool) -> Claim:
     slots = {
         "group": lot.phrase,
         "noun": basket.noun,
-        "nouns": basket.nouns,
         "currency": basket.currency_name(draw.rng),
     }
     return begin(draw, basket, form, slots, **kind)

@@ -34,6 +34,7 @@ class Rows(Struct, gc=False):
 
 
 class Roster(Document):
+    #: As it stands inside a sentence.
     title: str
     noun: str
     nouns: str
@@ -72,8 +73,8 @@ def make_roster(setting: Setting) -> Roster:
     writer, rng = Writer(roster, setting), setting.rng
     data = pick(rng, writer.domain.rosters)
     count, crowded = between(rng, *_ROWS[writer.difficulty]), writer.difficulty != "easy"
-    title = data.title.replace("{org}", roster.org).replace("{year}", str(writer.year))
-    roster.title = title.format_map(writer.names)
+    title = data.title.replace("{org}", roster.org).replace("{year}", str(writer.year)).format_map(writer.names)
+    roster.title = title if data.title[0] == "{" else title[0].lower() + title[1:]
     roster.noun, roster.nouns = data.noun.split(" | ")
     roster.names = [Fact(writer.names.one_of(data.names)) for _ in range(count)]
 
@@ -91,7 +92,7 @@ def make_roster(setting: Setting) -> Roster:
         low, high = (round(edge * 10**measure.places) for edge in measure.range)
         roster.measures.append((measure, [number(between(rng, low, high), measure.places) for _ in range(count)]))
 
-    heading = roster.title if roster.org in roster.title else f"{roster.org}\n\n{roster.title}"
+    heading = title if roster.org in title else f"{roster.org}\n\n{title}"
     writer.finish(heading, _render(roster, data.header, writer))
     return roster
 
