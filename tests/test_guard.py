@@ -189,9 +189,61 @@ def test_a_change_that_may_be_in_points_is_not_refuted(grounding, claimed, refus
     assert why == ("claimed 5 is the difference between two percentages, so it may be in points" if refused else None)
 
 
-def test_a_stored_row_verifies_although_its_call_would_not_decide():
-    grounding, claim, call = "It went from 20% to 25%.", "It rose by 5%.", change("5", old="20", new="25")
+@pytest.mark.parametrize(
+    ("claim", "claimed", "wrong"),
+    [
+        ("Cafe takings were lowered by 20%.", "-20", "20"),
+        ("The cafe lost about 20% of its takings.", "-20", "20"),
+        ("Higher fares slashed the cafe's takings; they shed 20%.", "-20", "20"),
+        ("The strike trimmed the cafe's takings by 20%.", "-20", "20"),
+        ("How far have the cafe's takings weakened? 20%", "-20", "20"),
+        ("Takings lost to theft advanced by 20%.", "20", "-20"),
+        ("The increase in hedges trimmed was 20%.", "20", "-20"),
+    ],
+)
+def test_a_rarer_verb_makes_a_fall_unless_it_is_part_of_a_name(claim, claimed, wrong):
+    assert refusal(TABLE, claim, fall(claimed)) is None
+    assert refusal(TABLE, claim, fall(wrong)) == f"claimed {wrong} has another sign in the claim"
+
+
+@pytest.mark.parametrize(
+    ("claim", "how"),
+    [
+        ("It is not true that cafe takings fell 20%.", "is denied"),
+        ("It isn't the case that cafe takings fell 20%.", "is denied"),
+        ("It would be wrong to say that cafe takings fell by 20%.", "is denied"),
+        ("Cafe takings failed to fall by 20%.", "is denied"),
+        ("Did cafe takings fall 20%? No, they did not.", "is denied"),
+        ("Cafe takings fell north of 20%.", "is a bound"),
+        ("Cafe takings fell just shy of 20%.", "is a bound"),
+        ("It is true that cafe takings fell 20%.", None),
+        ("Did cafe takings fall 20%? Yes.", None),
+        ("Did cafe takings fall 10%? No, they fell 20%.", None),
+    ],
+)
+def test_a_denial_or_a_bound_in_an_idiom_does_not_decide(claim, how):
+    why = how and f"claimed -20 {how} in the claim, which an equality cannot decide"
+    assert refusal(TABLE, claim, fall("-20")) == why
+
+
+def check_stored(grounding, claim, call):
     group, result = group_id(grounding), Result(**V1.execute(call.as_dict()))
     head = row_id(group, claim), "train", group, "percent_change", "tool", grounding, claim
+    return check_row(Trajectory(*head, call, result, result.label, None, [], Origin(model="teacher")), V1)
+
+
+@pytest.mark.parametrize(
+    ("grounding", "claim", "call"),
+    [
+        ("It went from 20% to 25%.", "It rose by 5%.", change("5", old="20", new="25")),
+        (TABLE, "Cafe takings were lowered by 20%.", fall("20")),
+        (TABLE, "It is false that cafe takings fell 20%.", fall("-20")),
+    ],
+)
+def test_a_stored_row_verifies_although_its_call_would_not_decide(grounding, claim, call):
     assert refusal(grounding, claim, call)
-    assert check_row(Trajectory(*head, call, result, "0", None, [], Origin(model="teacher")), V1) is None
+    assert check_stored(grounding, claim, call) is None
+
+
+def test_a_call_that_decides_by_a_rarer_verb_can_be_stored():
+    assert check_stored(TABLE, "Cafe takings were lowered by 20%.", fall("-20")) is None

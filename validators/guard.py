@@ -41,10 +41,7 @@ def guard(
     if len(claim) > MAX_CLAIM_CHARACTERS:
         return f"the claim is longer than {MAX_CLAIM_CHARACTERS:,} characters, which is more than one call decides"
     try:
-        rules = _Guard(call, result, grounding, claim, contract, operation)
-        rules.check()
-        if not stored:
-            rules.check_points()
+        _Guard(call, result, grounding, claim, contract, operation, stored).check()
     except _Refusal as refusal:
         return str(refusal)
     return None
@@ -59,7 +56,9 @@ class _Guard:
         claim: str,
         contract: Contract,
         operation: Operation,
+        stored: bool,
     ) -> None:
+        self.stored = stored
         self.call, self.result, self.contract, self.operation = call, result, contract, operation
         # Text from web pages has no-break spaces just where numbers meet their units.
         grounding, claim = grounding.translate(_SPACES), claim.translate(_SPACES)
@@ -84,8 +83,10 @@ class _Guard:
             self._check_index(name, index)
         for name, value in self._arguments(Role.CLAIMED, Role.CLAIMED_CHANGE):
             self._check_claimed(name, value)
+        if not self.stored:
+            self._check_points()
 
-    def check_points(self) -> None:
+    def _check_points(self) -> None:
         """People say of a rate that went from 20% to 25% that it rose 5%, and a relative change cannot refute that."""
         values = [_exact(value) or 0 for _, value in self._arguments(Role.OPERAND)]
         if self.result["label"] == "1" or len(values) != 2 or not all(map(self._are_percentages, self._operands)):
@@ -213,9 +214,13 @@ class _Guard:
         """Why this number of the claim is not what the argument says it is."""
         change = self.operation.roles[name] is Role.CLAIMED_CHANGE
         value = Fraction(stated.signed(self.claim, number, change))
-        if value != _exact(self.call.arguments[name]):
+        readings = [value]
+        if change and stated.is_rarer_fall(self.claim, number):
+            readings = [-abs(value), value] if self.stored else [-abs(value)]
+        if _exact(self.call.arguments[name]) not in readings:
             return "has another sign in the claim"
-        if how := stated.not_flat(self.claim, number):
+        idiom = None if self.stored else stated.not_flat_by_idiom(self.claim, number)
+        if how := stated.not_flat(self.claim, number) or idiom:
             return f"{how} in the claim, which an equality cannot decide"
         if number.percent and not change and value > 0 and stated.is_shortfall(self.claim, number):
             return "is a shortfall in the claim"

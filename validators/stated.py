@@ -4,7 +4,7 @@ import re
 from itertools import takewhile
 
 from ..source.dates import read_dates
-from ..source.direction import words_a_fall
+from ..source.direction import has_direction_word, words_a_fall
 from ..source.number_words import SCALE_WORDS
 from ..source.numbers import Number
 from ..source.qualifiers import qualifier_before
@@ -46,6 +46,22 @@ _FIGURE = re.compile(r"(?! *(?:19|20)[0-9]{2} *$)[-−($€£ ]*[0-9][0-9,.]*[ )
 _BEFORE_A_LIMIT = re.compile(r"(?:\b(?:before|after|than|prior to|around)|(?:\bnot|n['’]t)(?: \w+){0,3}) $", re.I)
 _LESS_AFTER = re.compile(r" (?:less|lower|fewer|below|smaller|cheaper)\b", re.IGNORECASE)
 _POINTS = re.compile(r" ?(?:(?:percentage|basis|%) )?(?:points?|pp|ppts?|pts|bps)\b|[ -]?(?:times|fold|x)\b", re.I)
+_RARER_FALL = (
+    r"lower(?:ed|s)|slash(?:ed|es)|trimmed|trims|(?:narrow|weaken|soften|lessen|retreat)(?:ed|s)|shrinks|reduces|dips"
+    r"|eroded|receded|subsided|sagged|dived|collapsed|crashed"
+)
+_ANY_RARER_FALL = re.compile(rf"\b(?:{_RARER_FALL})\b", re.IGNORECASE)
+_FALLS_BY = re.compile(
+    rf"\b(?:{_RARER_FALL}|lost|loses|sheds?|cuts) (?:by )?(?:(?:about|approximately|around|roughly|nearly|almost) )?$",
+    re.IGNORECASE,
+)
+_IDIOM_OF_BOUND = re.compile(r"\b(?:(?:north|south|shy|short|upward) of|beyond|(?:better|worse) than) (?:an? )?$", re.I)
+_DENIES_THE_REST = re.compile(
+    r"\b(?:not (?:true|correct|right|the case)|false|untrue|incorrect|wrong)(?: to (?:say|claim))? that\b"
+    r"|n['’]t (?:true|correct|right|the case) that\b|\bfail(?:s|ed)? to (?:\w+ ){1,3}$",
+    re.IGNORECASE,
+)
+_ANSWERS_NO = re.compile(r"\? *(?:no|false)\b[^0-9]*$", re.IGNORECASE)
 _RISE = re.compile(r"\b(?:rose|grew|increased?|up|higher|rise|growth)\b(?! ?/| ?\(d)", re.IGNORECASE)
 
 
@@ -98,6 +114,21 @@ def not_flat(claim: str, number: Number) -> str | None:
     if bounded or _BOUND_AFTER.match(claim, number.end) or _BOUND_BEFORE.search(before):
         return "is a bound"
     return "is denied" if _NEGATED.search(before) else None
+
+
+def not_flat_by_idiom(claim: str, number: Number) -> str | None:
+    """As `not_flat`, for wordings that a stored row may have."""
+    if _IDIOM_OF_BOUND.search(_before(claim, number)):
+        return "is a bound"
+    denied = _DENIES_THE_REST.search(claim, 0, number.start) or _ANSWERS_NO.search(claim, number.end)
+    return "is denied" if denied else None
+
+
+def is_rarer_fall(claim: str, number: Number) -> bool:
+    """Whether a verb that `words_a_fall` lacks makes a change a fall. Names have them too, as "hours lost" does."""
+    if _FALLS_BY.search(_before(claim, number)):
+        return True
+    return not has_direction_word(claim) and _ANY_RARER_FALL.search(claim, 0, number.start) is not None
 
 
 def only_bounds_date(claim: str, iso: str) -> bool:
