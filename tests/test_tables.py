@@ -188,3 +188,70 @@ def test_a_folder_is_searched_and_each_file_that_cannot_be_read_says_why(tmp_pat
     assert not found
     with pytest.raises(InputError, match="no such file or folder"):
         list(find_tables(tmp_path / "nowhere"))
+
+
+def compared(table):
+    """The rows that claims may set against each other, with their unit."""
+    assert isinstance(table, Table), table
+    return {
+        tuple(line.label for line in sheet.lines): (sheet.unit.symbol + sheet.unit.noun.strip(), sheet.unit.scale)
+        for sheet in table.sheets
+    }
+
+
+@pytest.mark.parametrize("heading", ["Unit", "UNITS", "Given in"])
+def test_a_column_of_units_gives_each_row_its_own(heading):
+    table = read(f"Item,{heading},2023,2024\nRevenue,$m,41,45\nAds,$k,820,910\nTravel,$,510,470\nFuel,$,380,365\n")
+    assert compared(table) == {("Revenue",): ("$", 10**6), ("Ads",): ("$", 1000), ("Travel", "Fuel"): ("$", 1)}
+    note = table.sheets[0].scale_note
+    assert table.grounding[note.start : note.end] == "$m"
+
+
+@pytest.mark.parametrize("heading", ["Ccy", "Local currency", "Paid in"])
+def test_amounts_in_different_currencies_are_not_compared(heading):
+    table = read(f"Item,{heading},Amount\nHotel,JPY,41000\nTaxi,EUR,82\nMeals,JPY,9100\nTrain,EUR,64\nTips,,12\n")
+    assert compared(table) == {("Hotel", "Meals"): ("JPY", 1), ("Taxi", "Train"): ("EUR", 1)}
+    assert table.left_out == ["row 6 (Tips): its unit is not given"]
+
+
+def test_rows_of_different_measures_are_not_compared():
+    table = read("Item,UOM,2023,2024\nFlour,kg,4100,4500\nMilk,litres,820,910\nOats,KG,77,81\nTins,$,51,47\n")
+    assert compared(table) == {("Flour", "Oats"): ("", 1), ("Milk",): ("", 1), ("Tins",): ("$", 1)}
+
+
+def test_years_in_different_currencies_are_not_compared():
+    table = read("Year,Currency,Revenue\n2021,HRK,4100\n2022,HRK,4550\n2023,EUR,620\n2024,EUR,655\n")
+    assert [[period.name for period in sheet.periods] for sheet in table.sheets] == [["2021", "2022"], ["2023", "2024"]]
+
+
+def test_a_currency_that_may_not_be_the_figures_own_gets_no_claims():
+    bonds = read("(EUR millions),Currency,2023,2024\nBond A,EUR,410,455\nBond B,JPY,82,91\n")
+    assert compared(bonds) == {("Bond A",): ("EUR", 10**6)}
+    assert bonds.left_out == ["row 3 (Bond B JPY): its own unit is not the table's"]
+    bought = read("Item,Currency,Quantity,Cost\nPens,EUR,410,455\nPads,EUR,82,91\n")
+    assert figures(bought) == {'the cost for "Pens"': ["455"], 'the cost for "Pads"': ["91"]}
+
+
+def test_years_down_the_side_may_end_in_a_total():
+    table = read("Year,Revenue,Cost\n2021,410,300\n2022,455,310\n2023,520,365\nTotal,1385,975\n")
+    assert figures(table)["revenue"] == ["410", "455", "520"]
+    assert "no labels" in str(read("Units,Revenue,Cost\n2021,410,300\n355,455,310\n870,520,365\nTotal,1385,975\n"))
+
+
+@pytest.mark.parametrize("months", [("Nov-23", "Dec-23", "Jan-24"), ("Nov '23", "Dec '23", "Jan '24")])
+def test_a_month_may_have_a_year_of_two_digits(months):
+    (sheet,) = read(f"Month,Visitors\n{months[2]},118\n{months[0]},120\n{months[1]},135\n").sheets
+    assert tuple(period.name for period in sheet.periods) == months
+    assert (sheet.period_noun, sheet.unbroken) == ("month", True)
+    (days,) = read("Item,Dec-31 2023,Dec-31 2024\nCash,118,120\n").sheets
+    assert [period.name for period in days.periods] == ["2023", "2024"]
+
+
+def test_a_scale_after_a_figure_may_be_a_capital_letter():
+    table = read("Item,2023,2024\nRevenue,$1.5M,$1.8M\nAds,$45K,$52K\nAssets,$2B,$3B\nMast,45M,52M\n")
+    assert compared(table) == {("Revenue",): ("$", 10**6), ("Ads",): ("$", 1000), ("Assets",): ("$", 10**9)}
+
+
+def test_staff_costs_are_money_and_staff_are_not():
+    table = read("($ thousands),2023,2024\nRevenue,4100,4550\nStaff costs,900,950\nStaff,31,34\n")
+    assert compared(table) == {("Revenue", "Staff costs"): ("$", 1000)}

@@ -17,7 +17,7 @@ _FIGURE = re.compile(
     rf"""(?P<figure>
         (?:[-−–]?(?:[{_SYMBOLS}]\s*)?|[{_SYMBOLS}]\s*[-−–]|\+|(?P<open>\(\s?[{_SYMBOLS}]?\s?|[{_SYMBOLS}]\s*\(\s?))
         (?=\.?[0-9])(?:0|[1-9][0-9]{{0,2}}(?:,[0-9]{{2,3}})*,[0-9]{{3}}|[1-9][0-9]{{0,17}})?(?:\.[0-9]+)?
-        (?:\ ?%)?(?(open)\s?\))(?:\ ?%|\ (?:thousand|million|billion)|(?P<letter>k|m|bn))?
+        (?:\ ?%)?(?(open)\s?\))(?:\ ?%|\ (?:thousand|million|billion)|(?P<letter>(?i:k|m|bn)|B))?
     )(?:\s?[{_SYMBOLS}])?(?:\s?{FOOTNOTE})*""",
     re.VERBOSE,
 )

@@ -15,6 +15,9 @@ _NOT_GIVEN = re.compile(r"(?i:n\.?/?[am]\.?|tb[acd]|none|null|nan|unknown|not \w
 _NOT_A_MEASURE = re.compile(
     r"(?:.*[ _])?(?:notes?|refs?|id|code|zip|postcode|phone|rank|sku|date|page)\.?|no\.?|#|index|year|unnamed.*", re.I
 )
+_HEADS_UNITS = re.compile(
+    r"(?:\w+[ _])?(?:currency|ccy|curr?\.?)(?:[ _]code)?|units?(?: of measure(?:ment)?)?|uom|measured in|scale", re.I
+)
 _NO_LABELS = "its rows have no labels in the first column; put the labels to the left of the figures"
 _OTHER_NUMBER = re.compile(r"\W*\d[\d\W]*(?:[eE][-+]?\d+)?\W*")
 
@@ -30,6 +33,8 @@ class Head(Struct, frozen=True):
     unit: Stated
     stamp: Stamp | None = None
     section: "Head | None" = None
+    #: What the table's columns of units or currencies say of the row, if it has any.
+    measured: str | None = None
 
     def __str__(self) -> str:
         return f"{self.place} ({shorten(self.printed, 48, placeholder='…')})" if self.printed else self.place
@@ -81,7 +86,8 @@ def read_layout(grid: Grid) -> Layout:
     remarks += [cell for row in rows[last + 1 :] for cell in row if not re.match(rf"{FOOTNOTE}|[0-9]", cell.text)]
     layout = Layout([], [], {}, Stated(), "", unread)
     columns = _read_columns(top, body, numeric, remarks, layout)
-    _read_rows(body, columns, layout, remarks)
+    units = [at for at in range(1, len(body[0])) if at not in numeric and _gives_units(top, body, at)]
+    _read_rows(body, columns, units, layout, remarks)
     layout.unit, layout.remarks = stated_unit(remarks), " ".join(cell.text for cell in remarks if cell.text)
     layout = _periods_across(layout)
     dates = settle_dates([head.stamp for head in layout.columns if head.stamp])
@@ -113,7 +119,8 @@ def _label_column(body: list[list[Cell]]) -> int:
     if numbered and _is_numeric([row[1] for row in body]) and not all(_is_period(row[1]) for row in body):
         raise Unreadable(_NO_LABELS)
     labels = [cell for row in body if (cell := row[numbered]).text]
-    if not all(map(_is_period, labels)) and 2 * sum(read_figure(cell) is not None for cell in labels) > len(labels):
+    figures = [cell for cell in labels if read_figure(cell)]
+    if not all(map(_is_period, figures)) and 2 * len(figures) > len(labels):
         raise Unreadable(_NO_LABELS)
     return int(numbered)
 
@@ -121,6 +128,14 @@ def _label_column(body: list[list[Cell]]) -> int:
 def _is_numeric(cells: list[Cell]) -> bool:
     figures = sum(read_figure(cell) is not None for cell in cells)
     return figures > 0 and figures >= sum(bool(cell.text) and not _NOT_GIVEN.fullmatch(cell.text) for cell in cells) / 2
+
+
+def _gives_units(top: list[list[Cell]], body: list[list[Cell]], at: int) -> bool:
+    """Whether a column of words gives each row's unit. One of bare signs only belongs to the figures beside it."""
+    texts = {row[at].text for row in body} - {""}
+    if texts and any(_HEADS_UNITS.fullmatch(row[at].text) for row in top):
+        return True
+    return not texts <= set("$€£%") and not any(map(without_unit, texts - {"%"}))
 
 
 def _is_section(row: list[Cell], columns: int) -> bool:
@@ -186,13 +201,15 @@ def _read_columns(
     return list(own)
 
 
-def _read_rows(body: list[list[Cell]], columns: list[int], layout: Layout, remarks: list[Cell]) -> None:
+def _read_rows(
+    body: list[list[Cell]], columns: list[int], units: list[int], layout: Layout, remarks: list[Cell]
+) -> None:
     section: Head | None = None
     dated: Stamp | None = None
     across = any(head.stamp for head in layout.columns)
     for row in body:
         place, cells = f"row {row[0].row + 1}", [row[at] for at in columns]
-        figures = {index: figure for index, at in enumerate(columns) if (figure := _figure(row, at))}
+        figures = {index: figure for index, at in enumerate(columns) if (figure := _figure(row, at, units))}
         words = [cell for cell in cells if cell.text and not (read_figure(cell) or _NOT_GIVEN.fullmatch(cell.text))]
         periods = {cell.text for cell in cells if cell.text and _is_period(cell)}
         repeated = len(periods) > 1 and len(periods) >= len(figures) and (not row[0].text or not figures or across)
@@ -215,13 +232,17 @@ def _read_rows(body: list[list[Cell]], columns: list[int], layout: Layout, remar
         # Extracted labels sometimes end in a copy of the first figure.
         label = replace(row[0], text=row[0].text.removesuffix(f"  {cells[0].text}"))
         head = _head(place, [label], section=section)
+        if units:
+            measured = " ".join(row[at].text for at in units).strip()
+            unit = stated_unit([label, *(row[at] for at in units)])
+            head = replace(head, printed=f"{head.printed} {measured}".strip(), unit=unit, measured=measured)
         layout.rows.append(replace(head, stamp=dated))
 
 
-def _figure(row: list[Cell], at: int) -> Figure | None:
+def _figure(row: list[Cell], at: int, units: list[int]) -> Figure | None:
     """A cell's figure, with a currency or percent sign that has a cell of its own."""
     figure = read_figure(row[at])
-    if figure and row[at - 1].text in ("$", "€", "£"):
+    if figure and at - 1 not in units and row[at - 1].text in ("$", "€", "£"):
         figure = replace(figure, symbol=row[at - 1].text)
     return replace(figure, percent=True) if figure and [cell.text for cell in row[at + 1 : at + 2]] == ["%"] else figure
 

@@ -49,7 +49,7 @@ def read_series(layout: Layout) -> list[Series]:
         if _DERIVED.search(head.printed) or (percents and not head.stamp):
             layout.left_out.append(f"{head}: changes or percentages")
         elif head.stamp:
-            key = head.stamp.rest.casefold(), series_of(head.stamp), head.unit.currency, head.unit.scale
+            key = head.stamp.rest.casefold(), series_of(head.stamp), head.unit.currency, head.unit.scale, head.measured
             groups.setdefault(key, []).append(at)
         else:
             groups[at] = [at]
@@ -93,10 +93,10 @@ def _alone(layout: Layout, at: int) -> Series | None:
     if named is None or not all(row.stamp for row in layout.rows):
         layout.left_out.append(f"{head}: the dates of the sections are not one series")
         return None
-    merged: dict[tuple[str, str, int], Entry] = {}
+    merged: dict[tuple[str, str, str | None, int], Entry] = {}
     seen: Counter[object] = Counter()
     for index, row in enumerate(layout.rows):
-        key = row.section.text if row.section else "", row.text
+        key = row.section.text if row.section else "", row.text, row.measured
         seen[key, row.stamp] += 1
         entry = merged.setdefault((*key, seen[key, row.stamp]), Entry(row, [None] * len(stamps)))
         entry.figures[stamps.index(row.stamp or stamps[0])] = layout.figures.get((index, at))

@@ -4,20 +4,22 @@ import re
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ..page import Fact
-from .figures import MAX_PLACES, Stated
-from .layout import Layout
+from .figures import MAX_PLACES, Stated, without_unit
+from .layout import Head, Layout
 from .naming import MONEY
 from .series import Entry, Series
 
 _MONEY = re.compile(rf"\b(?:{MONEY}|results?)(?![a-z])", re.IGNORECASE)
+_AMOUNT = re.compile(rf"{_MONEY.pattern}|\b(?:amount|balance|price|total|value)\b", re.IGNORECASE)
 _PER = re.compile(r"\bper\b(?! ?cent)|\b[ED]PS\b|\bprice\b(?<!fixed price)|\((?:cents|pence|p)\)", re.IGNORECASE)
 _PER_SHARE = re.compile(r"\bper (?:\w+ ){0,2}share\b|\b[ED]PS\b|\((?:cents|pence|p)\)", re.IGNORECASE)
 _PERCENT = re.compile(r"(?<![0-9] )(?<![0-9])%|\bper ?cent(?:age)?\b", re.IGNORECASE)
 _OTHER = re.compile(
     r"\b(?:number|no\.|count|shares|units|volumes?|days|hours|employees|headcount|staff|stores|tonnes|tons|ratios?"
-    r"|times|multiple|cover(?:age)?|margins?|rates?|yield|return on|growth|index)\b|\(x\)"
+    r"|times|multiple|cover(?:age)?|margins?|rates?|yield|return on|growth|index)\b(?! costs?\b| expenses?\b)|\(x\)"
     r"|(?:\bto |/ ?)(?:\w+ )?(?:ebitda?|equity|capital|assets|sales|revenues?|earnings)$",
     re.IGNORECASE,
 )
@@ -30,6 +32,8 @@ class Measure(Struct, frozen=True):
     kind: Literal["amount", "alone", "rate"]
     currency: str = ""
     scale: int = 1
+    #: As a column of units gives it: "kg".
+    measured: str = ""
 
 
 def measure_entries(layout: Layout, series: Series) -> dict[Entry, tuple[Measure, Fact | None]]:
@@ -49,10 +53,31 @@ def measure_entries(layout: Layout, series: Series) -> dict[Entry, tuple[Measure
         measure = _measure(entry, series, layout, wider, symbols, mixed, after_percent)
         if isinstance(measure, str):
             layout.left_out.append(f"{entry.head}: {measure}")
-        else:
+        elif measure[0].kind == "rate":
             measures[entry] = measure
+        elif doubt := _doubt_of_unit_column(entry.head, series, layout, wider):
+            layout.left_out.append(f"{entry.head}: {doubt}")
+        else:
+            measures[entry] = replace(measure[0], measured=(entry.head.measured or "").casefold()), measure[1]
         after_percent = any(f.percent for f in entry.given) or (after_percent and isinstance(measure, str))
     return measures
+
+
+def _doubt_of_unit_column(head: Head, series: Series, layout: Layout, wider: Stated) -> str:
+    """A bond's currency stands beside its worth in euros, and a price's beside the quantity bought."""
+    if head.measured is None:
+        return ""
+    if not head.measured:
+        return "its unit is not given"
+    if head.section:
+        wider = head.section.unit | wider
+    other_currency = wider.currency not in ("", head.unit.currency)
+    if other_currency or (wider.scale and without_unit(head.measured)):
+        return "its own unit is not the table's"
+    one_of_several = series.name and len(layout.columns) > 1 and not _AMOUNT.search(series.name)
+    if one_of_several and (head.unit.currency or head.unit.scale):
+        return f"its unit may not be that of {series.heads[0]}"
+    return ""
 
 
 def _measure(
