@@ -226,24 +226,24 @@ def test_a_denial_or_a_bound_in_an_idiom_does_not_decide(claim, how):
     assert refusal(TABLE, claim, fall("-20")) == why
 
 
-def check_stored(grounding, claim, call):
+def check_stored(grounding, claim, call, label):
     group, result = group_id(grounding), Result(**V1.execute(call.as_dict()))
     head = row_id(group, claim), "train", group, "percent_change", "tool", grounding, claim
-    return check_row(Trajectory(*head, call, result, result.label, None, [], Origin(model="teacher")), V1)
+    return check_row(Trajectory(*head, call, result, label, None, [], Origin(model="teacher")), V1)
 
 
 @pytest.mark.parametrize(
-    ("grounding", "claim", "call"),
+    ("grounding", "claim", "call", "label"),
     [
-        ("It went from 20% to 25%.", "It rose by 5%.", change("5", old="20", new="25")),
-        (TABLE, "Cafe takings were lowered by 20%.", fall("20")),
-        (TABLE, "It is false that cafe takings fell 20%.", fall("-20")),
+        ("It went from 20% to 25%.", "It rose by 5%.", change("5", old="20", new="25"), "0"),
+        (TABLE, "Cafe takings were lowered by 20%.", fall("20"), "0"),
+        (TABLE, "It is false that cafe takings fell 20%.", fall("-20"), "1"),
     ],
 )
-def test_a_stored_row_verifies_although_its_call_would_not_decide(grounding, claim, call):
+def test_a_stored_row_verifies_although_its_call_would_not_decide(grounding, claim, call, label):
     assert refusal(grounding, claim, call)
-    assert check_stored(grounding, claim, call) is None
+    assert check_stored(grounding, claim, call, label) is None
 
 
 def test_a_call_that_decides_by_a_rarer_verb_can_be_stored():
-    assert check_stored(TABLE, "Cafe takings were lowered by 20%.", fall("-20")) is None
+    assert check_stored(TABLE, "Cafe takings were lowered by 20%.", fall("-20"), "1") is None

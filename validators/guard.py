@@ -216,6 +216,7 @@ class _Guard:
         value = Fraction(stated.signed(self.claim, number, change))
         readings = [value]
         if change and stated.is_rarer_fall(self.claim, number):
+            # A stored row may have been labelled by a release that knew the verb, or by one that did not.
             readings = [-abs(value), value] if self.stored else [-abs(value)]
         if _exact(self.call.arguments[name]) not in readings:
             return "has another sign in the claim"
