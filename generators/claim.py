@@ -94,7 +94,9 @@ class Claim(Struct):
 
     def marked(self) -> str:
         marked = (self.wording.rise if self.rise else self.wording.fall).format_map(self.slots)
-        return marked if self.wording.qualifiable else _VOWEL_SOUND.sub(r"\1n ", marked)
+        if self.wording.qualifiable or "a \0claimed" not in marked.lower():
+            return marked
+        return _VOWEL_SOUND.sub(r"\1n ", marked)
 
     def reads_wrongly(self, text: str, start: int, end: int) -> bool:
         return words_a_fall(text, start, end) != (self.wording.directed and not self.rise)

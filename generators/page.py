@@ -1,5 +1,6 @@
 """Text with spans. Pieces are marked while a text is put together, and located once it is whole."""
 
+from functools import lru_cache
 from itertools import accumulate
 
 from msgspec import Struct
@@ -22,7 +23,13 @@ class Fact(Struct, gc=False):
 
 
 def each_at(argument: str, facts: list[Fact]) -> list[Evidence]:
-    return [Evidence(f"{argument}[{index}]", "grounding", fact.start, fact.end) for index, fact in enumerate(facts)]
+    names = _item_names(argument, len(facts))
+    return [Evidence(names[index], "grounding", fact.start, fact.end) for index, fact in enumerate(facts)]
+
+
+@lru_cache(maxsize=256)
+def _item_names(argument: str, count: int) -> list[str]:
+    return [f"{argument}[{index}]" for index in range(count)]
 
 
 class Page:
@@ -55,8 +62,8 @@ def unmark(marked: str) -> tuple[str, list[tuple[str, int, int]]]:
     pieces = marked.split("\0")
     keys = pieces[1::3]
     del pieces[1::3]
-    ends = list(accumulate(map(len, pieces)))
-    return "".join(pieces), list(zip(keys, ends[::2], ends[1::2], strict=False))
+    ends = accumulate(map(len, pieces))
+    return "".join(pieces), [(key, next(ends), next(ends)) for key in keys]
 
 
 def capital(text: str) -> str:

@@ -33,7 +33,7 @@ def grouped(units: int, places: int) -> str:
     if not places:
         return f"{abs(units):,}"
     whole, part = divmod(abs(units), 10**places)
-    return f"{whole:,}.{part:0{places}}"
+    return f"{whole:,}.{str(part).zfill(places)}"
 
 
 def number(units: int, places: int) -> Fact:

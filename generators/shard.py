@@ -208,5 +208,6 @@ def owner(text: str) -> Split:
 
 
 def _may_use(operands: str, split: Split) -> bool:
-    digits = len(operands) - sum(map(operands.count, "0. -"))
-    return not operands or digits >= _FEW_DIGITS or owner(operands) == split
+    if not operands or owner(operands) == split:
+        return True
+    return len(operands) - sum(map(operands.count, "0. -")) >= _FEW_DIGITS

@@ -4,7 +4,8 @@ import re
 
 _DIRECTION = re.compile(
     r"""
-    \b(?:
+    # The look-ahead only saves time: it spares trying every word at the end of a word or at a number.
+    \b(?=[a-z]{2})(?:
         # "increase/(decrease)" and "rise or fall" leave the sign to the number.
         (?P<either>(?:increase|decrease|rise|fall|growth|decline|gain|loss)\ ?(?:/\ ?\(?|\(|or\ )
                    (?:increase|decrease|rise|fall|growth|decline|gain|loss))

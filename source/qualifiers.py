@@ -7,7 +7,8 @@ Qualifier = Literal["", "about", "above", "below", "at_least", "at_most"]
 
 _QUALIFIER = re.compile(
     r"""
-    \b(?:
+    # The look-ahead only saves time.
+    \b(?=[a-z])(?:
         # Amounts that "add up to" a number equal it, and one that "went up to" it has reached it.
         (?:add(?:s|ed|ing)?|sum(?:s|med|ming)?|total(?:s|l?ed)?|went|go(?:es|ne)|c[ao]mes?)\ up\ to
       | (?P<at_least>at\ least|not?\ (?:less|fewer|lower)\ than|a\ minimum\ of)
