@@ -27,6 +27,9 @@ class _Commands(click.Group):
         except (InputError, CheckError) as error:
             click.echo(f"error: {error}", err=True)
             ctx.exit(2 if isinstance(error, InputError) else 1)
+        except KeyboardInterrupt as interrupt:
+            click.echo(f"interrupted. {interrupt}".strip(), err=True)
+            ctx.exit(130)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -2,20 +2,14 @@
 
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 
 import click
 
 
-@contextmanager
-def stages() -> Iterator[Callable[[str, int, int], None]]:
-    """Yields a function of (stage, rows done, rows in all). Ctrl-C inside the block ends in one line and status 130."""
-    try:
-        with _bars() if sys.stderr.isatty() else _lines() as progress:
-            yield progress
-    except KeyboardInterrupt as interrupt:
-        click.echo(f"interrupted. {interrupt}".strip(), err=True)
-        raise click.exceptions.Exit(130) from None
+def stages() -> AbstractContextManager[Callable[[str, int, int], None]]:
+    """Yields a function of (stage, rows done, rows in all)."""
+    return _bars() if sys.stderr.isatty() else _lines()
 
 
 @contextmanager
@@ -33,20 +27,21 @@ def _lines() -> Iterator[Callable[[str, int, int], None]]:
 @contextmanager
 def _bars() -> Iterator[Callable[[str, int, int], None]]:
     from rich.console import Console
-    from rich.progress import Progress, TaskID
+    from rich.progress import Progress, Task, TaskID
 
     tasks: dict[str, TaskID] = {}
     with Progress(console=Console(stderr=True), redirect_stdout=False) as bars:
 
         def progress(stage: str, done: int, total: int) -> None:
             if stage not in tasks:
-                finish()
                 tasks[stage] = bars.add_task(stage, total=total or None)
             bars.update(tasks[stage], completed=done)
+            # A counted stage ends by its count, and may go on after a wait.
+            finish([task for task in bars.tasks if task.total is None and task.id != tasks[stage]])
 
-        def finish() -> None:
-            for task in bars.tasks:
+        def finish(ended: list[Task]) -> None:
+            for task in ended:
                 bars.update(task.id, total=task.total or 1, completed=task.total or 1)
 
         yield progress
-        finish()
+        finish(bars.tasks)

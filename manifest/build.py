@@ -25,7 +25,7 @@ from .repeats import showing_repeats
 from .report import render_report
 from .shards import MakeShard, Shard, shard_name
 from .sources import fingerprint, installed_source, legal_text, record_of, source_files
-from .staging import check_replaceable, staging
+from .staging import check_replaceable, keep_only, staging
 from .stored import joined_sha256, pinned_bytes
 from .tables import Notify, ground_in_tables, read_tables, shipped_tables, silent
 from .toolsets import load_toolset
@@ -50,7 +50,8 @@ def build_release(
 
     With a `parent` it is an overlay: the recipe's sizes count the new rows, and `labelled` may name a file of
     model-labelled trajectories to add. `workers=None` chooses a number by the size. `notify` is told which of the
-    recipe's tables are skipped and why, and how many rows the others ground. Raises InputError or CheckError.
+    recipe's tables are skipped and why, how many rows the others ground, and when an unfinished build is discarded.
+    Raises InputError or CheckError.
     """
     recipe, out = checked(recipe), out.resolve()
     _check_sizes(recipe, parent, labelled)
@@ -94,9 +95,10 @@ def build_release(
     audit_identity = frozen or f"{source.digest}{[plan for split, _, plan in sources if split == 'audit']}".encode()
     canary = base.manifest.audit_canary if base else _canary(audit_identity)
 
-    with staging(out, _digest([encode_recipe(recipe), fingerprint(toolset).encode()])[:32]) as work:
+    with staging(out, _digest([encode_recipe(recipe), fingerprint(toolset).encode()])[:32], notify) as work:
         folder = work / "release"
         made = _make([MakeShard(work, *shard, prompt, canary) for shard in sources], runner)
+        keep_only(folder, [path for shard in made for path in shard.files])
         shards = sorted([*inherited, *made], key=lambda shard: (SPLITS.index(shard.split), shard.name))
         files = {path: record for shard in shards for path, record in shard.files.items()}
         if base:

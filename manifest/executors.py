@@ -1,5 +1,6 @@
 """Where shards run: in this process, in a pool of processes, or on a Dask cluster."""
 
+import logging
 import os
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -69,7 +70,8 @@ class Runner:
         if name and Path(name).exists() and name != toolset.contract.name:
             name = str(Path(name).resolve())
         identity = (self.registry_sha256, name, fingerprint(toolset))
-        with _cluster(self.scheduler, identity) if self.scheduler else _pool(workers) as (executor, watch):
+        place = _cluster(self.scheduler, identity, self.progress) if self.scheduler else _pool(workers)
+        with place as (executor, watch):
             pending = {executor.submit(_run, identity, task): index for index, task in enumerate(tasks)}
             while pending:
                 ready = wait(pending, 1, FIRST_COMPLETED).done
@@ -94,7 +96,12 @@ def _refusal(identity: _Identity) -> str | None:
         theirs = fingerprint(toolset_for(registry_sha256, name))
     except InputError as error:
         return str(error)
-    return None if theirs == ours else f"it has {theirs}, but this command has {ours}. Install the same on both"
+    if theirs == ours:
+        return None
+    return (
+        f"it has {theirs}, but this command has {ours}. Both need the same tooldefer, pyarrow and toolset: "
+        "after changing one, restart any Dask workers and run the command again"
+    )
 
 
 def _cores() -> int:
@@ -111,12 +118,16 @@ def _pool(workers: int) -> Iterator[tuple[Executor, Callable[[], None]]]:
 
 
 @contextmanager
-def _cluster(address: str, identity: _Identity) -> Iterator[tuple[Executor, Callable[[], None]]]:
+def _cluster(address: str, identity: _Identity, progress: Progress) -> Iterator[tuple[Executor, Callable[[], None]]]:
     try:
         from distributed import Client, KilledWorker
+        from distributed.comm.addressing import resolve_address
+        from distributed.comm.core import CommClosedError
     except ImportError:
         raise InputError("--scheduler needs Dask: pip install 'tooldefer[cluster]'") from None
     try:
+        # A Client that fails on a malformed address takes 20 seconds to close.
+        resolve_address(address)
         client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(f"--scheduler {address}: no Dask scheduler answers there: {error}") from None
@@ -130,8 +141,10 @@ def _cluster(address: str, identity: _Identity) -> Iterator[tuple[Executor, Call
             last_seen = time.monotonic()
         elif time.monotonic() - last_seen > NO_WORKERS_SECONDS:
             raise Stopped(f"the scheduler at {address} has had no worker for {NO_WORKERS_SECONDS} seconds")
+        else:
+            progress(f"waiting up to {NO_WORKERS_SECONDS} seconds for a worker", 0, 0)
 
-    with client:
+    with _without_client_log(), client:
         try:
             # Each task checks again, for the workers that join later.
             for worker, refusal in client.run(_refusal, identity, on_error="return").items():  # pyright: ignore
@@ -142,5 +155,18 @@ def _cluster(address: str, identity: _Identity) -> Iterator[tuple[Executor, Call
             raise Stopped(
                 "several workers died on the same shard; give them more memory, or lower shard_rows"
             ) from None
-        except (CancelledError, ConnectionError):
+        except (CancelledError, ConnectionError, CommClosedError):
             raise Stopped(f"the scheduler at {address} was lost") from None
+
+
+@contextmanager
+def _without_client_log() -> Iterator[None]:
+    """Dask's client logs tracebacks when it loses its scheduler, which `Stopped` says in one line."""
+    logs, nothing = list(map(logging.getLogger, ("distributed.client", "tornado.application"))), lambda record: False
+    for log in logs:
+        log.addFilter(nothing)
+    try:
+        yield
+    finally:
+        for log in logs:
+            log.removeFilter(nothing)

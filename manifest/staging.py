@@ -4,7 +4,7 @@ import ctypes
 import fcntl
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -36,7 +36,7 @@ def check_replaceable(out: Path) -> None:
 
 
 @contextmanager
-def staging(out: Path, key: str) -> Iterator[Path]:
+def staging(out: Path, key: str, notify: Callable[[str], None] = lambda note: None) -> Iterator[Path]:
     """Yields a work folder. If the block ends well, the release/ in it becomes `out`.
 
     A build that is cut short keeps the folder, for the next one with the same key.
@@ -58,6 +58,8 @@ def staging(out: Path, key: str) -> Iterator[Path]:
             previous.rename(out)
         for stale in home.iterdir():
             if stale != work:
+                if (stale / "receipts").exists():
+                    notify(f"discarding the shards in {home}, which are of another recipe or source")
                 shutil.rmtree(stale, ignore_errors=True)
         (work / "release").mkdir(parents=True, exist_ok=True)
         try:
@@ -73,12 +75,30 @@ def staging(out: Path, key: str) -> Iterator[Path]:
             raise KeyboardInterrupt(kept) from None
         check_replaceable(out)
         _replace(work / "release", out, previous)
-        shutil.rmtree(home, ignore_errors=True)
+        try:
+            shutil.rmtree(home, ignore_errors=True)
+        except KeyboardInterrupt:
+            raise KeyboardInterrupt(f"{out} is the new release, and {home} can be deleted") from None
     except OSError as error:
         file = f"{error.filename}: " if error.filename else ""
         raise Stopped(f"cannot write the release: {file}{error.strerror or error}\n{kept}") from None
     finally:
         os.close(lock)
+
+
+def keep_only(folder: Path, paths: Collection[str]) -> None:
+    """Delete all else. A build that was cut short may leave its tables there, or the release that it had replaced."""
+    kept = {place for path in map(Path, paths) for place in (path, *path.parents)}
+    pending = [folder]
+    while pending:
+        for entry in list(pending.pop().iterdir()):
+            inner = entry.is_dir() and not entry.is_symlink()
+            if entry.relative_to(folder) in kept:
+                pending += [entry] * inner
+            elif inner:
+                shutil.rmtree(entry)
+            else:
+                entry.unlink()
 
 
 def _replace(new: Path, out: Path, previous: Path) -> None:

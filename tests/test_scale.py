@@ -103,6 +103,42 @@ def test_a_shard_whose_bytes_or_receipt_changed_is_made_again(run, recipe, whole
     assert snapshot(tmp_path / "out") == whole
 
 
+def test_a_resumed_build_leaves_out_all_that_is_not_its_own(run, recipe, whole, tmp_path):
+    interrupted(recipe, tmp_path / "out")
+    folder = receipts(tmp_path / "out")[0].parent.parent / "release"
+    for path in (".DS_Store", "tables/old.csv", "trajectories/train-00001.jsonl.bak", "data/sft/train-00099.parquet"):
+        (folder / path).parent.mkdir(exist_ok=True)
+        (folder / path).write_text("left")
+    (tmp_path / "mine").mkdir()
+    (tmp_path / "mine/notes").write_text("mine")
+    (folder / "linked").symlink_to(tmp_path / "mine")
+    (folder / "README.md").hardlink_to(tmp_path / "mine/notes")
+    assert "resuming: 3 of 27" in run("release", recipe, "--out", tmp_path / "out").stderr
+    assert snapshot(tmp_path / "out") == whole
+    assert {path.name for path in (tmp_path / "out").iterdir()}.isdisjoint({"tables", "linked"})
+    assert (tmp_path / "mine/notes").read_text() == "mine"
+
+
+def test_ctrl_c_just_after_the_swap_leaks_nothing_of_the_earlier_release(run, recipe, whole, monkeypatch, tmp_path):
+    (tmp_path / "costs.csv").write_text("Item,2022,2023\nRent,1204,1310\nFuel,984,917\nWages,5120,5433\n")
+    out, remove = tmp_path / "out", shutil.rmtree
+    assert run("release", "--out", out, "--train", 64, "--tables", tmp_path / "costs.csv").exit_code == 0
+    assert (out / "tables").is_dir()
+
+    def interrupt(path, *arguments, **options):
+        if path == tmp_path / ".out.partial":
+            raise KeyboardInterrupt
+        remove(path, *arguments, **options)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(shutil, "rmtree", interrupt)
+        result = run("release", recipe, "--out", out)
+    assert (result.exit_code, "is the new release" in result.stderr) == (130, True)
+    assert snapshot(out) == whole
+    assert run("release", recipe, "--out", out).exit_code == 0
+    assert snapshot(out) == whole
+
+
 @pytest.mark.parametrize("changed", ["nothing", "recipe", "source"])
 def test_a_changed_recipe_or_source_never_reuses_a_shard(recipe, monkeypatch, tmp_path, changed):
     interrupted(recipe, tmp_path / "out")
@@ -113,8 +149,10 @@ def test_a_changed_recipe_or_source_never_reuses_a_shard(recipe, monkeypatch, tm
     def stop(stage, done, total):
         raise KeyboardInterrupt
 
+    notes = []
     with pytest.raises(KeyboardInterrupt):
-        build_release(read_recipe(tmp_path / "r.toml"), tmp_path / "out", progress=stop)
+        build_release(read_recipe(tmp_path / "r.toml"), tmp_path / "out", progress=stop, notify=notes.append)
+    assert ["discarding" in note for note in notes] == ([] if changed == "nothing" else [True])
     assert len(receipts(tmp_path / "out")) == (3 if changed == "nothing" else 0)
 
 
@@ -125,6 +163,15 @@ def test_ctrl_c_ends_every_process_with_one_clear_line(recipe, tmp_path):
     assert process.returncode == 130
     assert "The same command resumes" in errors.splitlines()[-1]
     assert "Traceback" not in errors
+
+
+def test_ctrl_c_before_the_work_begins_has_the_same_status(run, monkeypatch, tmp_path):
+    def interrupt(location):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("tooldefer.manifest.hub.fetch.open_release", interrupt)
+    result = run("verify", tmp_path)
+    assert (result.exit_code, result.stderr) == (130, "interrupted.\n")
 
 
 def test_a_dead_worker_ends_the_build_with_a_message(recipe, tmp_path):
@@ -179,14 +226,15 @@ def test_a_small_release_starts_no_pool(run, monkeypatch, tmp_path):
 
 @pytest.fixture
 def cluster(tmp_path):
-    """A scheduler's address, and a function that starts a worker for it."""
+    """A scheduler's address, a function that starts a worker for it, and its process."""
     distributed = pytest.importorskip("distributed")
     dask = [sys.executable, "-m", "dask"]
     local = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
     silent = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL, "cwd": tmp_path}
     file = tmp_path / "scheduler.json"
     with ExitStack() as stack:
-        stack.enter_context(started([*dask, "scheduler", *local, "--port", 0, "--scheduler-file", file], **silent))
+        command = [*dask, "scheduler", *local, "--port", 0, "--scheduler-file", file]
+        scheduler = stack.enter_context(started(command, **silent))
         until(lambda: file.exists() and file.read_text().endswith("}"))
         address = json.loads(file.read_text())["address"]
         client = stack.enter_context(distributed.Client(address, set_as_default=False))
@@ -198,13 +246,13 @@ def cluster(tmp_path):
             until(lambda: set(client.nthreads()) - before)
             return process
 
-        yield address, worker
+        yield address, worker, scheduler
 
 
 def test_a_cluster_outlives_a_worker_gives_the_same_bytes_and_refuses_other_source(
     run, cluster, recipe, whole, tmp_path
 ):
-    address, worker = cluster
+    address, worker, _ = cluster
     _, doomed, out = worker(), worker(), tmp_path / "out"
     with part_way(recipe, out, "--scheduler", address) as process:
         doomed.kill()
@@ -226,7 +274,7 @@ def test_a_cluster_outlives_a_worker_gives_the_same_bytes_and_refuses_other_sour
 
 
 def test_a_cluster_builds_and_verifies_with_a_toolset_named_by_a_relative_path(run, cluster, tmp_path, monkeypatch):
-    address, worker = cluster
+    address, worker, _ = cluster
     worker()
     home = tmp_path / "elsewhere"
     home.mkdir()
@@ -244,3 +292,28 @@ def test_a_cluster_builds_and_verifies_with_a_toolset_named_by_a_relative_path(r
     result = run(*release, "edited", "--scheduler", address)
     assert result.exit_code == 0, result.output
     assert (home / "edited/source/toolset/toolset.py").read_bytes() == (home / "tools/toolset.py").read_bytes()
+
+
+def test_a_build_says_that_it_waits_for_a_worker_and_that_its_scheduler_is_lost(cluster, recipe, tmp_path):
+    address, worker, scheduler = cluster
+    with started([*MAIN, "release", recipe, "--out", tmp_path / "out", "--scheduler", address]) as process:
+        assert "waiting up to 60 seconds for a worker\n" in process.stderr
+        worker()
+        until(lambda: receipts(tmp_path / "out"))
+        scheduler.kill()
+        errors = errors_of(process)
+    assert process.returncode == 1
+    *progress, cause, advice = errors.splitlines()
+    assert [line for line in progress if not line.startswith(("generating and checking", "waiting"))] == []
+    assert cause == f"error: the scheduler at {address} was lost"
+    assert "The same command resumes" in advice
+
+
+@pytest.mark.parametrize("address", ["tcp://127.0.0.1:abc", "tcp://127.0.0.1", "foo://127.0.0.1:1"])
+def test_a_malformed_scheduler_address_is_refused_in_one_line(small_release, address):
+    pytest.importorskip("distributed")
+    with started([*MAIN, "verify", small_release, "--scheduler", address]) as process:
+        errors = errors_of(process)
+    assert process.returncode == 2
+    assert errors.splitlines()[-1].startswith(f"error: --scheduler {address}: ")
+    assert "Traceback" not in errors
