@@ -1,4 +1,4 @@
-"""Times whole processes side by side: a release, its verification, the peer, growth with size, and start-up."""
+"""Times whole processes side by side: a release, its verification, its floor, the peer, growth and start-up."""
 
 import os
 import shutil
@@ -87,10 +87,17 @@ def main(rows: int, growth: tuple[int, int], workers: int | None, peer_venv: Pat
         peer = show("peer", rows, measure(python, HERE / "peer.py", rows, Path(scratch, "peer.parquet")))
         ours = release(rows)
         verify = show("verify", rows, measure(TOOLDEFER, "verify", out, *options))
+        again = Path(scratch, "floor")
+        floor = measure(sys.executable, HERE / "floor.py", out, again, "--train", rows - others, *options)
+        if read_manifest(again) != read_manifest(out):
+            raise click.ClickException("floor.py made another release")
+        shutil.rmtree(again)
+        show("floor", rows, floor)
         text = sum(len(row.grounding) + len(row.claim) for split in SPLITS for row in read_split(out, split))
         ratios = [
             ("rows a second, release / peer", peer, ours, 1.0, "at least 0.5"),
             ("text a second, release / peer", peer, ours, text / int(peer.output), "at least 2"),
+            ("rows a second, floor / peer", peer, floor, 1.0, ""),
             ("speed, verify / release", ours, verify, 1.0, "at least 1"),
         ]
         if all(growth):
