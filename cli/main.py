@@ -12,6 +12,8 @@ COMMANDS = (
     *("release", "verify", "validate", "preview", "call", "push", "diff", "init"),
     *("check", "contract", "label", "train", "eval"),
 )
+# After Ctrl-C the other commands end with click's status 1, which scripts may rely on.
+_EXIT_130 = ("release", "verify", "validate", "preview")
 
 
 class _Commands(click.Group):
@@ -28,6 +30,8 @@ class _Commands(click.Group):
             click.echo(f"error: {error}", err=True)
             ctx.exit(2 if isinstance(error, InputError) else 1)
         except KeyboardInterrupt as interrupt:
+            if ctx.invoked_subcommand not in _EXIT_130:
+                raise
             click.echo(f"interrupted. {interrupt}".strip(), err=True)
             ctx.exit(130)
 
