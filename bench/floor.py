@@ -1,7 +1,7 @@
 """`floor.py BUILT OUT OPTIONS...` makes the release BUILT again, as if generating and checking rows cost nothing.
 
-It takes each shard's rows from BUILT, unchecked, and does all else that `release` does. Its time is the limit of what
-faster generators and validators could give.
+It takes each shard's JSONL from BUILT, leaves its rows unchecked, and does all else that `release` does. Its time is
+the limit of what faster generators and validators could give.
 """
 
 import sys

@@ -4,7 +4,7 @@ import ctypes
 import fcntl
 import os
 import shutil
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from ..source.errors import CheckError, InputError
 from .executors import Stopped
 from .record import MANIFEST, read_manifest
 from .stored import list_files
+from .tables import Notify, silent
 
 _AT_FDCWD, _EXCHANGE = -100, 2
 
@@ -36,7 +37,7 @@ def check_replaceable(out: Path) -> None:
 
 
 @contextmanager
-def staging(out: Path, key: str, notify: Callable[[str], None] = lambda note: None) -> Iterator[Path]:
+def staging(out: Path, key: str, notify: Notify = silent) -> Iterator[Path]:
     """Yields a work folder. If the block ends well, the release/ in it becomes `out`.
 
     A build that is cut short keeps the folder, for the next one with the same key.
@@ -94,7 +95,8 @@ def keep_only(folder: Path, paths: Collection[str]) -> None:
         for entry in list(pending.pop().iterdir()):
             inner = entry.is_dir() and not entry.is_symlink()
             if entry.relative_to(folder) in kept:
-                pending += [entry] * inner
+                if inner:
+                    pending.append(entry)
             elif inner:
                 shutil.rmtree(entry)
             else:
