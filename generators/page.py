@@ -63,7 +63,7 @@ def unmark(marked: str) -> tuple[str, list[tuple[str, int, int]]]:
     keys = pieces[1::3]
     del pieces[1::3]
     ends = accumulate(map(len, pieces))
-    return "".join(pieces), [(key, next(ends), next(ends)) for key in keys]
+    return "".join(pieces), list(zip(keys, ends, ends, strict=False))
 
 
 def capital(text: str) -> str:

@@ -346,3 +346,11 @@ def test_a_family_that_needs_several_periods_is_never_given_a_table_of_one(run, 
     rows = list(read_split(out, "train"))
     assert {row.origin.generator for row in rows if row.family == "both"} == {"statement"}
     assert any(row.origin.generator == "breakdown" for row in rows)
+
+
+def test_a_nul_in_a_wording_fails_the_row_with_a_message(run, tmp_path):
+    assert run("init", tmp_path / "tools").exit_code == 0
+    file = tmp_path / "tools/toolset.py"
+    file.write_text(file.read_text().replace("{value} days after", r"\0{value} days after"))
+    result = run("release", tmp_path / "tools/recipe.toml", "--train", 64, "--out", tmp_path / "out")
+    assert (result.exit_code, "claimed has no evidence" in result.stderr) == (1, True)
