@@ -184,7 +184,8 @@ def _make(tasks: Sequence[MakeShard], runner: Runner) -> list[Shard]:
         runner.progress(f"resuming: {len(done)} of {len(tasks)} shards are done", 0, 0)
     todo = [task for task in tasks if task.name not in done]
     rows = [task.source.count(b"\n") if isinstance(task.source, bytes) else task.source.rows for task in todo]
-    return [*done.values(), *runner.run("generating and checking", todo, rows)]
+    kept = sum(shard.rows for shard in done.values())
+    return [*done.values(), *runner.run("generating and checking", todo, rows, kept)]
 
 
 def _sample(folder: Path, shards: Sequence[Shard]) -> list[Trajectory]:

@@ -45,12 +45,12 @@ class Runner:
     scheduler: str | None = None
     progress: Progress = quiet
 
-    def run(self, stage: str, tasks: Sequence[Callable[[Toolset], T]], rows: Sequence[int]) -> list[T]:
-        """The tasks' results, in the tasks' order. `rows` holds each task's size."""
-        toolset, total, done = toolset_for(self.registry_sha256, self.toolset), sum(rows), 0
-        workers = min(self.workers or min(_cores(), MOST_DEFAULT_WORKERS, total // ROWS_PER_WORKER), len(tasks))
+    def run(self, stage: str, tasks: Sequence[Callable[[Toolset], T]], rows: Sequence[int], done: int = 0) -> list[T]:
+        """The tasks' results, in the tasks' order. `rows` holds each task's size, and `done` an earlier run's rows."""
+        toolset, total = toolset_for(self.registry_sha256, self.toolset), done + sum(rows)
+        workers = min(self.workers or min(_cores(), MOST_DEFAULT_WORKERS, sum(rows) // ROWS_PER_WORKER), len(tasks))
         results: dict[int, T] = {}
-        self.progress(stage, 0, total)
+        self.progress(stage, done, total)
         if workers <= 1 and not self.scheduler:
             finished = ((index, task(toolset)) for index, task in enumerate(tasks))
         else:

@@ -103,6 +103,15 @@ def test_a_shard_whose_bytes_or_receipt_changed_is_made_again(run, recipe, whole
     assert snapshot(tmp_path / "out") == whole
 
 
+def test_a_resumed_build_counts_the_finished_shards_in_its_progress(recipe, tmp_path):
+    interrupted(recipe, tmp_path / "out")
+    told = []
+    manifest = build_release(read_recipe(recipe), tmp_path / "out", progress=lambda *step: told.append(step))
+    counts = [(done, total) for stage, done, total in told if stage == "generating and checking"]
+    rows = sum(split.rows for split in manifest.splits.values())
+    assert (counts[0], counts[1], counts[-1]) == ((300, rows), (400, rows), (rows, rows))
+
+
 def test_a_resumed_build_leaves_out_all_that_is_not_its_own(run, recipe, whole, tmp_path):
     interrupted(recipe, tmp_path / "out")
     folder = receipts(tmp_path / "out")[0].parent.parent / "release"
