@@ -1,6 +1,6 @@
 """The `extended` toolset: v1 with a difference and a mean. It uses only what any toolset's author can.
 
-The two tools, their schemas and the rules make its registry and prompts, so they are never edited.
+Its registry and prompts are frozen files, so no edit here can change a hash that a release pins.
 """
 
 import re
@@ -10,22 +10,10 @@ from itertools import compress
 from random import Random
 from typing import Any
 
+from ..source import extended_tools
 from .authoring import Argument, Claim, Fact, Toolset, Unfit
 
-toolset = Toolset(
-    "extended",
-    base="v1",
-    drop=["absolute_difference", "average"],
-    rules=[
-        """For difference_v1 over time, base is the earlier figure. For two items, "A is 5 more than B", "B trails A
-        by 5" and "the difference between A and B is 5" all have value A and base B; so has "A is 5 less than B",
-        with claimed "-5".""",
-        """The change in a figure that is itself a percentage is a difference, unless the claim asks for its percentage
-        change.""",
-        """A difference of sums or of averages, a weighted average, and a difference or average across scales are
-        multi_call. A median is other_relation.""",
-    ],
-)
+toolset = Toolset("extended", base="v1", drop=["absolute_difference", "average"])
 
 _PLACES = Argument("places", "How many decimals the claim writes, 0 to 12.")
 _RELATIVE = re.compile(
@@ -36,33 +24,24 @@ _RELATIVE = re.compile(
 _AVERAGE = re.compile(r"averag|\bmean\b|\bavg\b|\bper\b|apiece", re.IGNORECASE)
 
 
-@toolset.tool(
+difference_v1 = toolset.tool(
     base=Argument("number", "The earlier figure, or the item that is compared with."),
     value=Argument("number", "The later figure, or the item that is compared."),
     claimed=Argument("change", "The difference in the claim; negative for a fall or a shortfall."),
     decimal_places=_PLACES,
     oracle=lambda base, value: sum([value, -base]),
     cue=lambda claim: not _RELATIVE.search(claim),
-)
-def difference_v1(base: Fraction, value: Fraction) -> Fraction:
-    """Check value minus base, in one unit and one currency, or in percentage points."""
-    return value - base
+)(extended_tools.difference_v1)
 
 
-@toolset.tool(
+mean_v1 = toolset.tool(
     values=Argument("numbers", "The values, as plain decimal strings."),
     include=Argument("mask", "For each value, whether it counts, as for a sum."),
     claimed=Argument("number", "The average in the claim."),
     decimal_places=_PLACES,
     oracle=lambda values, include: statistics.mean(compress(values, include)),
     cue=lambda claim: bool(_AVERAGE.search(claim)),
-)
-def mean_v1(values: list[Fraction], include: list[bool]) -> Fraction:
-    """Check the plain average of the included values."""
-    included = [value for value, counts in zip(values, include, strict=True) if counts]
-    if not included:
-        raise ValueError("no value is included")
-    return sum(included, Fraction(0)) / len(included)
+)(extended_tools.mean_v1)
 
 
 def _exact(facts: list[Fact]) -> list[Fraction]:

@@ -16,6 +16,8 @@ from .toolset_files import Imported, import_installed, import_path, installed_na
 if TYPE_CHECKING:
     from ..generators.family import Catalog
     from ..generators.plan import ShardPlan
+    from ..prompt.selector import Prompt
+    from ..source.registry import Registry
     from ..source.trajectory import Trajectory
 
 BUILT_IN = ("v1", "extended")
@@ -94,6 +96,8 @@ def _named(name: str) -> Toolset:
 
     if name == "v1":
         return Toolset(V1, _v1_catalog, {})
+    if name == "extended":
+        return _extended()
     toolset = _assemble(import_installed(name))
     if toolset.contract.name != name:
         raise InputError(f"the entry point {name} must have its toolset's name, which is {toolset.contract.name}")
@@ -103,14 +107,31 @@ def _named(name: str) -> Toolset:
 @cache
 def _assemble(imported: Imported) -> Toolset:
     from ..source.registry import assemble_registry
-    from ..validators.declared import contract_of
+    from ..validators.declared import prompts_of
     from ..validators.v1 import V1
 
     declared = imported.declared
     if not declared.tools:
         raise InputError(f"toolset {declared.name} has no tool: put a function under @toolset.tool")
     registry = assemble_registry(declared.name, V1.registry if declared.extends_v1 else b"", declared.tools)
-    contract = contract_of(declared, registry)
+    return _toolset(imported, registry, prompts_of(declared))
+
+
+def _extended() -> Toolset:
+    from ..prompt.selector import packaged_prompt
+    from ..source import extended_tools
+    from ..source.registry import Registry
+
+    registry = Registry(Path(extended_tools.__file__).read_bytes(), extended_tools.execute_tool_call, {})
+    prompts = {"full": packaged_prompt("extended"), "compact": packaged_prompt("extended-compact")}
+    return _toolset(import_installed("extended"), registry, prompts)
+
+
+def _toolset(imported: Imported, registry: "Registry", prompts: Mapping[str, "Prompt"]) -> Toolset:
+    from ..validators.declared import contract_of
+
+    declared = imported.declared
+    contract = contract_of(declared, registry, prompts)
 
     @cache
     def catalog() -> "Catalog":

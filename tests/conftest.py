@@ -1,3 +1,6 @@
+import tarfile
+from pathlib import Path
+
 import pytest
 from click.testing import CliRunner
 from tooldefer.cli.main import main
@@ -19,4 +22,13 @@ def small_release(tmp_path_factory):
     folder = tmp_path_factory.mktemp("small") / "release"
     result = run_cli("release", "--out", folder, "--train", 192, "--validation", 96)
     assert result.exit_code == 0, result.output
+    return folder
+
+
+@pytest.fixture(scope="session")
+def format_1(tmp_path_factory):
+    """The folder of the stored releases of format 1. Copy one before changing anything in it."""
+    folder = tmp_path_factory.mktemp("format-1")
+    with tarfile.open(Path(__file__).parent / "stored/format-1.tar.xz") as archive:
+        archive.extractall(folder, filter="data")
     return folder

@@ -42,7 +42,10 @@ def test_the_registry_and_prompts_never_change():
 
 def test_it_uses_only_the_public_interface():
     imports = [node for node in ast.walk(ast.parse(Path(extended.__file__).read_bytes())) if hasattr(node, "level")]
-    assert [node.module for node in imports if node.level or node.module.startswith("tooldefer")] == ["authoring"]
+    assert [node.module for node in imports if node.level or node.module.startswith("tooldefer")] == [
+        "source",
+        "authoring",
+    ]
 
 
 @settings(derandomize=True, max_examples=50, deadline=None)

@@ -8,6 +8,7 @@ from fractions import Fraction
 from functools import partial
 from typing import Any
 
+from ..prompt.selector import Prompt
 from ..prompt.writing import REASONS, write_prompt
 from ..source.dates import read_date
 from ..source.numbers import read_numbers
@@ -23,9 +24,17 @@ from .v1 import V1
 _DECODERS: dict[str, Callable[[Any], Any]] = {"number": exact, "date": date.fromisoformat, "text": str, "mask": bool}
 
 
-def contract_of(declared: Declaration, registry: Registry) -> Contract:
+def prompts_of(declared: Declaration) -> dict[str, Prompt]:
+    """The full and the compact prompt, written from what the author declared."""
+    parts = declared.tools, declared.rules, declared.reasons, declared.dropped
+    return {
+        size: write_prompt(declared.name, size, base if declared.extends_v1 else None, *parts)
+        for size, base in V1.prompts.items()
+    }
+
+
+def contract_of(declared: Declaration, registry: Registry, prompts: Mapping[str, Prompt]) -> Contract:
     base, dropped = V1 if declared.extends_v1 else None, declared.dropped
-    parts = declared.tools, declared.rules, declared.reasons, dropped
     relations = {name: kept for name, kept in (base.relations if base else {}).items() if kept.reason not in dropped}
     relations |= {"absent": RELATIONS["absent"], "stated": Relation("entity_field", _agrees("claimed"))}
     for tool in declared.tools:
@@ -36,7 +45,7 @@ def contract_of(declared: Declaration, registry: Registry) -> Contract:
         declared.name,
         registry.content,
         registry.execute,
-        {size: write_prompt(declared.name, size, base and base.prompts[size], *parts) for size in V1.prompts},
+        prompts,
         (*(base.operations if base else ()), *map(_operation, declared.tools)),
         reasons_of(declared),
         relations,
