@@ -10,14 +10,16 @@ from unittest.mock import patch
 
 from tooldefer.cli.main import main
 from tooldefer.generators.plan import ShardPlan
-from tooldefer.manifest import shards
 from tooldefer.manifest.toolsets import Toolset
+from tooldefer.manifest.verify import shards
 
 built, out, *options = sys.argv[1:]
 
 
 def stored(_: Toolset, plan: ShardPlan) -> bytes:
-    return Path(built, shards.trajectory_path(shards.shard_name(plan.split, plan.index))).read_bytes()
+    return Path(
+        built, shards.trajectory_path(shards.shard_name(plan.split, plan.index))
+    ).read_bytes()
 
 
 # Outside the guard below, since each worker imports this file.

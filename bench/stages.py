@@ -7,14 +7,14 @@ from pathlib import Path
 from typing import TypeVar
 
 from msgspec.structs import replace
-from tooldefer.manifest.parseback import check_views
-from tooldefer.manifest.planning import plan_rows
+from tooldefer.manifest.planning.rows import plan_rows
 from tooldefer.manifest.recipe import default_recipe, read_recipe
-from tooldefer.manifest.shards import summarise
 from tooldefer.manifest.sources import record_of
 from tooldefer.manifest.toolsets import load_toolset
-from tooldefer.manifest.views import batches_of, encode_views
-from tooldefer.manifest.wholeset import check_whole_set
+from tooldefer.manifest.verify.shards import summarise
+from tooldefer.manifest.verify.wholeset import check_whole_set
+from tooldefer.manifest.views.parquet import batches_of, encode_views
+from tooldefer.manifest.views.parseback import check_views
 from tooldefer.source.canonical import decode_row, encode_rows
 from tooldefer.validators.rows import check_row
 
@@ -46,7 +46,9 @@ def stage_costs(recipe_file: Path | None = None) -> dict[str, float]:
         views = timed("write views", lambda: encode_views(batches, "train", prompt, ""))
         timed("parse views back", lambda: check_views("train-00000", views, batches, prompt, ""))
         timed("hash files", lambda: [record_of(stored) for stored in (content, *views.values())])
-        summary = timed("digests and features", lambda: summarise("train", "train-00000", {}, rows, contract))
+        summary = timed(
+            "digests and features", lambda: summarise("train", "train-00000", {}, rows, contract)
+        )
         timed("whole-set checks", lambda: check_whole_set([summary], recipe, (), always_false, {}))
 
     shard(0)

@@ -3,7 +3,13 @@ import click
 
 @click.command()
 @click.argument("file", default="-")
-@click.option("--toolset", default="v1", show_default=True, metavar="NAME|PATH", help="The toolset of the calls.")
+@click.option(
+    "--toolset",
+    default="v1",
+    show_default=True,
+    metavar="NAME|PATH",
+    help="The toolset of the calls.",
+)
 def call(file: str, toolset: str) -> None:
     """Run a JSONL file of calls and print one result a line."""
     from ..source.canonical import canonical_json, strict_json
@@ -19,5 +25,10 @@ def call(file: str, toolset: str) -> None:
         try:
             result = execute(strict_json(line))
         except ValueError as error:
-            result = {"tool": None, "status": "error", "code": "invalid_call", "message": f"{place}: {error}"}
+            result = {
+                "tool": None,
+                "status": "error",
+                "code": "invalid_call",
+                "message": f"{place}: {error}",
+            }
         click.echo(canonical_json(result).encode())

@@ -6,7 +6,9 @@ _ROLES = ("system", "developer", "user", "assistant", "tool", "function")
 @click.command()
 @click.argument("file", default="-")
 @click.option("--strict", is_flag=True, help="Exit 1 if any reply fails its contract.")
-@click.option("--json", is_flag=True, expose_value=False, help="The output is JSON with or without this.")
+@click.option(
+    "--json", is_flag=True, expose_value=False, help="The output is JSON with or without this."
+)
 def contract(file: str, strict: bool) -> None:
     """Say whether each reply has the form that its request asked for.
 
@@ -35,7 +37,9 @@ def contract(file: str, strict: bool) -> None:
         try:
             exchange = msgspec.json.decode(line, type=Exchange)
         except (msgspec.DecodeError, RecursionError) as error:
-            raise InputError(f"{place}: {error}; see `tooldefer contract --help` for what a line holds") from None
+            raise InputError(
+                f"{place}: {error}; see `tooldefer contract --help` for what a line holds"
+            ) from None
         # A misspelt role would hide its prompt, and the line would seem to have no contract.
         if any(message.get("role") not in _ROLES for message in exchange.messages):
             raise InputError(f"{place}: each message's role is one of {', '.join(_ROLES)}")

@@ -8,7 +8,7 @@ def init(folder: str) -> None:
     from pathlib import Path
     from shlex import quote
 
-    from ..manifest.scaffold import write_scaffold
+    from ..manifest.authoring.scaffold import write_scaffold
 
     toolset, recipe = write_scaffold(Path(folder))
     click.echo(f"wrote {toolset} and {recipe}. Next:")

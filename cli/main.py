@@ -21,7 +21,11 @@ class _Commands(click.Group):
         return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return getattr(import_module(f".{cmd_name}", __package__), cmd_name) if cmd_name in COMMANDS else None
+        return (
+            getattr(import_module(f".{cmd_name}", __package__), cmd_name)
+            if cmd_name in COMMANDS
+            else None
+        )
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

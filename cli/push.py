@@ -4,12 +4,31 @@ import click
 @click.command()
 @click.argument("folder", metavar="DIR")
 @click.argument("repo")
-@click.option("--tag", help="The version's name, which is never moved.  [default: v1, and v1.N for the Nth overlay]")
-@click.option("--private", is_flag=True, help="Create the repository as private, and refuse one that is public.")
+@click.option(
+    "--tag",
+    help="The version's name, which is never moved.  [default: v1, and v1.N for the Nth overlay]",
+)
+@click.option(
+    "--private",
+    is_flag=True,
+    help="Create the repository as private, and refuse one that is public.",
+)
 @click.option("--dry-run", is_flag=True, help="List what would change, and change nothing.")
-@click.option("--replace-audit", is_flag=True, help="Allow an audit whose bytes differ from the published one.")
-@click.option("--overwrite", is_flag=True, help="Allow replacing and removing files that belong to no release.")
-@click.option("--toolset", metavar="NAME|PATH", help="The toolset to verify with, if it is not an installed one.")
+@click.option(
+    "--replace-audit",
+    is_flag=True,
+    help="Allow an audit whose bytes differ from the published one.",
+)
+@click.option(
+    "--overwrite",
+    is_flag=True,
+    help="Allow replacing and removing files that belong to no release.",
+)
+@click.option(
+    "--toolset",
+    metavar="NAME|PATH",
+    help="The toolset to verify with, if it is not an installed one.",
+)
 @click.option("--json", "as_json", is_flag=True, help="Print the outcome as JSON.")
 def push(
     folder: str,

@@ -3,23 +3,57 @@ import click
 
 @click.command()
 @click.argument("recipe_file", metavar="[RECIPE]", required=False)
-@click.option("--out", default="release", show_default=True, metavar="DIR", help="Where the release goes.")
+@click.option(
+    "--out", default="release", show_default=True, metavar="DIR", help="Where the release goes."
+)
 @click.option("--seed", type=int, help="The seed of train and validation. The audit has its own.")
 @click.option("--train", type=int, metavar="N", help="Train rows; with --parent, how many more.")
-@click.option("--validation", type=int, metavar="N", help="Validation rows; with --parent, how many more.")
-@click.option("--toolset", metavar="NAME|PATH", help="The toolset. Without a RECIPE, its own recipe is used.")
 @click.option(
-    "--tables", metavar="PATH", help="Ground rows in this CSV, TSV or xlsx file, or folder. They are published."
+    "--validation", type=int, metavar="N", help="Validation rows; with --parent, how many more."
 )
-@click.option("--tables-share", type=float, metavar="FRACTION", help="The share of rows on tables.  [default: 0.25]")
-@click.option("--parent", metavar="RELEASE", help="Build an overlay, which keeps this release's rows and audit.")
 @click.option(
-    "--family", "families", multiple=True, metavar="NAME", help="Add only this family and its twins; repeatable."
+    "--toolset", metavar="NAME|PATH", help="The toolset. Without a RECIPE, its own recipe is used."
 )
-@click.option("--labelled", metavar="FILE", help="Model-labelled trajectories to add to an overlay's train split.")
-@click.option("--workers", type=click.IntRange(1, 1024), metavar="N", help="Processes.  [default: by size and cores]")
-@click.option("--scheduler", metavar="ADDRESS", help="Run the shards on this Dask scheduler's workers.")
-@click.option("--push", "repo", metavar="REPO", help="Then publish the release to the Hub as NS/NAME.")
+@click.option(
+    "--tables",
+    metavar="PATH",
+    help="Ground rows in this CSV, TSV or xlsx file, or folder. They are published.",
+)
+@click.option(
+    "--tables-share",
+    type=float,
+    metavar="FRACTION",
+    help="The share of rows on tables.  [default: 0.25]",
+)
+@click.option(
+    "--parent",
+    metavar="RELEASE",
+    help="Build an overlay, which keeps this release's rows and audit.",
+)
+@click.option(
+    "--family",
+    "families",
+    multiple=True,
+    metavar="NAME",
+    help="Add only this family and its twins; repeatable.",
+)
+@click.option(
+    "--labelled",
+    metavar="FILE",
+    help="Model-labelled trajectories to add to an overlay's train split.",
+)
+@click.option(
+    "--workers",
+    type=click.IntRange(1, 1024),
+    metavar="N",
+    help="Processes.  [default: by size and cores]",
+)
+@click.option(
+    "--scheduler", metavar="ADDRESS", help="Run the shards on this Dask scheduler's workers."
+)
+@click.option(
+    "--push", "repo", metavar="REPO", help="Then publish the release to the Hub as NS/NAME."
+)
 @click.option("--json", "as_json", is_flag=True, help="Print the summary as JSON.")
 def release(
     recipe_file: str | None,
@@ -47,9 +81,9 @@ def release(
     from msgspec.structs import replace
 
     from ..manifest.build import build_release
+    from ..manifest.build.overlay import overlay_recipe
     from ..manifest.hub.fetch import open_release
-    from ..manifest.overlay import overlay_recipe
-    from ..manifest.planning import only_families
+    from ..manifest.planning.rows import only_families
     from ..manifest.recipe import default_recipe, read_recipe
     from ..manifest.record import manifest_sha256
     from ..manifest.toolsets import load_toolset
@@ -57,7 +91,9 @@ def release(
     from .summary import print_summary
 
     if workers and scheduler:
-        raise click.UsageError("--workers starts processes here and --scheduler uses a cluster's: give one of them")
+        raise click.UsageError(
+            "--workers starts processes here and --scheduler uses a cluster's: give one of them"
+        )
     if tables == "":
         raise click.UsageError("--tables needs a file or a folder")
     if repo:
@@ -70,7 +106,9 @@ def release(
         else:
             recipe = overlay_recipe(base, toolset) if base else default_recipe(toolset or "v1")
         overrides = {"seed": seed, "train": train, "validation": validation, "toolset": toolset}
-        recipe = replace(recipe, **{key: value for key, value in overrides.items() if value is not None})
+        recipe = replace(
+            recipe, **{key: value for key, value in overrides.items() if value is not None}
+        )
         if tables:
             recipe = replace(recipe, tables=replace(recipe.tables, path=expanduser(tables)))
         if tables_share is not None:

@@ -3,8 +3,16 @@ import click
 
 @click.command()
 @click.argument("files", metavar="FILE...", nargs=-1, required=True)
-@click.option("--toolset", default="v1", show_default=True, metavar="NAME|PATH", help="The toolset of the rows.")
-@click.option("--json", "as_json", is_flag=True, help="Print {place, id, fault} for each failing row.")
+@click.option(
+    "--toolset",
+    default="v1",
+    show_default=True,
+    metavar="NAME|PATH",
+    help="The toolset of the rows.",
+)
+@click.option(
+    "--json", "as_json", is_flag=True, help="Print {place, id, fault} for each failing row."
+)
 def validate(files: tuple[str, ...], toolset: str, as_json: bool) -> None:
     """Run the row checks on trajectory JSONL, and name each row that fails."""
     import json
@@ -29,9 +37,17 @@ def validate(files: tuple[str, ...], toolset: str, as_json: bool) -> None:
             fault = check_row(row, contract)
         if fault:
             failed += 1
-            id = value.get("id") if isinstance(value, dict) and isinstance(value.get("id"), str) else None
+            id = (
+                value.get("id")
+                if isinstance(value, dict) and isinstance(value.get("id"), str)
+                else None
+            )
             named = f"{place} (row {id[:40]})" if id and id.isprintable() else place
-            click.echo(json.dumps({"place": place, "id": id, "fault": fault}) if as_json else f"{named}: {fault}")
+            click.echo(
+                json.dumps({"place": place, "id": id, "fault": fault})
+                if as_json
+                else f"{named}: {fault}"
+            )
     if not rows:
         raise InputError(f"{', '.join(files)}: no rows to check")
     if failed:

@@ -69,7 +69,9 @@ class Statement(Struct, forbid_unknown_fields=True):
     offsets: list[Item] = msgspec.field(default_factory=list)
 
     def __post_init__(self) -> None:
-        items = [item for section in self.sections for item in (*section.rows, section.total) if item]
+        items = [
+            item for section in self.sections for item in (*section.rows, section.total) if item
+        ]
         items += [self.total, *self.offsets, *self.net, *(rate.item for rate in self.rates)]
         for item in items:
             item.allow_label(items)
@@ -144,7 +146,7 @@ def _decode(kind: type, value: Any) -> Any:
 @cache
 def domains() -> tuple[Domain, ...]:
     loaded: list[Domain] = []
-    for file in sorted(Path(__file__).with_name("domains").glob("*.toml")):
+    for file in sorted((Path(__file__).parent / "data/domains").glob("*.toml")):
         table = {"name": file.stem} | tomllib.loads(file.read_text(encoding="utf-8"))
         try:
             loaded.append(msgspec.convert(table, Domain, dec_hook=_decode))

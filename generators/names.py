@@ -12,8 +12,11 @@ from .wording import UNSEEN_SHARE, split_of
 
 @cache
 def _lists(owner: Split) -> dict[str, list[str]]:
-    table = tomllib.loads(Path(__file__).with_name("names.toml").read_text(encoding="utf-8"))
-    pools = {key: [name for at, name in enumerate(names) if split_of(at) == owner] for key, names in table.items()}
+    table = tomllib.loads((Path(__file__).parent / "data/names.toml").read_text(encoding="utf-8"))
+    pools = {
+        key: [name for at, name in enumerate(names) if split_of(at) == owner]
+        for key, names in table.items()
+    }
     return pools | {"owners": table["owners"]}
 
 
@@ -24,7 +27,10 @@ class Names:
         self._rng = setting.rng
         self.unseen = setting.split != "train" and setting.rng.random() < UNSEEN_SHARE
         self._lists = _lists(setting.split if self.unseen else "train")
-        self._left = {"surname": self._lists["surnames"].copy(), "place": self._lists["places"].copy()}
+        self._left = {
+            "surname": self._lists["surnames"].copy(),
+            "place": self._lists["places"].copy(),
+        }
 
     def __getitem__(self, slot: str) -> str:
         if slot == "person":

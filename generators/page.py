@@ -24,7 +24,10 @@ class Fact(Struct, gc=False):
 
 def each_at(argument: str, facts: list[Fact]) -> list[Evidence]:
     names = _item_names(argument, len(facts))
-    return [Evidence(names[index], "grounding", fact.start, fact.end) for index, fact in enumerate(facts)]
+    return [
+        Evidence(names[index], "grounding", fact.start, fact.end)
+        for index, fact in enumerate(facts)
+    ]
 
 
 @lru_cache(maxsize=256)

@@ -9,7 +9,11 @@ def shared_topics(tool: Family, reason: Family, scene: SceneKind) -> list[type]:
     """The kinds of topic in this kind of scene on which both families can make a claim."""
     if tool.name in scene.without or reason.name in scene.without:
         return []
-    return [kind for kind in scene.topics if kind in tool.claims and (kind in reason.claims or object in reason.claims)]
+    return [
+        kind
+        for kind in scene.topics
+        if kind in tool.claims and (kind in reason.claims or object in reason.claims)
+    ]
 
 
 def twins_of(catalog: Catalog, name: str) -> list[str]:
@@ -30,7 +34,9 @@ def pair_up(
     catalog: Catalog, tools: Mapping[str, int], reasons: Mapping[str, int]
 ) -> dict[tuple[str, str], int] | None:
     """How many pairs of each (tool family, reason) use up both sets of quotas; None if no choice does."""
-    twins = {reason: [tool for tool in twins_of(catalog, reason) if tool in tools] for reason in reasons}
+    twins = {
+        reason: [tool for tool in twins_of(catalog, reason) if tool in tools] for reason in reasons
+    }
     pairs = {(tool, reason): 0 for reason in reasons for tool in twins[reason]}
     spare = dict(tools)
     # Reasons with few twins choose first, and spread over them in proportion to what each has left.
@@ -68,7 +74,9 @@ def _make_room(
         spare[tool] -= moved
         for other in twins:
             if not moved and pairs.get((tool, other)):
-                moved = _make_room(other, min(wanted, pairs[tool, other]), twins, pairs, spare, visited)
+                moved = _make_room(
+                    other, min(wanted, pairs[tool, other]), twins, pairs, spare, visited
+                )
                 pairs[tool, other] -= moved
         if moved:
             pairs[tool, reason] += moved

@@ -61,16 +61,30 @@ def plan_split(
     so equal weights give counts at most one apart. Within a family, the labels even out.
     """
     if rows % 2:
-        raise InputError(f"{split} has {rows} rows, but a split is half tool and half defer: give an even size")
+        raise InputError(
+            f"{split} has {rows} rows, but a split is half tool and half defer: give an even size"
+        )
     held = held or {}
     pairs = _pair_families(catalog, rows // 2, mix, held) if rows else {}
     supported = _even_labels(catalog.families, _rows_by_family(pairs), held)
     plans: list[ShardPlan] = []
     while any(pairs.values()):
         left, dealt = _rows_by_family(pairs), _deal(pairs, shard_rows // 2)
-        share = {name: supported[name] * count // left[name] for name, count in _rows_by_family(dealt).items()}
+        share = {
+            name: supported[name] * count // left[name]
+            for name, count in _rows_by_family(dealt).items()
+        }
         supported.subtract(share)
-        plans.append(ShardPlan(split, seed, first_index + len(plans), mix, [(*k, n) for k, n in dealt.items()], share))
+        plans.append(
+            ShardPlan(
+                split,
+                seed,
+                first_index + len(plans),
+                mix,
+                [(*k, n) for k, n in dealt.items()],
+                share,
+            )
+        )
     return plans
 
 
@@ -80,10 +94,13 @@ def _pair_families(
     weights = {f.name: Fraction(mix.families.get(f.name, 1)) for f in catalog.families}
     totals = {name: held.get((name, "0"), 0) + held.get((name, "1"), 0) for name in weights}
     tools, reasons = (
-        [f.name for f in catalog.families if f.route == route and weights[f.name]] for route in ("tool", "defer")
+        [f.name for f in catalog.families if f.route == route and weights[f.name]]
+        for route in ("tool", "defer")
     )
     if not tools or not reasons:
-        raise InputError("the family weights leave no tool family, or no reason to defer: a split needs both")
+        raise InputError(
+            "the family weights leave no tool family, or no reason to defer: a split needs both"
+        )
     # Which families get a small split's last rows is free, and some choices have no twins.
     for first, second in product(range(len(tools)), range(len(reasons))):
         tool_quotas = _apportion(count, tools[first:] + tools[:first], weights, totals)
@@ -103,16 +120,24 @@ def _apportion(
     """Give each new row to the family that is furthest behind its weight; ties go to the first."""
 
     def filled(level: Fraction) -> dict[str, int]:
-        return {name: max(int(level * weights[name] + Fraction(1, 2)) - totals[name], 0) for name in names}
+        return {
+            name: max(int(level * weights[name] + Fraction(1, 2)) - totals[name], 0)
+            for name in names
+        }
 
     # Bisection hands out nearly all rows at once, so the time does not grow with the split.
-    low, high = Fraction(0), (count + sum(totals.values()) + 1) / min(weights[name] for name in names)
+    low, high = (
+        Fraction(0),
+        (count + sum(totals.values()) + 1) / min(weights[name] for name in names),
+    )
     while (high - low) * max(weights[name] for name in names) > 1:
         middle = (low + high) / 2
         low, high = (middle, high) if sum(filled(middle).values()) <= count else (low, middle)
     quotas = filled(low)
     for _ in range(count - sum(quotas.values())):
-        quotas[min(names, key=lambda name: (2 * (totals[name] + quotas[name]) + 1) / weights[name])] += 1
+        quotas[
+            min(names, key=lambda name: (2 * (totals[name] + quotas[name]) + 1) / weights[name])
+        ] += 1
     return quotas
 
 
@@ -121,7 +146,9 @@ def _deal(pairs: dict[tuple[str, str], int], most: int) -> dict[tuple[str, str],
     left = sum(pairs.values())
     wanted = min(most, left)
     taken = {key: count * wanted // left for key, count in pairs.items()}
-    for key in sorted(pairs, key=lambda key: -(pairs[key] * wanted % left))[: wanted - sum(taken.values())]:
+    for key in sorted(pairs, key=lambda key: -(pairs[key] * wanted % left))[
+        : wanted - sum(taken.values())
+    ]:
         taken[key] += 1
     for key, count in taken.items():
         pairs[key] -= count
@@ -135,13 +162,17 @@ def _rows_by_family(pairs: Mapping[tuple[str, str], int]) -> Counter[str]:
     return rows
 
 
-def _even_labels(families: Sequence[Family], rows: Counter[str], held: Mapping[tuple[str, Label], int]) -> Counter[str]:
+def _even_labels(
+    families: Sequence[Family], rows: Counter[str], held: Mapping[tuple[str, Label], int]
+) -> Counter[str]:
     """How many of the new rows to support, so that each family, and then each route, is closest to even."""
     supported: Counter[str] = Counter()
     for route in ("tool", "defer"):
         # Supported rows less unsupported ones.
         lead: dict[str, int] = {}
-        for name in (family.name for family in families if family.route == route and not family.always_false):
+        for name in (
+            family.name for family in families if family.route == route and not family.always_false
+        ):
             before = held.get((name, "1"), 0) - held.get((name, "0"), 0)
             supported[name] = min(max((rows[name] - before) // 2, 0), rows[name])
             lead[name] = before + 2 * supported[name] - rows[name]

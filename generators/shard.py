@@ -18,7 +18,16 @@ SCENE_TRIES = 400
 TOPIC_TRIES = 12
 # Short texts and small sets of operands recur by chance, so each belongs to one split, by its hash. That keeps the
 # splits apart without generation reading any of them. Frozen audits rely on this rule: it must never change.
-_OWNERS: tuple[Split, ...] = ("audit", "validation", "train", "train", "train", "train", "train", "train")
+_OWNERS: tuple[Split, ...] = (
+    "audit",
+    "validation",
+    "train",
+    "train",
+    "train",
+    "train",
+    "train",
+    "train",
+)
 _FEW_DIGITS = 16
 _SHORT_TEXT = 200
 
@@ -59,7 +68,10 @@ def draw_truths(catalog: Catalog, plan: ShardPlan, rng: Random) -> dict[str, Ite
     """Each family's labels, in the order in which its rows take them."""
     truths: dict[str, Iterator[bool]] = {}
     for name in (family.name for family in catalog.families):
-        rows, supported = sum(count for *pair, count in plan.pairs if name in pair), plan.supported.get(name, 0)
+        rows, supported = (
+            sum(count for *pair, count in plan.pairs if name in pair),
+            plan.supported.get(name, 0),
+        )
         labels = [True] * supported + [False] * (rows - supported)
         rng.shuffle(labels)
         truths[name] = iter(labels)
@@ -74,7 +86,10 @@ def _groups(catalog: Catalog, plan: ShardPlan) -> list[tuple[SceneKind, list[Twi
     by_scene: list[list[Twins]] = [[] for _ in catalog.scenes]
     for tool_name, reason_name, count in plan.pairs:
         tool, reason = families[tool_name], families[reason_name]
-        weights = [sum(scene.topics[kind] for kind in shared_topics(tool, reason, scene)) for scene in catalog.scenes]
+        weights = [
+            sum(scene.topics[kind] for kind in shared_topics(tool, reason, scene))
+            for scene in catalog.scenes
+        ]
         for pairs in rng.choices(by_scene, weights, k=count):
             pairs.append(Twins(tool, next(truths[tool_name]), reason, next(truths[reason_name])))
 
@@ -117,7 +132,9 @@ def _example(kind: SceneKind, pair: Twins, setting: Setting) -> str:
     rng, topic = setting.rng, shared_topics(pair.tool, pair.reason, kind)[0]
     for _ in range(SCENE_TRIES):
         try:
-            scene = kind.make(Setting(rng, "train", setting.families, setting.domains, setting.difficulty))
+            scene = kind.make(
+                Setting(rng, "train", setting.families, setting.domains, setting.difficulty)
+            )
             claim = pair.tool.claims[topic](scene.topic(topic, rng), Draw(rng, "train", True)).claim
             return f"\n    grounding: {scene.grounding[:600]!r}\n    claim: {claim[:300]!r}"
         except Unfit:
@@ -140,20 +157,33 @@ def make_twins(
     topics = shared_topics(tool, reason, kind)
     # A held-out split owns few sets of operands, so it needs more draws to find one.
     for _ in range(TOPIC_TRIES if split == "train" else 4 * TOPIC_TRIES):
-        topic_kind = rng.choices(topics, [kind.topics[t] for t in topics])[0] if len(topics) > 1 else topics[0]
+        topic_kind = (
+            rng.choices(topics, [kind.topics[t] for t in topics])[0]
+            if len(topics) > 1
+            else topics[0]
+        )
         try:
             topic = scene.topic(topic_kind, rng)
             called = tool.claims[topic_kind](topic, Draw(rng, split, tool_truth))
             call = called.call
             if call is None:
-                raise CheckError(f"family {tool.name} is a tool family, but made no call for: {called.claim}")
+                raise CheckError(
+                    f"family {tool.name} is a tool family, but made no call for: {called.claim}"
+                )
             if not _may_use(operand_key(call.arguments, tools.roles[tool.name]), split):
                 continue
-            deferred = (reason.claims.get(topic_kind) or reason.claims[object])(topic, Draw(rng, split, reason_truth))
+            deferred = (reason.claims.get(topic_kind) or reason.claims[object])(
+                topic, Draw(rng, split, reason_truth)
+            )
         except Unfit:
             continue
         ids = row_id(group, called.claim), row_id(group, deferred.claim)
-        if ids[0] == ids[1] or not taken.isdisjoint(ids) or ids[0] in siblings or ids[1] in siblings:
+        if (
+            ids[0] == ids[1]
+            or not taken.isdisjoint(ids)
+            or ids[0] in siblings
+            or ids[1] in siblings
+        ):
             continue
         result = tools.execute(call.as_dict())
         if result["status"] != "ok":
@@ -161,11 +191,37 @@ def make_twins(
                 f"family {tool.name} made a call that fails: {result['message']}\n  {called.claim}\n  {call}"
             )
         target = deferral(reason.name)
-        slipped = Call(call.name, call.arguments | called.slip) if called.slip and rng.random() < 0.75 else target
+        slipped = (
+            Call(call.name, call.arguments | called.slip)
+            if called.slip and rng.random() < 0.75
+            else target
+        )
         return {
-            ids[0]: _row(ids[0], group, scene, kind, split, tool, tool_truth, called, call, Result(**result), slipped),
+            ids[0]: _row(
+                ids[0],
+                group,
+                scene,
+                kind,
+                split,
+                tool,
+                tool_truth,
+                called,
+                call,
+                Result(**result),
+                slipped,
+            ),
             ids[1]: _row(
-                ids[1], group, scene, kind, split, reason, reason_truth, deferred, target, None, _misuse(call, deferred)
+                ids[1],
+                group,
+                scene,
+                kind,
+                split,
+                reason,
+                reason_truth,
+                deferred,
+                target,
+                None,
+                _misuse(call, deferred),
             ),
         }
     raise Unfit

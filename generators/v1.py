@@ -123,7 +123,11 @@ FAMILIES = (
 )
 
 SCENES = (
-    SceneKind("statement", make_statement, {Change: 1, Share: 1, Pair: 1, Addends: 2.5, Threshold: 1, Figure: 1}),
+    SceneKind(
+        "statement",
+        make_statement,
+        {Change: 1, Share: 1, Pair: 1, Addends: 2.5, Threshold: 1, Figure: 1},
+    ),
     SceneKind("breakdown", make_breakdown, {Share: 0.9, Pair: 0.4, Addends: 0.7, Figure: 0.3}),
     SceneKind("roster", make_roster, {Rows: 1}),
     SceneKind("basket", make_basket, {Lot: 1}),

@@ -43,8 +43,15 @@ def compile_wordings(form: str, templates: list[str]) -> list[Wording]:
     for position, template in enumerate(templates):
         slotted = template.replace("{bare}", "{value}")
         rise, fall = _BRACKET.sub(r"\1", slotted), _BRACKET.sub(r"\2", slotted)
-        if "[" in rise or "]" in rise or rise.count("{value}") > 1 or template in templates[:position]:
-            raise ValueError(f"wording {position + 1} of {form} is malformed or repeated: {template}")
+        if (
+            "[" in rise
+            or "]" in rise
+            or rise.count("{value}") > 1
+            or template in templates[:position]
+        ):
+            raise ValueError(
+                f"wording {position + 1} of {form} is malformed or repeated: {template}"
+            )
         traits = rise != fall, "?" in template, "{bare}" not in template
         wordings.append(Wording(f"{form}.{position + 1}", rise, fall, *traits, split_of(position)))
     return wordings
@@ -52,9 +59,13 @@ def compile_wordings(form: str, templates: list[str]) -> list[Wording]:
 
 @cache
 def forms() -> dict[str, list[Wording]]:
-    files = sorted(Path(__file__).with_name("wordings").glob("*.toml"))
+    files = sorted((Path(__file__).parent / "data/wordings").glob("*.toml"))
     tables = [tomllib.loads(file.read_text(encoding="utf-8")) for file in files]
-    return {form: compile_wordings(form, templates) for table in tables for form, templates in table.items()}
+    return {
+        form: compile_wordings(form, templates)
+        for table in tables
+        for form, templates in table.items()
+    }
 
 
 _STYLES: dict[Style, Callable[[Wording], bool]] = {
@@ -67,7 +78,9 @@ _STYLES: dict[Style, Callable[[Wording], bool]] = {
 
 @cache
 def _pool(form: str, owner: Split, style: Style) -> list[Wording]:
-    return [wording for wording in forms()[form] if wording.owner == owner and _STYLES[style](wording)]
+    return [
+        wording for wording in forms()[form] if wording.owner == owner and _STYLES[style](wording)
+    ]
 
 
 def choose_wording(draw: Draw, form: str, style: Style) -> Wording:

@@ -75,11 +75,16 @@ class Diff(Struct, frozen=True):
     files: dict[str, Literal["added", "removed", "changed"]]
 
     def __str__(self) -> str:
-        return "\n".join("".join(c if c.isprintable() else ascii(c)[1:-1] for c in line) for line in self._lines())
+        return "\n".join(
+            "".join(c if c.isprintable() else ascii(c)[1:-1] for c in line)
+            for line in self._lines()
+        )
 
     def _lines(self) -> Iterator[str]:
         yield _RELATIONS[self.relation]
-        if self.relation == "same" and (self.added.count or self.removed.count or self.changed.count):
+        if self.relation == "same" and (
+            self.added.count or self.removed.count or self.changed.count
+        ):
             yield "Yet their rows differ, so one of them is damaged: run `tooldefer verify` on each."
         for title, values in (("Pins", self.pins), ("Recipe", self.recipe)):
             yield from ("", title) if values else ()
@@ -120,12 +125,18 @@ def diff_releases(a: Path, b: Path, limit: int = 5) -> Diff:
             added, removed, changed = (_rows(database, kind, a, b, limit) for kind in _QUERIES)
             (total,) = database.execute("SELECT count(*) FROM b").fetchone()
     except sqlite3.OperationalError as error:
-        raise CheckError(f"could not use a temporary file: {error}; set TMPDIR to a folder with room") from None
+        raise CheckError(
+            f"could not use a temporary file: {error}; set TMPDIR to a folder with room"
+        ) from None
     return Diff(
         relation=_relation(old, new, digests),
         manifest_sha256=digests,
         pins=_pair(_pins(old), _pins(new)),
-        recipe={name: moved for name, moved in _pair(_recipe(old), _recipe(new)).items() if moved.a != moved.b},
+        recipe={
+            name: moved
+            for name, moved in _pair(_recipe(old), _recipe(new)).items()
+            if moved.a != moved.b
+        },
         families=families,
         added=added,
         removed=removed,
@@ -139,12 +150,18 @@ def diff_releases(a: Path, b: Path, limit: int = 5) -> Diff:
     )
 
 
-def _relation(old: Manifest, new: Manifest, digests: Moved) -> Literal["same", "descendant", "ancestor", "unrelated"]:
+def _relation(
+    old: Manifest, new: Manifest, digests: Moved
+) -> Literal["same", "descendant", "ancestor", "unrelated"]:
     if digests.a == digests.b:
         return "same"
     if any(ancestor.manifest_sha256 == digests.a for ancestor in new.lineage):
         return "descendant"
-    return "ancestor" if any(ancestor.manifest_sha256 == digests.b for ancestor in old.lineage) else "unrelated"
+    return (
+        "ancestor"
+        if any(ancestor.manifest_sha256 == digests.b for ancestor in old.lineage)
+        else "unrelated"
+    )
 
 
 def _pair(a: Mapping[str, object], b: Mapping[str, object]) -> dict[str, Moved]:
@@ -165,7 +182,11 @@ def _pins(manifest: Manifest) -> dict[str, str]:
 def _recipe(manifest: Manifest) -> dict[str, object]:
     def leaves(table: dict[str, Any], prefix: str) -> Iterator[tuple[str, object]]:
         for key, value in table.items():
-            yield from leaves(value, f"{prefix}{key}.") if isinstance(value, dict) else [(prefix + key, value)]
+            yield from (
+                leaves(value, f"{prefix}{key}.")
+                if isinstance(value, dict)
+                else [(prefix + key, value)]
+            )
 
     # The recipe's pins repeat the manifest's.
     return dict(leaves(msgspec.to_builtins(manifest.recipe) | {"pins": {}}, ""))
@@ -177,11 +198,17 @@ def _load(database: sqlite3.Connection, table: str, folder: Path) -> None:
         for split in SPLITS
         for row in _read(folder, split)
     )
-    database.execute(f"CREATE TABLE {table} (id TEXT NOT NULL, split TEXT, family TEXT, digest BLOB)")
+    database.execute(
+        f"CREATE TABLE {table} (id TEXT NOT NULL, split TEXT, family TEXT, digest BLOB)"
+    )
     database.executemany(f"INSERT INTO {table} VALUES (?, ?, ?, ?)", records)
     database.execute(f"CREATE INDEX {table}_ids ON {table} (id, digest)")
-    if repeated := database.execute(f"SELECT id FROM {table} GROUP BY id HAVING count(*) > 1").fetchone():
-        raise CheckError(f"{folder}: two rows have the id {repeated[0]!a}; `tooldefer verify` says where")
+    if repeated := database.execute(
+        f"SELECT id FROM {table} GROUP BY id HAVING count(*) > 1"
+    ).fetchone():
+        raise CheckError(
+            f"{folder}: two rows have the id {repeated[0]!a}; `tooldefer verify` says where"
+        )
 
 
 def _read(folder: Path, split: Split) -> Iterator[Trajectory]:
@@ -189,19 +216,30 @@ def _read(folder: Path, split: Split) -> Iterator[Trajectory]:
         yield from read_split(folder, split)
     except CheckError as error:
         # With two releases at hand, a path inside one does not say which.
-        raise CheckError(str(error) if str(folder) in str(error) else f"{folder}: {error}") from None
+        raise CheckError(
+            str(error) if str(folder) in str(error) else f"{folder}: {error}"
+        ) from None
 
 
 def _families(database: sqlite3.Connection) -> list[FamilyMoved]:
     query = "SELECT split, family, count(*) FROM {} GROUP BY split, family"
-    a, b = ({(split, family): rows for split, family, rows in database.execute(query.format(table))} for table in "ab")
+    a, b = (
+        {(split, family): rows for split, family, rows in database.execute(query.format(table))}
+        for table in "ab"
+    )
     keys = sorted(a | b, key=lambda key: (SPLITS.index(key[0]), key[1]))
-    return [FamilyMoved(*key, a.get(key, 0), b.get(key, 0)) for key in keys if a.get(key) != b.get(key)]
+    return [
+        FamilyMoved(*key, a.get(key, 0), b.get(key, 0)) for key in keys if a.get(key) != b.get(key)
+    ]
 
 
 def _rows(database: sqlite3.Connection, kind: str, a: Path, b: Path, limit: int) -> Rows:
-    counts = dict(database.execute(f"SELECT split, count(*) {_QUERIES[kind]} GROUP BY split").fetchall())
-    first = database.execute(f"SELECT id {_QUERIES[kind]} ORDER BY rowid LIMIT ?", (min(limit, sum(counts.values())),))
+    counts = dict(
+        database.execute(f"SELECT split, count(*) {_QUERIES[kind]} GROUP BY split").fetchall()
+    )
+    first = database.execute(
+        f"SELECT id {_QUERIES[kind]} ORDER BY rowid LIMIT ?", (min(limit, sum(counts.values())),)
+    )
     ids = {id for (id,) in first}
     before = _find(a, ids) if kind == "changed" else {}
     examples: list[Example] = []
@@ -209,7 +247,11 @@ def _rows(database: sqlite3.Connection, kind: str, a: Path, b: Path, limit: int)
         fields = _other_fields(before[id], row) if before else []
         audit = "audit" in (row.split, before.get(id, row).split)
         examples.append(Example(id, row.split, row.family, None if audit else row.claim, fields))
-    return Rows(sum(counts.values()), {split: counts[split] for split in SPLITS if split in counts}, examples)
+    return Rows(
+        sum(counts.values()),
+        {split: counts[split] for split in SPLITS if split in counts},
+        examples,
+    )
 
 
 def _find(folder: Path, ids: set[str]) -> dict[str, Trajectory]:
@@ -223,5 +265,7 @@ def _find(folder: Path, ids: set[str]) -> dict[str, Trajectory]:
 def _other_fields(a: Trajectory, b: Trajectory) -> list[str]:
     # Compared as JSON, where true is not 1 and the order of arguments counts.
     return [
-        name for name in a.__struct_fields__ if canonical_json(getattr(a, name)) != canonical_json(getattr(b, name))
+        name
+        for name in a.__struct_fields__
+        if canonical_json(getattr(a, name)) != canonical_json(getattr(b, name))
     ]

@@ -10,12 +10,12 @@ from msgspec.structs import replace
 from ..source.canonical import encode_rows
 from ..source.errors import CheckError, InputError
 from ..validators.rows import check_row
-from .planning import plan_rows
+from .planning.rows import plan_rows
 from .recipe import AUDIT_ROWS, AUDITS, default_recipe, encode_recipe, packaged_recipe
 from .record import AuditRecipe, Pins, Recipe
 from .sources import record_of
 from .toolsets import load_toolset
-from .wholeset import fail_on
+from .verify.wholeset import fail_on
 
 AUDIT_SEED = 7919
 
@@ -23,11 +23,21 @@ AUDIT_SEED = 7919
 def freeze(name: str) -> None:
     toolset, recipe, path = load_toolset(name), default_recipe(name), packaged_recipe(name)
     contract = toolset.contract
-    plans = plan_rows(replace(recipe, audit=AuditRecipe(rows=AUDIT_ROWS, seed=AUDIT_SEED)), toolset.catalog(), "audit")
+    plans = plan_rows(
+        replace(recipe, audit=AuditRecipe(rows=AUDIT_ROWS, seed=AUDIT_SEED)),
+        toolset.catalog(),
+        "audit",
+    )
     rows = [row for plan in plans for row in toolset.make_shard(plan)]
-    fail_on(f"{row.family}: {fault}\n    {row.claim}" for row in rows if (fault := check_row(row, contract)))
+    fail_on(
+        f"{row.family}: {fault}\n    {row.claim}"
+        for row in rows
+        if (fault := check_row(row, contract))
+    )
     audit = encode_rows(rows)
-    pins = Pins(contract.prompts[recipe.prompt].sha256, contract.registry_sha256, record_of(audit).sha256)
+    pins = Pins(
+        contract.prompts[recipe.prompt].sha256, contract.registry_sha256, record_of(audit).sha256
+    )
     text = (
         path.read_text("utf-8")
         if path.exists()

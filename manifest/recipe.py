@@ -33,7 +33,10 @@ def _even(least: int, most: int) -> dict[str, Any]:
 
 
 _SEED = {"type": "integer", "minimum": 0, "maximum": 2**63 - 1}
-_WEIGHTS = {"type": "object", "additionalProperties": {"type": "number", "minimum": 0, "maximum": 1_000_000}}
+_WEIGHTS = {
+    "type": "object",
+    "additionalProperties": {"type": "number", "minimum": 0, "maximum": 1_000_000},
+}
 _PIN = {"type": "string", "pattern": "^[0-9a-fA-F]{64}$"}
 SCHEMA = _table(
     seed=_SEED,
@@ -67,13 +70,21 @@ def read_recipe(path: Path) -> Recipe:
         tables = os.path.join(path.parent, os.path.expanduser(given))
         # Someone else's recipe must not pull this machine's files into a release.
         if (path.parent / MANIFEST).exists() and (given != TABLES or os.path.islink(tables)):
-            raise InputError(f"{path}: tables.path: a release's recipe may only point at its own {TABLES}/ folder")
+            raise InputError(
+                f"{path}: tables.path: a release's recipe may only point at its own {TABLES}/ folder"
+            )
         recipe = replace(recipe, tables=replace(recipe.tables, path=tables))
     is_path = re.search(r"/|^\.|\.py$", recipe.toolset)
-    if (path.parent / MANIFEST).exists() and (is_path or os.path.exists(path.parent / recipe.toolset)):
-        raise InputError(f"{path}: toolset: a release's recipe may not point at code; to use it, copy the recipe out")
+    if (path.parent / MANIFEST).exists() and (
+        is_path or os.path.exists(path.parent / recipe.toolset)
+    ):
+        raise InputError(
+            f"{path}: toolset: a release's recipe may not point at code; to use it, copy the recipe out"
+        )
     if is_path:
-        return replace(recipe, toolset=str((path.parent / Path(recipe.toolset).expanduser()).resolve()))
+        return replace(
+            recipe, toolset=str((path.parent / Path(recipe.toolset).expanduser()).resolve())
+        )
     return recipe
 
 
@@ -99,7 +110,10 @@ def default_recipe(toolset: str = "v1") -> Recipe:
     path = Path(toolset).expanduser()
     if re.fullmatch(r"[\w-]+", toolset) and packaged_recipe(toolset).is_file():
         return read_recipe(packaged_recipe(toolset))
-    if path.exists() and (beside := (path if path.is_dir() else path.parent) / "recipe.toml").is_file():
+    if (
+        path.exists()
+        and (beside := (path if path.is_dir() else path.parent) / "recipe.toml").is_file()
+    ):
         return replace(read_recipe(beside), toolset=toolset)
     return checked(Recipe(toolset=toolset))
 
@@ -161,10 +175,14 @@ def _from_table(table: dict[str, Any], place: str) -> Recipe:
     if not audit.frozen:
         return replace(
             recipe,
-            audit=AuditRecipe(False, audit.rows or AUDIT_ROWS, recipe.seed if audit.seed is None else audit.seed),
+            audit=AuditRecipe(
+                False, audit.rows or AUDIT_ROWS, recipe.seed if audit.seed is None else audit.seed
+            ),
         )
     if audit != AuditRecipe(frozen=True):
-        raise InputError(f"{place}audit.frozen: a frozen audit has no rows or seed to choose; remove one or the other")
+        raise InputError(
+            f"{place}audit.frozen: a frozen audit has no rows or seed to choose; remove one or the other"
+        )
     return recipe
 
 

@@ -173,7 +173,11 @@ class Manifest(Struct, frozen=True, kw_only=True):
     files: dict[str, FileRecord] = field(default_factory=dict[str, FileRecord])
 
     def trajectory_files(self, split: Split) -> list[str]:
-        return sorted(path for path in self.files if re.fullmatch(rf"trajectories/{split}-[0-9]{{5}}\.jsonl", path))
+        return sorted(
+            path
+            for path in self.files
+            if re.fullmatch(rf"trajectories/{split}-[0-9]{{5}}\.jsonl", path)
+        )
 
     def table_files(self, parent: "Manifest | None" = None) -> dict[str, FileRecord]:
         """The user's tables; with a `parent`, only those that it lacks."""
@@ -190,13 +194,19 @@ def decode_manifest(content: bytes, place: str = MANIFEST) -> Manifest:
     try:
         version = msgspec.json.decode(content, type=_Version).format_version
         if version != FORMAT_VERSION:
-            raise CheckError(f"{place}: format_version {version} is not one that this tooldefer reads; upgrade it")
+            raise CheckError(
+                f"{place}: format_version {version} is not one that this tooldefer reads; upgrade it"
+            )
         manifest = msgspec.json.decode(content, type=Manifest)
     except (ValueError, RecursionError, msgspec.DecodeError) as error:
         raise CheckError(f"{place}: not a tooldefer manifest: {error}") from None
     for path in (*manifest.files, manifest.prompt_file):
-        if path == MANIFEST or not all(_PATH_PART.fullmatch(part) and part.strip(". ") for part in path.split("/")):
-            raise CheckError(f"{place}: the path {path[:200]!a} does not name a file inside the release")
+        if path == MANIFEST or not all(
+            _PATH_PART.fullmatch(part) and part.strip(". ") for part in path.split("/")
+        ):
+            raise CheckError(
+                f"{place}: the path {path[:200]!a} does not name a file inside the release"
+            )
     return manifest
 
 
@@ -217,7 +227,8 @@ def manifest_bytes(folder: Path) -> bytes:
             raise CheckError(f"{path}: is a link, and a release holds plain files only")
         if not path.is_file():
             raise InputError(
-                f"{folder}: not a release: " + (f"it has no {MANIFEST}" if folder.is_dir() else "no such folder")
+                f"{folder}: not a release: "
+                + (f"it has no {MANIFEST}" if folder.is_dir() else "no such folder")
             )
         if path.stat().st_size > MAX_MANIFEST_BYTES:
             raise CheckError(f"{path}: a manifest has at most {MAX_MANIFEST_BYTES:,} bytes")

@@ -23,14 +23,20 @@ def record_of(content: bytes) -> FileRecord:
 
 def source_files(toolset: Toolset) -> dict[str, bytes]:
     """By their paths in a release."""
-    ours = {f"source/tooldefer/{path}": content for name in _DECIDING for path, content in _package(name).items()}
+    ours = {
+        f"source/tooldefer/{path}": content
+        for name in _DECIDING
+        for path, content in _package(name).items()
+    }
     theirs = {f"source/toolset/{path}": content for path, content in toolset.sources.items()}
     return {REGISTRY: toolset.contract.registry, **ours, **theirs}
 
 
 def source_digest(files: Mapping[str, FileRecord]) -> str:
     """The SHA-256 of what `sha256sum` prints for the files under source/, in path order."""
-    listing = "".join(f"{files[path].sha256}  {path}\n" for path in sorted(files) if path.startswith("source/"))
+    listing = "".join(
+        f"{files[path].sha256}  {path}\n" for path in sorted(files) if path.startswith("source/")
+    )
     return sha256(listing.encode()).hexdigest()
 
 
@@ -47,7 +53,9 @@ def installed_source(toolset: Toolset) -> SourceRecord:
 
 def fingerprint(toolset: Toolset) -> str:
     """Equal wherever a shard's files come out the same: the source digest, the code that stores rows, and pyarrow."""
-    storing = sha256(b"".join(content for path, content in _package("manifest").items() if path.endswith(".py")))
+    storing = sha256(
+        b"".join(content for path, content in _package("manifest").items() if path.endswith(".py"))
+    )
     source = installed_source(toolset).digest
     return f"source digest {source}, build {storing.hexdigest()[:12]}, pyarrow {version('pyarrow')}"
 
@@ -65,5 +73,9 @@ def legal_text(name: str) -> bytes:
 # Read once, so that a long-lived worker answers for the code that it loaded and not for later edits.
 @cache
 def _package(name: str) -> dict[str, bytes]:
-    paths = (path for path in (_ROOT / name).rglob("[!.]*") if path.suffix in _SUFFIXES and path.is_file())
+    paths = (
+        path
+        for path in (_ROOT / name).rglob("[!.]*")
+        if path.suffix in _SUFFIXES and path.is_file()
+    )
     return dict(sorted((path.relative_to(_ROOT).as_posix(), path.read_bytes()) for path in paths))

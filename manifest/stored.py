@@ -51,12 +51,16 @@ def pinned_bytes(folder: Path, path: str, record: FileRecord) -> bytes:
     """A file's content, if it is what the manifest says."""
     file = plain_file(folder, path)
     if (size := file.stat().st_size) != record.bytes:
-        raise CheckError(f"{path}: changed: it has {size:,} bytes, and the manifest says {record.bytes:,}")
+        raise CheckError(
+            f"{path}: changed: it has {size:,} bytes, and the manifest says {record.bytes:,}"
+        )
     if size > MAX_FILE_BYTES:
         raise CheckError(f"{path}: a file of a release has at most {MAX_FILE_BYTES:,} bytes")
     content = file.read_bytes()
     if (found := sha256(content).hexdigest()) != record.sha256:
-        raise CheckError(f"{path}: changed: its SHA-256 is {found}, and the manifest says {record.sha256}")
+        raise CheckError(
+            f"{path}: changed: its SHA-256 is {found}, and the manifest says {record.sha256}"
+        )
     return content
 
 
@@ -76,7 +80,9 @@ def list_files(folder: Path) -> list[str]:
         with os.scandir(folder / prefix) as entries:
             for entry in entries:
                 inner = entry.is_dir(follow_symlinks=False)
-                if entry.name.startswith(".git") or (inner and entry.name in (".cache", "__pycache__")):
+                if entry.name.startswith(".git") or (
+                    inner and entry.name in (".cache", "__pycache__")
+                ):
                     continue
                 if inner:
                     pending.append(f"{prefix}{entry.name}/")

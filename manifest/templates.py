@@ -60,15 +60,24 @@ class TokenizerReport(Struct, frozen=True):
         ]
         for name, config in self.configs.items():
             tokens = (config.median_tokens, config.p99_tokens, config.max_tokens)
-            lengths = "".join(f"{'-':>8}" if length is None else f"{length:8,}" for length in tokens)
+            lengths = "".join(
+                f"{'-':>8}" if length is None else f"{length:8,}" for length in tokens
+            )
             verdict = "DO NOT USE" if config.faults else "survive"
-            lines.append(f"  {name:{width}}{config.rows:10,}{lengths}{config.cut_off:9,}  {verdict}")
+            lines.append(
+                f"  {name:{width}}{config.rows:10,}{lengths}{config.cut_off:9,}  {verdict}"
+            )
         for name, config in self.configs.items():
             for kind, faults in (("", config.faults), ("note: ", config.notes)):
-                lines += [f"{name}: {kind}{fault.what} ({fault.rows:,} rows, first {fault.first})" for fault in faults]
+                lines += [
+                    f"{name}: {kind}{fault.what} ({fault.rows:,} rows, first {fault.first})"
+                    for fault in faults
+                ]
             if config.cut_off and not config.faults:
                 named = ", ".join(config.cut_off_ids[:3]) + (", …" if config.cut_off > 3 else "")
-                lines.append(f"{name}: raise the limit to {config.max_tokens} to keep the whole reply of {named}")
+                lines.append(
+                    f"{name}: raise the limit to {config.max_tokens} to keep the whole reply of {named}"
+                )
         return "\n".join([*lines, f"Usable as they are: {', '.join(self.usable) or 'none'}"])
 
 
@@ -89,7 +98,9 @@ def check_tokenizer(folder: Path, name: str, max_length: int | None = None) -> T
         for config in manifest.configs
         if config not in ("trajectories", "audit")
     }
-    usable = [config for config, report in configs.items() if not report.faults and not report.cut_off]
+    usable = [
+        config for config, report in configs.items() if not report.faults and not report.cut_off
+    ]
     return TokenizerReport(name, limit, configs, usable)
 
 
@@ -105,7 +116,9 @@ def _load_tokenizer(name: str) -> Any:
             f"{name}: no tokenizer could be loaded from a folder or a Hub model of that name: {_first_line(error)}"
         ) from None
     if not tokenizer.chat_template:
-        raise InputError(f"{name}: the tokenizer has no chat template; name the model's instruct version")
+        raise InputError(
+            f"{name}: the tokenizer has no chat template; name the model's instruct version"
+        )
     return tokenizer
 
 
@@ -123,10 +136,19 @@ def _chats(folder: Path, manifest: Manifest, config: str) -> Iterator[_Chat]:
                     if isinstance(value, list)
                 }
                 if "prompt" in lists:
-                    replies = [reply for key in ("completion", "chosen", "rejected") for reply in lists.get(key, [])]
+                    replies = [
+                        reply
+                        for key in ("completion", "chosen", "rejected")
+                        for reply in lists.get(key, [])
+                    ]
                     yield _Chat(row["id"], lists["prompt"], replies, lists.get("tools"))
                 else:
-                    yield _Chat(row["id"], lists["messages"][:-1], lists["messages"][-1:], lists.get("tools"))
+                    yield _Chat(
+                        row["id"],
+                        lists["messages"][:-1],
+                        lists["messages"][-1:],
+                        lists.get("tools"),
+                    )
 
 
 def _check_config(tokenizer: Any, chats: Iterator[_Chat], limit: int) -> ConfigReport:
@@ -166,7 +188,9 @@ def _render(tokenizer: Any, chat: _Chat) -> tuple[int | None, set[str], set[str]
     """The row's length in tokens, its faults and its notes."""
 
     def render(messages: list[Message], **options: bool) -> str:
-        return tokenizer.apply_chat_template(messages, tools=chat.tools or None, tokenize=False, **options)
+        return tokenizer.apply_chat_template(
+            messages, tools=chat.tools or None, tokenize=False, **options
+        )
 
     def encode(text: str) -> list[int]:
         return tokenizer.encode(text, add_special_tokens=False, verbose=False)
@@ -186,14 +210,18 @@ def _render(tokenizer: Any, chat: _Chat) -> tuple[int | None, set[str], set[str]
         if any(tool["function"]["name"] not in before for tool in chat.tools or ()):
             faults.add("the template silently drops the tool schemas")
         if not text.startswith(opening):
-            notes.add("the model is prompted with other text than comes before the reply in training")
+            notes.add(
+                "the model is prompted with other text than comes before the reply in training"
+            )
         learned = tokenizer.decode(encode(after), clean_up_tokenization_spaces=False)
         if lost := _lost(reply, after):
             faults.add(f"the template silently {lost}")
         elif lost := _lost(reply, learned):
             faults.add(f"the tokenizer {lost}")
         elif _reordered(reply, after):
-            notes.add("the template reorders the arguments, so the claimed value may come before its operands")
+            notes.add(
+                "the template reorders the arguments, so the claimed value may come before its operands"
+            )
     return max(len(encode(text)) for text in texts), faults, notes
 
 
@@ -206,7 +234,9 @@ def _lost(reply: Message, text: str) -> str | None:
     # Templates spell a call as JSON, XML or Python, but in each an argument's values follow its name.
     for name, value in call["arguments"].items():
         rest = iter(words)
-        if not all(word in rest for word in _words(f"{name} {json.dumps(value, ensure_ascii=False)}")):
+        if not all(
+            word in rest for word in _words(f"{name} {json.dumps(value, ensure_ascii=False)}")
+        ):
             return "drops or alters the call's values"
     return None
 

@@ -37,8 +37,16 @@ def parse_prompt(content: bytes, name: str = "prompt") -> Prompt:
         raise InputError(
             f"{name}: a prompt is TOML with system, user (holding {{grounding}}, then {{claim}}) and tools: {error}"
         ) from None
-    return Prompt(content, sha256(content).hexdigest(), system, tools, (f"{system}\n\n{before}", between, after))
+    return Prompt(
+        content,
+        sha256(content).hexdigest(),
+        system,
+        tools,
+        (f"{system}\n\n{before}", between, after),
+    )
 
 
 def packaged_prompt(name: str) -> Prompt:
-    return parse_prompt(files(__name__.rpartition(".")[0]).joinpath(f"{name}.toml").read_bytes(), name)
+    return parse_prompt(
+        files(__name__.rpartition(".")[0]).joinpath(f"{name}.toml").read_bytes(), name
+    )

@@ -10,7 +10,14 @@ from ..source.schema import Argument, Tool
 from .selector import Prompt, packaged_prompt, parse_prompt
 
 #: The reasons to defer that every toolset has, in the order in which they apply.
-REASONS = ("partial_claim", "multi_call", "entity_field", "other_relation", "missing_evidence", "undefined_result")
+REASONS = (
+    "partial_claim",
+    "multi_call",
+    "entity_field",
+    "other_relation",
+    "missing_evidence",
+    "undefined_result",
+)
 
 _SECTIONS = """\
 TOOLS
@@ -33,7 +40,10 @@ _RULES = {
         "Numbers are strings of plain decimals",
         ', as printed but without separators or symbols: $1,234.50 is "1234.50" and (1,234) is "-1234".',
     ),
-    "date": ("Dates are strings", ' in the form YYYY-MM-DD, however they are printed: 3 May 2021 is "2021-05-03".'),
+    "date": (
+        "Dates are strings",
+        ' in the form YYYY-MM-DD, however they are printed: 3 May 2021 is "2021-05-03".',
+    ),
     "text": ("Names are strings", ", exactly as printed."),
     "places": ("decimal_places is an integer", ": how many decimals the claim writes."),
     "mask": (
@@ -67,19 +77,29 @@ def write_prompt(
     fields = {
         "system": system + "\n",
         "user": tomllib.loads(model.content.decode())["user"],
-        "tools": "[\n" + ",\n".join(f"  {json.dumps(schema, ensure_ascii=False)}" for schema in schemas) + "\n]\n",
+        "tools": "[\n"
+        + ",\n".join(f"  {json.dumps(schema, ensure_ascii=False)}" for schema in schemas)
+        + "\n]\n",
     }
     header = f"# The {size} selector contract of the toolset {title}. Releases pin this file's SHA-256.\n"
-    return parse_prompt((header + "".join(f"\n{key} = {_toml(text)}\n" for key, text in fields.items())).encode())
+    return parse_prompt(
+        (header + "".join(f"\n{key} = {_toml(text)}\n" for key, text in fields.items())).encode()
+    )
 
 
 def _full_text(
-    system: str, tools: Sequence[Tool], rules: Sequence[str], added: Mapping[str, str], dropped: Collection[str]
+    system: str,
+    tools: Sequence[Tool],
+    rules: Sequence[str],
+    added: Mapping[str, str],
+    dropped: Collection[str],
 ) -> str:
     listing = ""
     for tool in tools:
         listing += f"\n{tool.name}\n- {', '.join(tool.arguments)}: {tool.description}"
-        listing += "".join(f"\n  {name}: {argument.description}" for name, argument in tool.arguments.items())
+        listing += "".join(
+            f"\n  {name}: {argument.description}" for name, argument in tool.arguments.items()
+        )
     system = system.replace("\n\nARGUMENTS\n", f"{listing}\n\nARGUMENTS\n", 1)
     kinds = {kind: name for tool in tools for name, kind in tool.kinds.items()}
     general = [
@@ -87,7 +107,9 @@ def _full_text(
         for kind, (opening, rest) in _RULES.items()
         if (kind in kinds or f"{kind}s" in kinds) and opening not in system
     ]
-    system = system.replace("\n\nDEFERRING\n", "".join(f"\n- {r}" for r in (*general, *rules)) + "\n\nDEFERRING\n", 1)
+    system = system.replace(
+        "\n\nDEFERRING\n", "".join(f"\n- {r}" for r in (*general, *rules)) + "\n\nDEFERRING\n", 1
+    )
     for name in dropped:
         system = re.sub(rf"\n- {name}: .*", "", system)
     own = "".join(f"\n- {name}: {meaning}" for name, meaning in added.items())
@@ -96,7 +118,12 @@ def _full_text(
 
 def _schema(tool: Tool) -> dict[str, Any]:
     properties = {name: _property(argument) for name, argument in tool.arguments.items()}
-    parameters = {"type": "object", "properties": properties, "required": [*properties], "additionalProperties": False}
+    parameters = {
+        "type": "object",
+        "properties": properties,
+        "required": [*properties],
+        "additionalProperties": False,
+    }
     return {
         "type": "function",
         "function": {"name": tool.name, "description": tool.description, "parameters": parameters},
@@ -108,9 +135,16 @@ def _property(argument: Argument) -> dict[str, Any]:
     if argument.kind in ("date", "dates"):
         item["format"] = "date"
     many = argument.kind in ("numbers", "dates", "texts", "mask")
-    return {**({"type": "array", "items": item} if many else item), "description": argument.description}
+    return {
+        **({"type": "array", "items": item} if many else item),
+        "description": argument.description,
+    }
 
 
 def _toml(text: str) -> str:
     literal = "'''" not in text and text.replace("\n", "").isprintable()
-    return f"'''\n{text}'''" if literal else json.dumps(text, ensure_ascii=False).replace("\x7f", "\\u007f")
+    return (
+        f"'''\n{text}'''"
+        if literal
+        else json.dumps(text, ensure_ascii=False).replace("\x7f", "\\u007f")
+    )

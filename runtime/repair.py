@@ -65,7 +65,9 @@ class Shape:
         if absent := [name for name in self.frozen if name not in fields]:
             return "invalid_proposal", f"the payload lacks {', '.join(absent)}"
         for name, validator in self._validators.items():
-            if fields.get(name) is not None and (error := next(validator.iter_errors(fields[name]), None)):
+            if fields.get(name) is not None and (
+                error := next(validator.iter_errors(fields[name]), None)
+            ):
                 return "invalid_declaration", f"{name}: {error.message[:200]}"
         conflict = self.contradiction(fields)
         return ("contradiction", conflict) if conflict else None
@@ -83,7 +85,9 @@ class Settled(Struct):
 
 
 def repair_proposals(
-    shape: Shape, proposals: Sequence[tuple[str, str]], ask: Callable[[list[Request]], Sequence[Reply]]
+    shape: Shape,
+    proposals: Sequence[tuple[str, str]],
+    ask: Callable[[list[Request]], Sequence[Reply]],
 ) -> list[Settled]:
     """Settle each (raw input, proposal as the model wrote it). `ask` gets at most one request for each, all at once."""
     settled: list[Settled] = []
@@ -99,11 +103,17 @@ def repair_proposals(
         fault = shape.fault(fields)
         settled.append(Settled(None, *fault) if fault else Settled(fields))
         if not fault and (missing := shape.missing(fields)):
-            schemas = "\n".join(f"{name}: {canonical_json(shape.declarations[name])}" for name in missing)
-            content = _REQUEST.format(raw_input=raw_input, proposal=text, schemas=schemas, names=", ".join(missing))
+            schemas = "\n".join(
+                f"{name}: {canonical_json(shape.declarations[name])}" for name in missing
+            )
+            content = _REQUEST.format(
+                raw_input=raw_input, proposal=text, schemas=schemas, names=", ".join(missing)
+            )
             waiting[index] = spelled
             requests.append([{"role": "user", "content": content}])
-    for (index, spelled), reply in zip(waiting.items(), ask(requests) if requests else (), strict=True):
+    for (index, spelled), reply in zip(
+        waiting.items(), ask(requests) if requests else (), strict=True
+    ):
         settled[index] = _merge(shape, spelled, reply)
         settled[index].repair = reply
     return settled
@@ -118,7 +128,9 @@ def spelled_fields(text: str) -> dict[str, Raw]:
     if form.status != "passed":
         raise ValueError(form.reason)
     try:
-        return msgspec.json.decode(msgspec.json.format(strip_fence(text), indent=-1), type=dict[str, Raw])
+        return msgspec.json.decode(
+            msgspec.json.format(strip_fence(text), indent=-1), type=dict[str, Raw]
+        )
     except msgspec.DecodeError as error:
         raise ValueError(str(error)) from None
 
@@ -137,8 +149,12 @@ def _merge(shape: Shape, original: dict[str, Raw], reply: Reply) -> Settled:
     except ValueError as error:
         return Settled(None, "repair_unparsable", str(error))
     missing = shape.missing(_values(original))
-    if touched := [name for name, raw in offered.items() if name not in missing and raw != original.get(name)]:
-        return Settled(None, "repair_overreach", f"the repair changes or adds {', '.join(touched)[:200]}")
+    if touched := [
+        name for name, raw in offered.items() if name not in missing and raw != original.get(name)
+    ]:
+        return Settled(
+            None, "repair_overreach", f"the repair changes or adds {', '.join(touched)[:200]}"
+        )
     fields = _values(original | offered)
     if fault := shape.fault(fields):
         return Settled(None, *fault)

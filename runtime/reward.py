@@ -10,9 +10,9 @@ from ..manifest.stored import read_split
 from ..manifest.toolsets import toolset_for
 from ..prompt.chat import Message
 from ..validators.contract import Contract
-from .cases import case_from_row
+from .evaluation.cases import case_from_row
+from .evaluation.scoring import Score, score_reply
 from .models import Reply
-from .scoring import Score, score_reply
 
 Completion = str | list[Message]
 
@@ -24,13 +24,22 @@ def make_reward(release: str | Path, toolset: str | None = None) -> Callable[...
     """
     with open_release(str(release)) as folder:
         contract = toolset_for(read_manifest(folder).registry_sha256, toolset).contract
-        cases = {row.id: case_from_row(row) for split in ("train", "validation") for row in read_split(folder, split)}
+        cases = {
+            row.id: case_from_row(row)
+            for split in ("train", "validation")
+            for row in read_split(folder, split)
+        }
 
-    def selector_reward(completions: Sequence[Completion], id: Sequence[str], **_: Any) -> list[float]:
+    def selector_reward(
+        completions: Sequence[Completion], id: Sequence[str], **_: Any
+    ) -> list[float]:
         if foreign := [row for row in id if row not in cases]:
             raise ValueError(f"{foreign[0]} is not a train or validation row of {release}")
         pairs = zip(id, completions, strict=True)
-        return [_reward(score_reply(cases[row], _reply(completion), contract), contract) for row, completion in pairs]
+        return [
+            _reward(score_reply(cases[row], _reply(completion), contract), contract)
+            for row, completion in pairs
+        ]
 
     return selector_reward
 
@@ -50,7 +59,9 @@ def _reward(score: Score, contract: Contract) -> float:
         return -1.0
     # Another mask may be as right as the target's, but a call about another claimed value is not.
     target = score.case.call
-    if score.exact or (score.decided and target and score.decision.result == contract.execute(target.as_dict())):
+    if score.exact or (
+        score.decided and target and score.decision.result == contract.execute(target.as_dict())
+    ):
         return 1.0
     if not score.parsed:
         return -0.5

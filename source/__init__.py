@@ -3,7 +3,7 @@
 from .canonical import canonical_json
 from .deterministic_tools import TOOL_FUNCTIONS, execute_tool_call
 from .errors import CheckError, InputError
-from .numbers import Number, read_numbers
+from .text.numbers import Number, read_numbers
 from .trajectory import Call, Trajectory
 
 __all__ = [

@@ -73,5 +73,9 @@ def _nested_too_deeply(value: object) -> bool:
         containers = [item for item in level if isinstance(item, dict | list)]
         if not containers:
             return False
-        level = [child for item in containers for child in (item.values() if isinstance(item, dict) else item)]
+        level = [
+            child
+            for item in containers
+            for child in (item.values() if isinstance(item, dict) else item)
+        ]
     return True

@@ -15,13 +15,19 @@ def read_lines(path: str | Path) -> Iterator[tuple[str, str]]:
     name = "<stdin>" if piped else str(path)
     try:
         with nullcontext(sys.stdin.buffer) if piped else open(path, "rb") as stream:
-            for number, raw in enumerate(iter(lambda: stream.readline(MAX_JSON_CHARACTERS + 1), b""), 1):
+            for number, raw in enumerate(
+                iter(lambda: stream.readline(MAX_JSON_CHARACTERS + 1), b""), 1
+            ):
                 if len(raw) > MAX_JSON_CHARACTERS:
-                    raise InputError(f"{name}:{number}: the line is longer than {MAX_JSON_CHARACTERS:,} bytes")
+                    raise InputError(
+                        f"{name}:{number}: the line is longer than {MAX_JSON_CHARACTERS:,} bytes"
+                    )
                 try:
                     text = raw.decode("utf-8-sig").strip()
                 except UnicodeDecodeError:
-                    raise InputError(f"{name}:{number}: not UTF-8 text; save the file as UTF-8") from None
+                    raise InputError(
+                        f"{name}:{number}: not UTF-8 text; save the file as UTF-8"
+                    ) from None
                 if text:
                     yield f"{name}:{number}", text
     except OSError as error:

@@ -22,7 +22,9 @@ from .usercode import describe, place_of
 _HEADER = """\
 # The registry of the toolset {name}. It needs only the standard library: call execute_tool_call(call).
 # It was assembled from that toolset's source, and its identity is the SHA-256 of its bytes."""
-_UNSTEADY_MODULES = frozenset(("random", "secrets", "time", "uuid", "os", "socket", "subprocess", "urllib", "http"))
+_UNSTEADY_MODULES = frozenset(
+    ("random", "secrets", "time", "uuid", "os", "socket", "subprocess", "urllib", "http")
+)
 _UNSTEADY_NAMES = frozenset(("today", "now", "utcnow", "hash", "id", "open", "input"))
 
 
@@ -44,12 +46,17 @@ class Registry(NamedTuple):
 def assemble_registry(name: str, base: bytes, tools: Sequence[Tool]) -> Registry:
     """The registry of `base`, if there is one, with these tools added."""
     here = Path(__file__).parent
-    frame = _needed(_pieces((here / "declared_tools.py").read_bytes(), "tooldefer"), ["register_tool"])
+    frame = _needed(
+        _pieces((here / "declared_tools.py").read_bytes(), "tooldefer"), ["register_tool"]
+    )
     borrowed = [name for piece in frame if piece.text.startswith("from .") for name in piece.names]
     frame = [piece for piece in frame if not piece.text.startswith("from .")]
     core = _pieces(base or (here / "deterministic_tools.py").read_bytes(), "tooldefer")
     if not base:
-        core = [p._replace(text="TOOL_FUNCTIONS = {}") if "TOOL_FUNCTIONS" in p.names else p for p in core]
+        core = [
+            p._replace(text="TOOL_FUNCTIONS = {}") if "TOOL_FUNCTIONS" in p.names else p
+            for p in core
+        ]
         core = _needed(core, [*borrowed, "execute_tool_call"])
 
     own: list[Piece] = []
@@ -77,7 +84,9 @@ def assemble_registry(name: str, base: bytes, tools: Sequence[Tool]) -> Registry
     try:
         exec(compile(text + "\n", "<registry>", "exec"), namespace)
     except Exception as error:
-        raise InputError(f"the tools of {name} do not run apart from their file: {describe(error)}") from None
+        raise InputError(
+            f"the tools of {name} do not run apart from their file: {describe(error)}"
+        ) from None
     return Registry(f"{text}\n".encode(), namespace["execute_tool_call"], unsteady)
 
 
@@ -89,7 +98,9 @@ def _of_tool(tool: Tool) -> list[Piece]:
     function = inspect.unwrap(tool.function)
     path = Path(function.__code__.co_filename)
     if function.__qualname__ != tool.name or not path.is_file():
-        raise InputError(f"{place_of(function)}: tool {tool.name} must be a def at the top level of a file")
+        raise InputError(
+            f"{place_of(function)}: tool {tool.name} must be a def at the top level of a file"
+        )
     pieces = _needed(_pieces(path.read_bytes(), str(path)), [tool.name])
     for piece in pieces:
         for module in _modules(piece):
@@ -107,23 +118,46 @@ def _pieces(content: bytes, path: str) -> list[Piece]:
     for node in ast.parse(source).body:
         place = f"{path}:{node.lineno}"
         if isinstance(node, ast.Import | ast.ImportFrom):
-            opening = f"from {'.' * node.level}{node.module or ''} " if isinstance(node, ast.ImportFrom) else ""
+            opening = (
+                f"from {'.' * node.level}{node.module or ''} "
+                if isinstance(node, ast.ImportFrom)
+                else ""
+            )
             for alias in node.names:
-                text = f"{opening}import {alias.name}" + (f" as {alias.asname}" if alias.asname else "")
-                pieces.append(Piece(text, frozenset([alias.asname or alias.name.partition(".")[0]]), place))
+                text = f"{opening}import {alias.name}" + (
+                    f" as {alias.asname}" if alias.asname else ""
+                )
+                pieces.append(
+                    Piece(text, frozenset([alias.asname or alias.name.partition(".")[0]]), place)
+                )
         elif isinstance(node, ast.FunctionDef | ast.ClassDef):
-            kept = [d for d in node.decorator_list if getattr(getattr(d, "func", None), "attr", "") != "tool"]
+            kept = [
+                d
+                for d in node.decorator_list
+                if getattr(getattr(d, "func", None), "attr", "") != "tool"
+            ]
             decorators = [f"@{ast.get_source_segment(source, decorator)}" for decorator in kept]
             text = "\n".join([*decorators, *lines[node.lineno - 1 : node.end_lineno]])
             pieces.append(Piece(text, frozenset([node.name]), place))
         else:
-            pieces.append(Piece("\n".join(lines[node.lineno - 1 : node.end_lineno]), frozenset(_changed(node)), place))
+            pieces.append(
+                Piece(
+                    "\n".join(lines[node.lineno - 1 : node.end_lineno]),
+                    frozenset(_changed(node)),
+                    place,
+                )
+            )
     return pieces
 
 
 def _changed(statement: ast.stmt) -> Iterator[str]:
     """The names that a statement binds, or changes as `TABLE[key] = 1` and `DAYS.add(day)` do."""
-    inner = {id(name) for n in ast.walk(statement) if isinstance(n, ast.comprehension) for name in ast.walk(n.target)}
+    inner = {
+        id(name)
+        for n in ast.walk(statement)
+        if isinstance(n, ast.comprehension)
+        for name in ast.walk(n.target)
+    }
     for node in ast.walk(statement):
         if isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
             target = getattr(node.value.func, "value", None)
@@ -138,7 +172,9 @@ def _changed(statement: ast.stmt) -> Iterator[str]:
 def _globals(piece: Piece) -> set[str]:
     names, tables = set[str](), [symtable.symtable(piece.text, piece.place, "exec")]
     for table in tables:
-        names.update(s.get_name() for s in table.get_symbols() if s.is_global() and s.is_referenced())
+        names.update(
+            s.get_name() for s in table.get_symbols() if s.is_global() and s.is_referenced()
+        )
         tables += table.get_children()
     return names
 
@@ -165,7 +201,9 @@ def _doubts(piece: Piece) -> list[str]:
         for n in ast.walk(ast.parse(piece.text))
         if isinstance(n, ast.Call) and isinstance(n.func, ast.Attribute)
     ]
-    names = _UNSTEADY_MODULES.intersection(_modules(piece)) | _UNSTEADY_NAMES.intersection([*methods, *_globals(piece)])
+    names = _UNSTEADY_MODULES.intersection(_modules(piece)) | _UNSTEADY_NAMES.intersection(
+        [*methods, *_globals(piece)]
+    )
     return [f"it uses {name} at {piece.place}" for name in sorted(names)]
 
 
@@ -177,4 +215,6 @@ def _check_names(ours: list[Piece], own: list[Piece]) -> None:
         others = [*ours, *(other for other in own if not other.place.startswith(file))]
         taken = used.union(*(other.names for other in others if other.text != piece.text))
         for name in sorted(piece.names & taken):
-            raise InputError(f"{piece.place}: the registry already uses the name {name}, so give yours another")
+            raise InputError(
+                f"{piece.place}: the registry already uses the name {name}, so give yours another"
+            )

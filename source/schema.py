@@ -57,11 +57,17 @@ class Tool:
     @property
     def kinds(self) -> dict[str, str]:
         """As a call has them, where a change is a number like any other."""
-        return {name: "number" if given.kind == "change" else given.kind for name, given in self.arguments.items()}
+        return {
+            name: "number" if given.kind == "change" else given.kind
+            for name, given in self.arguments.items()
+        }
 
     @property
     def roles(self) -> dict[str, Role]:
-        return {name: _ROLES.get(given.kind) or _role(name, given.kind) for name, given in self.arguments.items()}
+        return {
+            name: _ROLES.get(given.kind) or _role(name, given.kind)
+            for name, given in self.arguments.items()
+        }
 
 
 def _role(name: str, kind: Kind) -> Role:
@@ -116,7 +122,9 @@ class Declaration:
 
 def check_tool(tool: Tool) -> None:
     if fault := _fault(tool):
-        raise InputError(f"{place_of(tool.function)}: tool {tool.name} of family {tool.family} {fault}")
+        raise InputError(
+            f"{place_of(tool.function)}: tool {tool.name} of family {tool.family} {fault}"
+        )
 
 
 def _fault(tool: Tool) -> str | None:
@@ -130,12 +138,18 @@ def _fault(tool: Tool) -> str | None:
     names, claimed = list(tool.arguments), tool.kinds.get("claimed")
     if claimed not in ("number", "date", "text") or not tool.operands:
         return "needs an operand, and the argument claimed: the number, change, date or text that the claim states"
-    if "decimal_places" in names and (claimed != "number" or names.index("decimal_places") < names.index("claimed")):
+    if "decimal_places" in names and (
+        claimed != "number" or names.index("decimal_places") < names.index("claimed")
+    ):
         return "can have decimal_places only after a claimed number"
     for what, function in (("function", tool.function), ("oracle", tool.oracle)):
-        if not callable(function) or set(inspect.signature(function).parameters) != set(tool.operands):
+        if not callable(function) or set(inspect.signature(function).parameters) != set(
+            tool.operands
+        ):
             return f"needs its {what} to take exactly the operands ({', '.join(tool.operands)}) and return the value"
-    if tool.oracle is tool.function or tool.name in getattr(getattr(tool.oracle, "__code__", None), "co_names", ()):
+    if tool.oracle is tool.function or tool.name in getattr(
+        getattr(tool.oracle, "__code__", None), "co_names", ()
+    ):
         return "has an oracle that calls it, which proves nothing: work the value out another way"
     return None
 
@@ -153,4 +167,8 @@ def _argument_fault(name: str, given: object) -> str | None:
     for kind, owner in (("places", "decimal_places"), ("mask", "include")):
         if (name == owner) != (given.kind == kind):
             return f'gives {name} the kind "{given.kind}", but {owner}, and only that, has the kind "{kind}"'
-    return 'can give the kind "change" only to claimed' if given.kind == "change" and name != "claimed" else None
+    return (
+        'can give the kind "change" only to claimed'
+        if given.kind == "change" and name != "claimed"
+        else None
+    )

@@ -6,7 +6,10 @@ from pathlib import Path
 from sysconfig import get_path
 from typing import Any
 
-_OURS = tuple(str(Path(__file__).parent.parent / layer) for layer in ("source", "generators", "validators", "manifest"))
+_OURS = tuple(
+    str(Path(__file__).parent.parent / layer)
+    for layer in ("source", "generators", "validators", "manifest")
+)
 
 
 def place_of(function: Callable[..., Any]) -> str:
@@ -19,7 +22,11 @@ def describe(error: BaseException) -> str:
     if isinstance(error, SyntaxError) and error.filename and error.lineno:
         return f"{error.filename}:{error.lineno}: SyntaxError: {error.msg}"
     frames = traceback.extract_tb(error.__traceback__)
-    theirs = [f for f in frames if not f.filename.startswith((*_OURS, "<")) and not _is_standard(f.filename)]
+    theirs = [
+        f
+        for f in frames
+        if not f.filename.startswith((*_OURS, "<")) and not _is_standard(f.filename)
+    ]
     place = f"{theirs[-1].filename}:{theirs[-1].lineno}: " if theirs else ""
     return f"{place}{type(error).__name__}: {error}"
 

@@ -23,7 +23,9 @@ def imported_layers(file):
     for node in ast.walk(ast.parse(file.read_bytes())):
         if isinstance(node, ast.ImportFrom | ast.Import):
             level, module = getattr(node, "level", 0), getattr(node, "module", None)
-            base = (package[: len(package) - level + 1] if level else []) + (module.split(".") if module else [])
+            base = (package[: len(package) - level + 1] if level else []) + (
+                module.split(".") if module else []
+            )
             for alias in node.names:
                 parts = base + alias.name.split(".")
                 if parts[0] == "tooldefer":
@@ -39,7 +41,9 @@ def test_a_layer_imports_only_those_below_it(layer):
 def test_every_package_is_listed_for_the_wheel():
     listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
     found = [
-        file.parent.relative_to(ROOT).parts for layer in MAY_IMPORT for file in (ROOT / layer).rglob("__init__.py")
+        file.parent.relative_to(ROOT).parts
+        for layer in MAY_IMPORT
+        for file in (ROOT / layer).rglob("__init__.py")
     ]
     assert {".".join(("tooldefer", *parts)) for parts in found} <= set(listed)
 
@@ -50,6 +54,17 @@ def test_quick_commands_import_nothing_heavy(arguments):
         "import sys; from tooldefer.cli.main import main\n"
         f"main({arguments}, standalone_mode=False); print(*sys.modules, file=sys.stderr)"
     )
-    done = subprocess.run([sys.executable, "-c", program], input="", capture_output=True, text=True, check=True)
-    heavy = {"datasets", "huggingface_hub", "jsonschema", "numpy", "pyarrow", "rich", "torch", "tooldefer.generators"}
+    done = subprocess.run(
+        [sys.executable, "-c", program], input="", capture_output=True, text=True, check=True
+    )
+    heavy = {
+        "datasets",
+        "huggingface_hub",
+        "jsonschema",
+        "numpy",
+        "pyarrow",
+        "rich",
+        "torch",
+        "tooldefer.generators",
+    }
     assert "click" in done.stderr.split() and heavy.isdisjoint(done.stderr.split())

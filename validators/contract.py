@@ -60,7 +60,9 @@ class Contract:
 
     @cached_property
     def _by_call(self) -> dict[tuple[str, str | None], Operation]:
-        return {(op.tool, op.family if "operation" in op.roles else None): op for op in self.operations}
+        return {
+            (op.tool, op.family if "operation" in op.roles else None): op for op in self.operations
+        }
 
     def operation_of(self, call: Call) -> Operation | None:
         """The tool family that a call names, if it names one."""

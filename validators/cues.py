@@ -2,12 +2,18 @@
 
 import re
 
-_NEGATION = re.compile(r"\b(?:no|not|cannot|neither|without|missing|lack(?:s|ed)?|omits|absent|invalid)\b")
-_LARGEST = re.compile(r"\b(?:(?:larg|high|bigg|great|dear|costli)e(?:r|st)\b|most|more|exceed|top(?:s|ped)?\b|maxim)")
+_NEGATION = re.compile(
+    r"\b(?:no|not|cannot|neither|without|missing|lack(?:s|ed)?|omits|absent|invalid)\b"
+)
+_LARGEST = re.compile(
+    r"\b(?:(?:larg|high|bigg|great|dear|costli)e(?:r|st)\b|most|more|exceed|top(?:s|ped)?\b|maxim)"
+)
 _SMALLEST = re.compile(r"\b(?:(?:small|low|cheap)e(?:r|st)\b|least|less|below|bottom|minim)")
 _RATES = re.compile(r"rate|conver|currenc|exchange|translat")
 _NOT_A_SUM = re.compile(r"\b(?:averag\w+|mean|difference|change|ratio)\b")
-_SUM = re.compile(r"total|\bsum|combin|together|\badd|\ball\b|cumulat|aggregat|\bplus\b|between them|taken as")
+_SUM = re.compile(
+    r"total|\bsum|combin|together|\badd|\ball\b|cumulat|aggregat|\bplus\b|between them|taken as"
+)
 
 
 def denies(claim: str) -> bool:

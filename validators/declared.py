@@ -10,10 +10,10 @@ from typing import Any
 
 from ..prompt.selector import Prompt
 from ..prompt.writing import REASONS, write_prompt
-from ..source.dates import read_date
-from ..source.numbers import read_numbers
 from ..source.registry import Registry
 from ..source.schema import Declaration, Function, Tool, Twin
+from ..source.text.dates import read_date
+from ..source.text.numbers import read_numbers
 from ..source.usercode import describe, place_of
 from .contract import Contract, Operation, Relation
 from .oracle import exact, rounds_to
@@ -21,7 +21,12 @@ from .reading import Fault, Reading
 from .relations import RELATIONS, Test, bounds, states
 from .v1 import V1
 
-_DECODERS: dict[str, Callable[[Any], Any]] = {"number": exact, "date": date.fromisoformat, "text": str, "mask": bool}
+_DECODERS: dict[str, Callable[[Any], Any]] = {
+    "number": exact,
+    "date": date.fromisoformat,
+    "text": str,
+    "mask": bool,
+}
 
 
 def prompts_of(declared: Declaration) -> dict[str, Prompt]:
@@ -33,14 +38,27 @@ def prompts_of(declared: Declaration) -> dict[str, Prompt]:
     }
 
 
-def contract_of(declared: Declaration, registry: Registry, prompts: Mapping[str, Prompt]) -> Contract:
+def contract_of(
+    declared: Declaration, registry: Registry, prompts: Mapping[str, Prompt]
+) -> Contract:
     base, dropped = V1 if declared.extends_v1 else None, declared.dropped
-    relations = {name: kept for name, kept in (base.relations if base else {}).items() if kept.reason not in dropped}
-    relations |= {"absent": RELATIONS["absent"], "stated": Relation("entity_field", _agrees("claimed"))}
+    relations = {
+        name: kept
+        for name, kept in (base.relations if base else {}).items()
+        if kept.reason not in dropped
+    }
+    relations |= {
+        "absent": RELATIONS["absent"],
+        "stated": Relation("entity_field", _agrees("claimed")),
+    }
     for tool in declared.tools:
         relations |= _derived_relations(tool)
-    relations |= {c.relation: _twin_relation(c.target) for c in declared.claims if isinstance(c.target, Twin)}
-    has_dates = any(kind.startswith("date") for tool in declared.tools for kind in tool.kinds.values())
+    relations |= {
+        c.relation: _twin_relation(c.target) for c in declared.claims if isinstance(c.target, Twin)
+    }
+    has_dates = any(
+        kind.startswith("date") for tool in declared.tools for kind in tool.kinds.values()
+    )
     return Contract(
         declared.name,
         registry.content,
@@ -70,14 +88,18 @@ def _operation(tool: Tool) -> Operation:
 
     def oracle(call: Mapping[str, Any]) -> bool:
         operands = {
-            name: [decode(item) for item in call[name]] if isinstance(call[name], list) else decode(call[name])
+            name: [decode(item) for item in call[name]]
+            if isinstance(call[name], list)
+            else decode(call[name])
             for name, decode in decoders.items()
         }
         actual = _ask(tool.oracle, operands)
         if kinds["claimed"] != "number":
             return str(actual).casefold() == call["claimed"].casefold()
         if "decimal_places" in call:
-            return rounds_to(_number(actual, tool.oracle), exact(call["claimed"]), call["decimal_places"])
+            return rounds_to(
+                _number(actual, tool.oracle), exact(call["claimed"]), call["decimal_places"]
+            )
         return _number(actual, tool.oracle) == exact(call["claimed"])
 
     return Operation(tool.family, tool.name, tool.roles, oracle, tool.cue)
@@ -93,22 +115,34 @@ def _derived_relations(tool: Tool) -> dict[str, Relation]:
 
     explain = partial(_explain, tool.oracle, kinds)
     return {
-        f"{tool.name}.bound": Relation("other_relation", bounds(formula, change=tool.signed), explain),
-        f"{tool.name}.and_fact": Relation("partial_claim", lambda reading: head(reading) & tail(reading), explain),
+        f"{tool.name}.bound": Relation(
+            "other_relation", bounds(formula, change=tool.signed), explain
+        ),
+        f"{tool.name}.and_fact": Relation(
+            "partial_claim", lambda reading: head(reading) & tail(reading), explain
+        ),
     }
 
 
 def _twin_relation(twin: Twin) -> Relation:
-    kinds = {name: "mask" if name == "include" else "" for name in inspect.signature(twin.oracle).parameters}
+    kinds = {
+        name: "mask" if name == "include" else ""
+        for name in inspect.signature(twin.oracle).parameters
+    }
 
     def undefined(reading: Reading) -> bool:
-        if _ask(twin.oracle, _operands(reading, kinds), undefined=(ValueError, ArithmeticError)) is not None:
+        if (
+            _ask(twin.oracle, _operands(reading, kinds), undefined=(ValueError, ArithmeticError))
+            is not None
+        ):
             raise Fault("the claim is deferred as undefined, but its oracle gives a result")
         return False
 
     if twin.reason == "undefined_result":
         return Relation(twin.reason, undefined)
-    return Relation(twin.reason, _gives(twin.oracle, kinds, twin.signed), partial(_explain, twin.oracle, kinds))
+    return Relation(
+        twin.reason, _gives(twin.oracle, kinds, twin.signed), partial(_explain, twin.oracle, kinds)
+    )
 
 
 def _explain(oracle: Function, kinds: Mapping[str, str], reading: Reading) -> str:
@@ -121,7 +155,11 @@ def _explain(oracle: Function, kinds: Mapping[str, str], reading: Reading) -> st
 def _shown(value: object) -> str:
     if isinstance(value, list):
         return f"[{', '.join(map(_shown, value))}]"
-    return str(Context(prec=12).divide(value.numerator, value.denominator) if isinstance(value, Fraction) else value)
+    return str(
+        Context(prec=12).divide(value.numerator, value.denominator)
+        if isinstance(value, Fraction)
+        else value
+    )
 
 
 def _gives(oracle: Function, kinds: Mapping[str, str], signed: bool) -> Test:
@@ -163,7 +201,9 @@ def _operands(reading: Reading, kinds: Mapping[str, str]) -> dict[str, Any]:
     return operands
 
 
-def _read(reading: Reading, name: str, kind: str, field: str = "grounding") -> Fraction | date | str:
+def _read(
+    reading: Reading, name: str, kind: str, field: str = "grounding"
+) -> Fraction | date | str:
     """A piece of evidence as its kind of value; without a kind, as what it looks like."""
     text, span = reading.locate(name, field)
     shown = text[span.start : span.end]
@@ -178,7 +218,9 @@ def _is_number(shown: str) -> bool:
     return not any(map(str.isalnum, rest)) and not shown.isalpha()
 
 
-def _ask(oracle: Function, operands: Mapping[str, Any], undefined: tuple[type[Exception], ...] = ()) -> Any:
+def _ask(
+    oracle: Function, operands: Mapping[str, Any], undefined: tuple[type[Exception], ...] = ()
+) -> Any:
     try:
         return oracle(**operands)
     except undefined:
@@ -189,5 +231,7 @@ def _ask(oracle: Function, operands: Mapping[str, Any], undefined: tuple[type[Ex
 
 def _number(value: object, oracle: Function) -> Fraction:
     if not isinstance(value, int | Fraction | Decimal):
-        raise Fault(f"{place_of(oracle)}: the oracle returns {value!r}, not an int, a Fraction or a Decimal")
+        raise Fault(
+            f"{place_of(oracle)}: the oracle returns {value!r}, not an int, a Fraction or a Decimal"
+        )
     return Fraction(value)

@@ -13,7 +13,9 @@ Arguments = Mapping[str, Any]
 @lru_cache(maxsize=256)
 def exact(text: str) -> Fraction:
     whole, _, decimals = text.partition(".")
-    return Fraction(int(whole + decimals), 10 ** len(decimals)) if decimals else Fraction(int(whole))
+    return (
+        Fraction(int(whole + decimals), 10 ** len(decimals)) if decimals else Fraction(int(whole))
+    )
 
 
 def total_of(values: Sequence[Fraction]) -> Fraction:
@@ -42,7 +44,10 @@ def _rounds_to_claim(actual: Fraction, call: Arguments) -> bool:
 
 
 def _converted(call: Arguments) -> list[Fraction]:
-    return [product(amount, rate) for amount, rate in zip(call["amounts"], call["multipliers"], strict=True)]
+    return [
+        product(amount, rate)
+        for amount, rate in zip(call["amounts"], call["multipliers"], strict=True)
+    ]
 
 
 def ratio_percent(call: Arguments) -> bool:
@@ -62,7 +67,9 @@ def count(call: Arguments) -> bool:
 
 
 def masked_sum(call: Arguments) -> bool:
-    included = [exact(value) for value, on in zip(call["values"], call["include"], strict=True) if on]
+    included = [
+        exact(value) for value, on in zip(call["values"], call["include"], strict=True) if on
+    ]
     return total_of(included) == exact(call["claimed"])
 
 

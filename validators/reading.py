@@ -8,10 +8,10 @@ from itertools import takewhile
 from msgspec import Struct
 
 from ..source.deterministic_tools import MAX_ITEMS
-from ..source.direction import words_a_fall
-from ..source.number_words import SCALE_WORDS
-from ..source.numbers import read_numbers
-from ..source.qualifiers import Qualifier, qualifier_before
+from ..source.text.direction import words_a_fall
+from ..source.text.number_words import SCALE_WORDS
+from ..source.text.numbers import read_numbers
+from ..source.text.qualifiers import Qualifier, qualifier_before
 from ..source.trajectory import Evidence, Trajectory
 from .oracle import exact
 
@@ -22,7 +22,9 @@ _USUAL = re.compile(
 )
 _NIL = re.compile(r"[$€£]?\s*(?:[-–—−]{1,2}|nil)", re.IGNORECASE)
 _UNIT = re.compile(r"(thousand|000|k$)|(million|m$|mn|mm)|(billion|bn|b$)", re.IGNORECASE)
-_BOUND_WORDS = re.compile(r"(?:(?:no )?(?:more|less|fewer) than|at least|at most|up to|over|under|above|below) $")
+_BOUND_WORDS = re.compile(
+    r"(?:(?:no )?(?:more|less|fewer) than|at least|at most|up to|over|under|above|below) $"
+)
 _CONTEXT = 24
 
 
@@ -37,7 +39,9 @@ class Printed(Struct, frozen=True, gc=False):
 
 
 @lru_cache(maxsize=1)
-def _read_so_far(grounding: str) -> tuple[dict[tuple[int, int], str], dict[tuple[int, int], Printed]]:
+def _read_so_far(
+    grounding: str,
+) -> tuple[dict[tuple[int, int], str], dict[tuple[int, int], Printed]]:
     """The words and the numbers that have been read at spans of a grounding. A group's rows are neighbours."""
     return {}, {}
 
@@ -75,12 +79,16 @@ class Reading:
         if span is None or field != "grounding" or span.field != field:
             return self._printed(argument, field)
         place = span.start, span.end
-        return self._numbers.get(place) or self._numbers.setdefault(place, self._printed(argument, field))
+        return self._numbers.get(place) or self._numbers.setdefault(
+            place, self._printed(argument, field)
+        )
 
     def _text(self, argument: str, field: str) -> str:
         text, span = self.locate(argument, field)
         start, end = span.start, span.end
-        if (text[start].isalnum() and text[start - 1 : start].isalnum()) or text[end : end + 1].isalnum():
+        if (text[start].isalnum() and text[start - 1 : start].isalnum()) or text[
+            end : end + 1
+        ].isalnum():
             raise Fault(f"the evidence for {argument} cuts a word: {text[start:end]!r}")
         return text[start:end]
 
@@ -102,7 +110,9 @@ class Reading:
         """The names of the evidence for a list."""
         names = list(takewhile(self.spans.__contains__, item_names(argument)))
         if not 0 < len(names) <= MAX_ITEMS:
-            raise Fault(f"{argument} has " + (f"more than {MAX_ITEMS} items" if names else "no evidence"))
+            raise Fault(
+                f"{argument} has " + (f"more than {MAX_ITEMS} items" if names else "no evidence")
+            )
         return names
 
     def scale(self, argument: str) -> int:
@@ -133,7 +143,9 @@ class Reading:
         cells = self.items(argument)
         starts = [self.spans[cell].start for cell in cells]
         if len(cells) != length or starts != sorted(set(starts)):
-            raise Fault(f"the evidence for {argument} must be one cell for each of {length} rows, in order")
+            raise Fault(
+                f"the evidence for {argument} must be one cell for each of {length} rows, in order"
+            )
         wanted, relation = self.text("filter", "claim"), self.qualifier("filter")
         if relation in ("", "about") or not re.match(r"[$€£]?[0-9]", wanted):
             wanted = wanted.casefold().replace(",", "")
@@ -147,7 +159,9 @@ class Reading:
         if len(set(currencies)) < 2:
             raise Fault("the amounts are all in one currency")
         rates: list[str] = []
-        for currency, rated, rate in zip(currencies, item_names("rated"), item_names(argument), strict=False):
+        for currency, rated, rate in zip(
+            currencies, item_names("rated"), item_names(argument), strict=False
+        ):
             if rated not in self.spans:
                 if self.grounding.count(currency) > currencies.count(currency):
                     raise Fault(f"{rate} is empty, but the grounding says more of {currency}")
@@ -181,7 +195,9 @@ def _read_slowly(argument: str, text: str, start: int, end: int) -> Printed:
     offset = max(start - _CONTEXT, 0)
     inside = read_numbers(shown)
     around = [
-        n for n in read_numbers(text[offset : end + _CONTEXT]) if n.start + offset < end and n.end + offset > start
+        n
+        for n in read_numbers(text[offset : end + _CONTEXT])
+        if n.start + offset < end and n.end + offset > start
     ]
     if len(inside) != 1 or [number[2:5] for number in around] != [inside[0][2:5]]:
         raise Fault(f"the evidence for {argument} is not one whole number: {shown!r}")

@@ -26,7 +26,11 @@ _DATE = re.compile(
 def _values(reading: Reading, name: str = "values", least: int = 2) -> list[Fraction]:
     values = [reading.value(item) for item in reading.items(name)]
     if name == "values":
-        values = [value for value, included in zip(values, reading.mask(len(values)), strict=True) if included]
+        values = [
+            value
+            for value, included in zip(values, reading.mask(len(values)), strict=True)
+            if included
+        ]
     if len(values) < least:
         raise Fault(f"the evidence for {name} must hold at least {least} numbers")
     return values
@@ -91,7 +95,10 @@ def states(formula: Formula, *, change: bool = False, percent: bool | None = Non
 
     def holds(reading: Reading) -> bool:
         printed = reading.printed("claimed", "claim")
-        if reading.qualifier("claimed") not in ("", "about") or percent not in (None, printed.percent):
+        if reading.qualifier("claimed") not in ("", "about") or percent not in (
+            None,
+            printed.percent,
+        ):
             raise Fault("the claimed value is a bound, or is not in the relation's unit")
         plain = reading.change() if change else printed.plain
         return rounds_to(formula(reading), exact(plain), len(plain.partition(".")[2]))
@@ -101,7 +108,10 @@ def states(formula: Formula, *, change: bool = False, percent: bool | None = Non
 
 def bounds(formula: Formula, *, change: bool = False) -> Test:
     def holds(reading: Reading) -> bool:
-        actual, limit = formula(reading), exact(reading.change()) if change else reading.value("claimed", "claim")
+        actual, limit = (
+            formula(reading),
+            exact(reading.change()) if change else reading.value("claimed", "claim"),
+        )
         # "Fell by more than 5%" bounds the size of a fall, and is false of any rise.
         if change and limit < 0:
             actual, limit = -actual, -limit
@@ -161,13 +171,19 @@ def _status(in_force: bool) -> Test:
     def holds(reading: Reading) -> bool:
         if denies(reading.claim) == in_force:
             raise Fault("the claim's wording has the opposite sense")
-        return (_date(reading, "start") <= _date(reading, "claimed", "claim") <= _date(reading, "end")) == in_force
+        return (
+            _date(reading, "start") <= _date(reading, "claimed", "claim") <= _date(reading, "end")
+        ) == in_force
 
     return holds
 
 
 def _within_rule(reading: Reading) -> bool:
-    return beyond(reading.value("claimed", "claim"), reading.qualifier("limit", "grounding"), reading.value("limit"))
+    return beyond(
+        reading.value("claimed", "claim"),
+        reading.qualifier("limit", "grounding"),
+        reading.value("limit"),
+    )
 
 
 def _absent(reading: Reading) -> bool:
@@ -204,8 +220,12 @@ RELATIONS = {
     "manager": Relation("entity_field", _same),
     "field": Relation("entity_field", _same),
     "figure": Relation("entity_field", _figure),
-    "difference": Relation("absolute_difference", states(lambda r: r.value("new") - r.value("old"), change=True)),
-    "gap": Relation("absolute_difference", states(lambda r: r.value("first") - r.value("second"), percent=False)),
+    "difference": Relation(
+        "absolute_difference", states(lambda r: r.value("new") - r.value("old"), change=True)
+    ),
+    "gap": Relation(
+        "absolute_difference", states(lambda r: r.value("first") - r.value("second"), percent=False)
+    ),
     "mean": Relation("average", states(_mean)),
     "converted_gap": Relation("converted_difference", states(_converted_gap, percent=False)),
     "temperature": Relation("affine_conversion", states(_temperature)),
@@ -218,11 +238,14 @@ RELATIONS = {
         ),
     ),
     "share_of_sum": Relation(
-        "multi_call", states(lambda r: _percent(total_of(_values(r, "part")), r.value("whole")), percent=True)
+        "multi_call",
+        states(lambda r: _percent(total_of(_values(r, "part")), r.value("whole")), percent=True),
     ),
     "converted_share": Relation("multi_call", states(_converted_share, percent=True)),
     "rescaled_sum": Relation("multi_call", _rescaled_sum),
-    "change_and_fact": Relation("partial_claim", and_fact(states(_change, change=True, percent=True))),
+    "change_and_fact": Relation(
+        "partial_claim", and_fact(states(_change, change=True, percent=True))
+    ),
     "share_and_fact": Relation("partial_claim", and_fact(states(_share, percent=True))),
     "sum_and_fact": Relation("partial_claim", and_fact(states(_sum))),
     "total_and_fact": Relation("partial_claim", and_fact(states(_converted_total))),
@@ -231,11 +254,14 @@ RELATIONS = {
     "base_not_positive": Relation("undefined_result", _base_not_positive),
     "higher": Relation("other_relation", lambda r: r.value("first") > r.value("second")),
     "lower": Relation("other_relation", lambda r: r.value("first") < r.value("second")),
-    "highest": Relation("other_relation", lambda r: r.value("named") > max(_values(r, "others", 1))),
+    "highest": Relation(
+        "other_relation", lambda r: r.value("named") > max(_values(r, "others", 1))
+    ),
     "lowest": Relation("other_relation", lambda r: r.value("named") < min(_values(r, "others", 1))),
     "ratio": Relation("other_relation", states(_ratio, percent=False)),
     "percent_less": Relation(
-        "other_relation", states(lambda r: 100 - _percent(r.value("smaller"), r.value("base")), percent=True)
+        "other_relation",
+        states(lambda r: 100 - _percent(r.value("smaller"), r.value("base")), percent=True),
     ),
     "hedged_figure": Relation("other_relation", _hedged_figure),
     "change_bound": Relation("other_relation", bounds(_change, change=True)),

@@ -16,16 +16,23 @@ KINDS: tuple[Kind, ...] = get_args(Kind)
 _VERB = r"\b(?:repl(?:y|ies)|respon(?:d|se)|answer|output|return|say|print|write|give|provide|emit|format|echo|repeat)"
 _ASK = rf"(?<!not )(?<!n't )(?<!never ){_VERB}\b"
 _SAME_SENTENCE = r"(?:(?![.?!]\s)[^\n]){0,80}?"
-_NUMBER = r"(?:(?:the|an?|one) )?(?:(?:final|resulting|single) )?(?:integer|(?:whole )?number|digits)\b"
+_NUMBER = (
+    r"(?:(?:the|an?|one) )?(?:(?:final|resulting|single) )?(?:integer|(?:whole )?number|digits)\b"
+)
 _QUOTE = r"""["“][^"“”\n]{1,500}["”]|`[^`\n]{1,500}`|(?<!\w)['‘](?:[^'‘’\n]|(?<=\w)['’](?=\w)){1,500}['’](?!\w)"""
 _ONE_OF = r"\bone of(?: (?:the following|these|the)(?: \w{1,20})?)? ?:"
 
 _SPACES = re.compile(r"[^\S\n]+")
 _QUOTED = re.compile(_QUOTE)
-_LIST = re.compile(rf"{_ONE_OF}|{_ASK}(?: with| using)?(?: exactly| only| just)? one of (?!the\b|these\b)", re.I)
-_ASKS_FOR_LIST = re.compile(rf"(?:{_ASK}|\b(?:classify|choose|pick|select|label)\b){_SAME_SENTENCE}\Z", re.I)
+_LIST = re.compile(
+    rf"{_ONE_OF}|{_ASK}(?: with| using)?(?: exactly| only| just)? one of (?!the\b|these\b)", re.I
+)
+_ASKS_FOR_LIST = re.compile(
+    rf"(?:{_ASK}|\b(?:classify|choose|pick|select|label)\b){_SAME_SENTENCE}\Z", re.I
+)
 _LIST_PART = re.compile(
-    rf"({_QUOTE})|([,|]|(?<!\S)(?:or|and)(?!\S))|([.?!;](?!\S)|\n|\s\(|\s[-–—]\s)|(.)", re.I | re.DOTALL
+    rf"({_QUOTE})|([,|]|(?<!\S)(?:or|and)(?!\S))|([.?!;](?!\S)|\n|\s\(|\s[-–—]\s)|(.)",
+    re.I | re.DOTALL,
 )
 _BULLETS = re.compile(r"(?:[ \t\r]*\n\s*[-*•] [^\n]+)+")
 _NOTHING_ELSE = re.compile(r"(?:nothing|no) (?:else|more|other\b.*)", re.I)
@@ -63,7 +70,10 @@ class ReplyCheck(Struct, frozen=True):
 def detect_contract(request: Mapping[str, Any]) -> Kind | None:
     """The contract that a chat-completions request declares: in `response_format`, else `tools`, else its prompt."""
     response_format = request.get("response_format")
-    if isinstance(response_format, Mapping) and response_format.get("type") in ("json_object", "json_schema"):
+    if isinstance(response_format, Mapping) and response_format.get("type") in (
+        "json_object",
+        "json_schema",
+    ):
         return "json_object"
     if request.get("tools") and request.get("tool_choice") != "none":
         return "tool_args"
@@ -75,7 +85,9 @@ def detect_contract(request: Mapping[str, Any]) -> Kind | None:
     return None
 
 
-def verify_reply(kind: Kind | None, messages: Sequence[Mapping[str, Any]], response: object) -> ReplyCheck:
+def verify_reply(
+    kind: Kind | None, messages: Sequence[Mapping[str, Any]], response: object
+) -> ReplyCheck:
     """Whether a response has the form `kind`. It is a chat completion, its assistant message or that message's text."""
     if kind is None:
         return ReplyCheck("not_applicable", None, "the request declares no contract")
@@ -83,7 +95,9 @@ def verify_reply(kind: Kind | None, messages: Sequence[Mapping[str, Any]], respo
         raise ValueError(f"kind is one of {', '.join(KINDS)}")
     allowed: list[str] = []
     if kind in ("enum", "exact_string"):
-        read, missing = (_listed, 'has no "one of:" list') if kind == "enum" else (_quoted, "quotes no string")
+        read, missing = (
+            (_listed, 'has no "one of:" list') if kind == "enum" else (_quoted, "quotes no string")
+        )
         allowed = next(filter(None, map(read, _instructions(messages))), [])
         if not allowed:
             return ReplyCheck("not_applicable", kind, f"the prompt {missing}")
@@ -129,7 +143,9 @@ def _require_arguments(calls: object) -> None:
             case {"function": {"arguments": dict()}}:
                 pass
             case _:
-                raise ValueError(f"tool_calls[{index}].function.arguments is missing, or is not JSON text")
+                raise ValueError(
+                    f"tool_calls[{index}].function.arguments is missing, or is not JSON text"
+                )
 
 
 def _message(response: object) -> Mapping[str, Any]:
@@ -156,7 +172,9 @@ def _instructions(messages: Sequence[Mapping[str, Any]]) -> Iterator[str]:
     """The texts that bind this reply, nearest first. An earlier user turn bound only the reply to it."""
     latest_first = [message for message in reversed(messages) if isinstance(message, Mapping)]
     yield from [_text(message) for message in latest_first if message.get("role") == "user"][:1]
-    yield from (_text(message) for message in latest_first if message.get("role") in ("system", "developer"))
+    yield from (
+        _text(message) for message in latest_first if message.get("role") in ("system", "developer")
+    )
 
 
 def _quoted(text: str) -> list[str]:
@@ -169,13 +187,19 @@ def _listed(text: str) -> list[str]:
     lists = list(_LIST.finditer(text))
     if not lists:
         return []
-    asked = (found for found in reversed(lists) if _ASKS_FOR_LIST.search(text, max(found.end() - 99, 0), found.end()))
+    asked = (
+        found
+        for found in reversed(lists)
+        if _ASKS_FOR_LIST.search(text, max(found.end() - 99, 0), found.end())
+    )
     rest = text[next(asked, lists[-1]).end() :][:_MAX_LIST_CHARACTERS]
     if bullets := _BULLETS.match(rest):
         values = [line.strip()[2:] for line in bullets[0].splitlines()]
     else:
         values = [""]
-        for quote, separator, end, other in (part.groups() for part in _LIST_PART.finditer(rest.lstrip())):
+        for quote, separator, end, other in (
+            part.groups() for part in _LIST_PART.finditer(rest.lstrip())
+        ):
             if end:
                 break
             if separator:

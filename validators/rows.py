@@ -19,7 +19,9 @@ def check_row(row: Trajectory, contract: Contract) -> str | None:
     """The first thing that is wrong with the row, or None."""
     try:
         if contract.family_of(row.call) != row.family or row.call.route != row.route:
-            raise Fault(f"the call is not one of family {row.family} and route {row.route}: {canonical_json(row.call)}")
+            raise Fault(
+                f"the call is not one of family {row.family} and route {row.route}: {canonical_json(row.call)}"
+            )
         if row.origin.model and row.split != "train":
             raise Fault(f"a model-labelled row cannot be in the {row.split} split")
         if row.route == "tool":
@@ -52,7 +54,9 @@ def _check_call(row: Trajectory, contract: Contract) -> None:
     else:
         check_arguments(call.arguments, operation, Reading(row), contract)
     if row.result is None or asdict(row.result) != replayed:
-        raise Fault(f"result is {canonical_json(row.result)}, but replay gives {canonical_json(replayed)}")
+        raise Fault(
+            f"result is {canonical_json(row.result)}, but replay gives {canonical_json(replayed)}"
+        )
     if replayed["label"] != row.label:
         found = f"it finds {replayed['actual']}, and the claim states {replayed['claimed']}"
         raise Fault(f"label is {row.label}, but the tool gives {replayed['label']}: {found}")
@@ -67,14 +71,18 @@ def _check_deferral(row: Trajectory, contract: Contract) -> None:
         return
     relation = contract.relations.get(row.origin.relation)
     if relation is None:
-        raise Fault(f"the toolset knows no relation {row.origin.relation!r}, so the label cannot be recomputed")
+        raise Fault(
+            f"the toolset knows no relation {row.origin.relation!r}, so the label cannot be recomputed"
+        )
     if relation.reason != row.family:
         raise Fault(
             f"the reason is {row.family}, but a claim of {row.origin.relation} is deferred as {relation.reason}"
         )
     if relation.holds(reading := Reading(row)) != (row.label == "1"):
         found = f": {relation.explain(reading)}" if relation.explain else ""
-        raise Fault(f"label is {row.label}, but recomputing {row.origin.relation} from the evidence disagrees{found}")
+        raise Fault(
+            f"label is {row.label}, but recomputing {row.origin.relation} from the evidence disagrees{found}"
+        )
 
 
 def _check_rejected(row: Trajectory, rejected: Call, contract: Contract) -> None:
@@ -83,5 +91,9 @@ def _check_rejected(row: Trajectory, rejected: Call, contract: Contract) -> None
         raise Fault(f"the rejected reply is not a plausible one: {canonical_json(rejected)}")
     if rejected == row.call:
         raise Fault("the rejected reply is the target")
-    if row.result and rejected.route == "tool" and contract.execute(rejected.as_dict()) == asdict(row.result):
+    if (
+        row.result
+        and rejected.route == "tool"
+        and contract.execute(rejected.as_dict()) == asdict(row.result)
+    ):
         raise Fault("the rejected reply gives the target's result, so it is not proven wrong")

@@ -3,11 +3,11 @@
 import re
 from itertools import takewhile
 
-from ..source.dates import read_dates
-from ..source.direction import has_direction_word, words_a_fall
-from ..source.number_words import SCALE_WORDS
-from ..source.numbers import Number
-from ..source.qualifiers import qualifier_before
+from ..source.text.dates import read_dates
+from ..source.text.direction import has_direction_word, words_a_fall
+from ..source.text.number_words import SCALE_WORDS
+from ..source.text.numbers import Number
+from ..source.text.qualifiers import qualifier_before
 
 _LETTERS = {"k": 10**3, "m": 10**6, "mm": 10**6, "mn": 10**6, "mio": 10**6, "b": 10**9, "bn": 10**9}
 _CODE = r"(?-i:[A-Z]{3}|US\$|S\$|A\$)"
@@ -35,7 +35,8 @@ _BOUND_AFTER = re.compile(
     re.IGNORECASE,
 )
 _BOUND_BEFORE = re.compile(
-    r"(?:[<>≤≥]=? ?|\bbetween |\bbetween [$€£]?(?![12][0-9]{3} )[0-9.,]+ ?%? and |[0-9]%? ?[-–]|[0-9]% to )$", re.I
+    r"(?:[<>≤≥]=? ?|\bbetween |\bbetween [$€£]?(?![12][0-9]{3} )[0-9.,]+ ?%? and |[0-9]%? ?[-–]|[0-9]% to )$",
+    re.I,
 )
 _NEGATED = re.compile(
     r"(?:\bnot|n['’]t|\bnever) (?:(?:rise|risen|fall|fallen|grow|grown|drop|increased?|decreased?|declined?|changed?"
@@ -43,9 +44,13 @@ _NEGATED = re.compile(
     re.IGNORECASE,
 )
 _FIGURE = re.compile(r"(?! *(?:19|20)[0-9]{2} *$)[-−($€£ ]*[0-9][0-9,.]*[ )%]*")
-_BEFORE_A_LIMIT = re.compile(r"(?:\b(?:before|after|than|prior to|around)|(?:\bnot|n['’]t)(?: \w+){0,3}) $", re.I)
+_BEFORE_A_LIMIT = re.compile(
+    r"(?:\b(?:before|after|than|prior to|around)|(?:\bnot|n['’]t)(?: \w+){0,3}) $", re.I
+)
 _LESS_AFTER = re.compile(r" (?:less|lower|fewer|below|smaller|cheaper)\b", re.IGNORECASE)
-_POINTS = re.compile(r" ?(?:(?:percentage|basis|%) )?(?:points?|pp|ppts?|pts|bps)\b|[ -]?(?:times|fold|x)\b", re.I)
+_POINTS = re.compile(
+    r" ?(?:(?:percentage|basis|%) )?(?:points?|pp|ppts?|pts|bps)\b|[ -]?(?:times|fold|x)\b", re.I
+)
 _RARER_FALL = (
     r"lower(?:ed|s)|slash(?:ed|es)|trimmed|trims|(?:narrow|weaken|soften|lessen|retreat)(?:ed|s)|shrinks|reduces|dips"
     r"|eroded|receded|subsided|sagged|dived|collapsed|crashed"
@@ -55,14 +60,18 @@ _FALLS_BY = re.compile(
     rf"\b(?:{_RARER_FALL}|lost|loses|sheds?|cuts) (?:by )?(?:(?:about|approximately|around|roughly|nearly|almost) )?$",
     re.IGNORECASE,
 )
-_IDIOM_OF_BOUND = re.compile(r"\b(?:(?:north|south|shy|short|upward) of|beyond|(?:better|worse) than) (?:an? )?$", re.I)
+_IDIOM_OF_BOUND = re.compile(
+    r"\b(?:(?:north|south|shy|short|upward) of|beyond|(?:better|worse) than) (?:an? )?$", re.I
+)
 _DENIES_THE_REST = re.compile(
     r"\b(?:not (?:true|correct|right|the case)|false|untrue|incorrect|wrong)(?: to (?:say|claim))? that\b"
     r"|n['’]t (?:true|correct|right|the case) that\b|\bfail(?:s|ed)? to (?:\w+ ){1,3}$",
     re.IGNORECASE,
 )
 _ANSWERS_NO = re.compile(r"\? *(?:no|false)\b[^0-9]*$", re.IGNORECASE)
-_RISE = re.compile(r"\b(?:rose|grew|increased?|up|higher|rise|growth)\b(?! ?/| ?\(d)", re.IGNORECASE)
+_RISE = re.compile(
+    r"\b(?:rose|grew|increased?|up|higher|rise|growth)\b(?! ?/| ?\(d)", re.IGNORECASE
+)
 
 
 def stated_units(text: str, numbers: list[Number]) -> tuple[set[int], bool]:
@@ -104,7 +113,9 @@ def is_label(claim: str, number: Number) -> bool:
     before, written = _before(claim, number), claim[number.start : number.end]
     if re.fullmatch(r"\(?(?:19|20)[0-9]{2}\)?", written):
         return not _GIVES_A_VALUE.search(before)
-    return written.isdecimal() and bool(_AFTER_A_NAME.search(before) or _BEFORE_A_NAME.match(claim, number.end))
+    return written.isdecimal() and bool(
+        _AFTER_A_NAME.search(before) or _BEFORE_A_NAME.match(claim, number.end)
+    )
 
 
 def not_flat(claim: str, number: Number) -> str | None:
@@ -120,7 +131,9 @@ def not_flat_by_idiom(claim: str, number: Number) -> str | None:
     """As `not_flat`, for wordings that a stored row may have."""
     if _IDIOM_OF_BOUND.search(_before(claim, number)):
         return "is a bound"
-    denied = _DENIES_THE_REST.search(claim, 0, number.start) or _ANSWERS_NO.search(claim, number.end)
+    denied = _DENIES_THE_REST.search(claim, 0, number.start) or _ANSWERS_NO.search(
+        claim, number.end
+    )
     return "is denied" if denied else None
 
 
@@ -128,7 +141,9 @@ def is_rarer_fall(claim: str, number: Number) -> bool:
     """Whether a verb that `words_a_fall` lacks makes a change a fall. Names have them too, as "hours lost" does."""
     if _FALLS_BY.search(_before(claim, number)):
         return True
-    return not has_direction_word(claim) and _ANY_RARER_FALL.search(claim, 0, number.start) is not None
+    return (
+        not has_direction_word(claim) and _ANY_RARER_FALL.search(claim, 0, number.start) is not None
+    )
 
 
 def only_bounds_date(claim: str, iso: str) -> bool:
@@ -154,7 +169,11 @@ def signed(claim: str, number: Number, change: bool) -> str:
     # "Sales rose by $5 (12%)" has an aside, and "the change was (12)%" an accountant's minus.
     if number.bracketed and not _GIVES_A_VALUE.search(_before(claim, number)):
         written = claim[number.start : number.end]
-        return size if _RISE.search(claim) or (not change and written.endswith("%)")) else number.printed
+        return (
+            size
+            if _RISE.search(claim) or (not change and written.endswith("%)"))
+            else number.printed
+        )
     return number.printed
 
 

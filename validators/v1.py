@@ -12,16 +12,30 @@ from .relations import RELATIONS
 
 def _percentage(first: str, second: str, claimed: Role = Role.CLAIMED) -> dict[str, Role]:
     operands = {first: Role.OPERAND, second: Role.OPERAND}
-    return {"operation": Role.CHOICE, **operands, "claimed": claimed, "decimal_places": Role.PRECISION}
+    return {
+        "operation": Role.CHOICE,
+        **operands,
+        "claimed": claimed,
+        "decimal_places": Role.PRECISION,
+    }
 
 
 _COUNT = {"operation": Role.CHOICE, "include": Role.MASK, "claimed": Role.CLAIMED}
-_SUM = {"operation": Role.CHOICE, "values": Role.OPERAND, "include": Role.MASK, "claimed": Role.CLAIMED}
+_SUM = {
+    "operation": Role.CHOICE,
+    "values": Role.OPERAND,
+    "include": Role.MASK,
+    "claimed": Role.CLAIMED,
+}
 _BASIS = {"operation": Role.CHOICE, "amounts": Role.OPERAND, "multipliers": Role.RATES}
 _EXTREME = {**_BASIS, "claimed_index": Role.CLAIMED_INDEX}
 _TOTAL = {**_BASIS, "claimed": Role.CLAIMED, "decimal_places": Role.PRECISION}
 _SCALED = {"value": Role.EXPANDED, "coefficient": Role.CLAIMED, "multiplier": Role.CLAIMED_SCALE}
-_ARITHMETIC, _MASKED, _CURRENCY = "arithmetic_relation_v1", "masked_aggregate_v1", "currency_relation_v1"
+_ARITHMETIC, _MASKED, _CURRENCY = (
+    "arithmetic_relation_v1",
+    "masked_aggregate_v1",
+    "currency_relation_v1",
+)
 
 V1 = Contract(
     name="v1",
@@ -29,9 +43,21 @@ V1 = Contract(
     execute=deterministic_tools.execute_tool_call,
     prompts={"full": packaged_prompt("v1"), "compact": packaged_prompt("v1-compact")},
     operations=(
-        Operation("ratio_percent", _ARITHMETIC, _percentage("numerator", "denominator"), oracle.ratio_percent),
-        Operation("percent_change", _ARITHMETIC, _percentage("old", "new", Role.CLAIMED_CHANGE), oracle.percent_change),
-        Operation("relative_percent", _ARITHMETIC, _percentage("larger", "base"), oracle.relative_percent),
+        Operation(
+            "ratio_percent",
+            _ARITHMETIC,
+            _percentage("numerator", "denominator"),
+            oracle.ratio_percent,
+        ),
+        Operation(
+            "percent_change",
+            _ARITHMETIC,
+            _percentage("old", "new", Role.CLAIMED_CHANGE),
+            oracle.percent_change,
+        ),
+        Operation(
+            "relative_percent", _ARITHMETIC, _percentage("larger", "base"), oracle.relative_percent
+        ),
         Operation("count", _MASKED, _COUNT, oracle.count),
         Operation("sum", _MASKED, _SUM, oracle.masked_sum, cues.adds_up),
         Operation("largest", _CURRENCY, _EXTREME, oracle.largest, cues.largest),

@@ -40,7 +40,9 @@ class Figures:
             raise Unfit
         other = subject.scene.sibling(subject.rng, subject.spots[0])
         subject.slots["other"] = other.name
-        return subject.adopt([subject.scene.moved(other, spot.period).fact for spot in subject.spots])
+        return subject.adopt(
+            [subject.scene.moved(other, spot.period).fact for spot in subject.spots]
+        )
 
 
 @dataclass
@@ -49,7 +51,9 @@ class Borrowed(Subject):
 
     def adopt(self, cells: list[page.Fact], read: Callable[[str], object] = Decimal) -> list[Fact]:
         facts = [Fact(read(cell.text)) for cell in cells]
-        self.spans |= {fact.key: (cell.start, cell.end) for fact, cell in zip(facts, cells, strict=True)}
+        self.spans |= {
+            fact.key: (cell.start, cell.end) for fact, cell in zip(facts, cells, strict=True)
+        }
         return facts
 
     def aside(self, claim: Claim, draw: Draw) -> Aside:
@@ -72,7 +76,9 @@ class Borrowed(Subject):
         return {"item" if self.over else "first": marked, "was": name.was}, name.text
 
 
-def _on_sheet(sheet: Sheet, spots: list[Spot], slots: dict[str, str], over: str, rng: Random) -> Borrowed:
+def _on_sheet(
+    sheet: Sheet, spots: list[Spot], slots: dict[str, str], over: str, rng: Random
+) -> Borrowed:
     subject = Borrowed(sheet, None, rng, {}, slots, sheet.unit, over=over, spots=spots)
     subject.facts = Figures(subject, [spot.fact for spot in spots])
     return subject
@@ -100,14 +106,20 @@ def _pair(pair: Pair, draw: Draw) -> Borrowed:
 def _addends(addends: Addends, draw: Draw) -> Borrowed:
     slots = about_addends(addends, draw).slots
     names = (
-        f"{slots['items']} {slots['when']}" if addends.over == "items" else f"{slots['item']} for {slots['periods']}"
+        f"{slots['items']} {slots['when']}"
+        if addends.over == "items"
+        else f"{slots['item']} for {slots['periods']}"
     )
-    return _on_sheet(addends.scene, addends.spots, slots | {"figures": names}, addends.over, draw.rng)
+    return _on_sheet(
+        addends.scene, addends.spots, slots | {"figures": names}, addends.over, draw.rng
+    )
 
 
 def _rows(rows: Rows, draw: Draw) -> Borrowed:
     included(rows)
-    subject = Borrowed(rows.scene, None, draw.rng, {}, about_rows(rows, draw, "sum_rows").slots, unit_of(rows))
+    subject = Borrowed(
+        rows.scene, None, draw.rng, {}, about_rows(rows, draw, "sum_rows").slots, unit_of(rows)
+    )
     subject.over, subject.facts = "rows", Figures(subject, rows.values)
     if rows.predicate:
         # The slot {rows} already words the condition, which may be a bound.
@@ -131,6 +143,10 @@ def with_rates(kind: SceneKind, families: Collection[str]) -> SceneKind:
 
     def make(setting: Setting) -> Scene:
         wanted = not setting.families.isdisjoint(families)
-        return kind.make(changed(setting, families=setting.families | {"absolute_difference"}) if wanted else setting)
+        return kind.make(
+            changed(setting, families=setting.families | {"absolute_difference"})
+            if wanted
+            else setting
+        )
 
     return replace(kind, make=make)

@@ -48,29 +48,44 @@ def catalog_of(declared: Declaration, reasons: tuple[str, ...], execute: Execute
                 made[family][TOPICS[claims.on][0]].append(make)
         elif isinstance(claims.target, Tool):
             # A kind of scene for each, so that a group never waits for a scene that suits several families.
-            kind, own = type(claims.function.__name__, (), {}), _own_claims(maker, claims.on, makers)
+            kind, own = (
+                type(claims.function.__name__, (), {}),
+                _own_claims(maker, claims.on, makers),
+            )
             for family, make in own:
                 made[family][kind].append(make)
-            scene, without = partial(make_scene, claims.family, claims.on), on_notes.difference(dict(own))
+            scene, without = (
+                partial(make_scene, claims.family, claims.on),
+                on_notes.difference(dict(own)),
+            )
             scenes.append(SceneKind(claims.on.__name__, scene, {kind: 1}, without))
 
     inherited = {family.name: family.claims for family in base.families}
-    tools = [*(f.name for f in base.families if f.route == "tool"), *(tool.family for tool in declared.tools)]
+    tools = [
+        *(f.name for f in base.families if f.route == "tool"),
+        *(tool.family for tool in declared.tools),
+    ]
     families: list[Family] = []
     for name in (*tools, *reasons):
         before = inherited.get(name, {})
-        mixed = {kind: partial(_either, before.get(kind), makes) for kind, makes in made[name].items()}
+        mixed = {
+            kind: partial(_either, before.get(kind), makes) for kind, makes in made[name].items()
+        }
         if before or mixed:
             route = "tool" if name in tools else "defer"
             families.append(Family(name, route, {**before, **mixed}, name in _ALWAYS_FALSE))
         elif name in tools:
-            raise InputError(f"family {name} has no claims: write a function for it under @toolset.claims")
+            raise InputError(
+                f"family {name} has no claims: write a function for it under @toolset.claims"
+            )
     return Catalog(tuple(families), tuple(scenes), base.domains)
 
 
 def _either(inherited: Make | None, added: list[Make], topic: Any, draw: Draw) -> Draft:
     """v1's claims keep half of a family's rows on a topic."""
-    return (inherited if inherited and draw.rng.random() < 0.5 else pick(draw.rng, added))(topic, draw)
+    return (inherited if inherited and draw.rng.random() < 0.5 else pick(draw.rng, added))(
+        topic, draw
+    )
 
 
 def _borrowed_claims(maker: Maker) -> Iterator[tuple[str, Make]]:
@@ -92,8 +107,16 @@ def _own_claims(maker: Maker, scene: Function, makers: list[Maker]) -> list[tupl
         "entity_field": maker.lookup,
         "missing_evidence": maker.missing,
     }
-    twins = [(reason, make) for reason, make in derived.items() if _often_fits(claims.family, scene, make)]
-    written = [other for other in makers if other.claims.on is scene and not isinstance(other.claims.target, Tool)]
+    twins = [
+        (reason, make)
+        for reason, make in derived.items()
+        if _often_fits(claims.family, scene, make)
+    ]
+    written = [
+        other
+        for other in makers
+        if other.claims.on is scene and not isinstance(other.claims.target, Tool)
+    ]
     twins += [(other.claims.family, other.twin) for other in written]
     if not twins:
         raise InputError(
@@ -120,12 +143,22 @@ def _check(claims: Claims, declared: Declaration) -> None:
 def _fault(claims: Claims, declared: Declaration) -> str | None:
     on, wordings = claims.on, claims.wordings
     if isinstance(on, str) and not (declared.extends_v1 and on in TOPICS):
-        return f'on must be a scene function or, with base="v1", one of the topics {", ".join(TOPICS)}'
-    if not isinstance(on, str) and not any(c.on is on and isinstance(c.target, Tool) for c in declared.claims):
+        return (
+            f'on must be a scene function or, with base="v1", one of the topics {", ".join(TOPICS)}'
+        )
+    if not isinstance(on, str) and not any(
+        c.on is on and isinstance(c.target, Tool) for c in declared.claims
+    ):
         return "no tool has claims on this twin's scene"
     if isinstance(wordings, str):
-        known = isinstance(on, str) and any(f"{form}_".startswith(f"{wordings}_") for form in forms())
-        return None if known else "wordings must be a list of sentences or, on a topic of v1, the name of its wordings"
+        known = isinstance(on, str) and any(
+            f"{form}_".startswith(f"{wordings}_") for form in forms()
+        )
+        return (
+            None
+            if known
+            else "wordings must be a list of sentences or, on a topic of v1, the name of its wordings"
+        )
     try:
         compiled = compile_wordings(claims.function.__name__, list(wordings))
     except ValueError as error:

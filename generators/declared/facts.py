@@ -27,7 +27,9 @@ class Fact:
 
     def __format__(self, spec: str) -> str:
         if spec:
-            raise ValueError(f'a Fact takes no format such as "{spec}": round its value, or give it `shown`')
+            raise ValueError(
+                f'a Fact takes no format such as "{spec}": round its value, or give it `shown`'
+            )
         return str(self)
 
     def __repr__(self) -> str:

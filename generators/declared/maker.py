@@ -44,9 +44,17 @@ class Maker:
     def __init__(self, claims: Claims, execute: Execute) -> None:
         self.claims, self.execute, target = claims, execute, claims.target
         given = claims.wordings
-        self.wordings = [] if isinstance(given, str) else compile_wordings(claims.function.__name__, list(given))
+        self.wordings = (
+            []
+            if isinstance(given, str)
+            else compile_wordings(claims.function.__name__, list(given))
+        )
         self.kinds = target.kinds if isinstance(target, Tool) else {}
-        self.operands = target.operands if isinstance(target, Tool) else [*inspect.signature(target.oracle).parameters]
+        self.operands = (
+            target.operands
+            if isinstance(target, Tool)
+            else [*inspect.signature(target.oracle).parameters]
+        )
         self.rounds = not self.kinds or "decimal_places" in self.kinds
 
     def call(self, topic: Any, draw: Draw) -> Draft:
@@ -61,7 +69,14 @@ class Maker:
         if key and owner(key) != draw.split:
             raise Unfit
         result = self._run(arguments)
-        slip = next((slip for slip in self._slips(arguments, draw) if self._run(arguments | slip) != result), {})
+        slip = next(
+            (
+                slip
+                for slip in self._slips(arguments, draw)
+                if self._run(arguments | slip) != result
+            ),
+            {},
+        )
         draft = phrase.call(tool.name, arguments, evidence, slip)
         # The author cannot edit v1's wordings and names, so those that miss the cue are passed over.
         if isinstance(self.claims.on, str) and tool.cue and not tool.cue(draft.claim):
@@ -90,10 +105,14 @@ class Maker:
         """A false one is false in just one of its two parts."""
         subject, claim = self._open(topic, draw)
         wrong = -1 if draw.truth else between(draw.rng, 0, 1)
-        phrase = self._stated(subject, claim, Draw(draw.rng, draw.split, wrong != 0), statement=True)
+        phrase = self._stated(
+            subject, claim, Draw(draw.rng, draw.split, wrong != 0), statement=True
+        )
         aside = subject.aside(claim, Draw(draw.rng, draw.split, wrong != 1))
         phrase.tail = aside.marked
-        draft = phrase.defer(f"{self._tool.name}.and_fact", [*self._evidence(subject, claim, phrase), aside.evidence])
+        draft = phrase.defer(
+            f"{self._tool.name}.and_fact", [*self._evidence(subject, claim, phrase), aside.evidence]
+        )
         draft.unseen_wording |= aside.unseen_wording
         return draft
 
@@ -102,7 +121,9 @@ class Maker:
         slots, name = subject.absent(self.claims, claim, draw)
         subject.slots |= slots
         draft = self._stated(subject, claim, draw).defer("absent", [])
-        if name.casefold() in subject.scene.grounding.casefold() or all(e.argument != "absent" for e in draft.evidence):
+        if name.casefold() in subject.scene.grounding.casefold() or all(
+            e.argument != "absent" for e in draft.evidence
+        ):
             raise Unfit
         return draft
 
@@ -124,7 +145,13 @@ class Maker:
         return subject, claim_on(self.claims, subject)
 
     def _begin(
-        self, subject: Subject, claim: Claim, draw: Draw, *, statement: bool = False, bound: bool = False
+        self,
+        subject: Subject,
+        claim: Claim,
+        draw: Draw,
+        *,
+        statement: bool = False,
+        bound: bool = False,
     ) -> phrasing.Claim:
         scene, form, slots = subject.scene, self.claims.wordings, slots_of(claim) | subject.slots
         if isinstance(form, str):
@@ -134,18 +161,28 @@ class Maker:
             phrase = phrasing.begin(draw, scene, form, slots, statement=statement, bound=bound)
         else:
             questions_only = not scene.bare_labels.isdisjoint(slots.values())
-            fit = [w for w in self.wordings if (not (statement or bound) if w.question else not questions_only)]
-            phrase = _Phrase(draw, scene, choose(draw, [w for w in fit if w.qualifiable or not bound]), slots)
+            fit = [
+                w
+                for w in self.wordings
+                if (not (statement or bound) if w.question else not questions_only)
+            ]
+            phrase = _Phrase(
+                draw, scene, choose(draw, [w for w in fit if w.qualifiable or not bound]), slots
+            )
         phrase.signed = self.claims.target.signed
         try:
-            (phrase.wording.rise + phrase.wording.fall).format_map({"value": "", "number": ""} | phrase.slots)
+            (phrase.wording.rise + phrase.wording.fall).format_map(
+                {"value": "", "number": ""} | phrase.slots
+            )
         except (LookupError, ValueError, AttributeError, TypeError) as error:
             fault = f"a wording cannot be filled ({error!r}); its slots are value and: {', '.join(phrase.slots)}"
             advice = "Pass the slot to Claim, and give a fact that fills one a name"
             raise mistake(self.claims, subject, phrase.wording.rise, f"{fault}. {advice}") from None
         return phrase
 
-    def _stated(self, subject: Subject, claim: Claim, draw: Draw, *, statement: bool = False) -> phrasing.Claim:
+    def _stated(
+        self, subject: Subject, claim: Claim, draw: Draw, *, statement: bool = False
+    ) -> phrasing.Claim:
         """The claim, with its true value or a false one."""
         phrase, actual = self._begin(subject, claim, draw, statement=statement), claim.actual
         kind = self.kinds.get("claimed") or kind_of(actual) or "number"
@@ -153,7 +190,9 @@ class Maker:
             self._state_number(subject, claim, phrase)
             return phrase
         wrong = [value for value in claim.wrong if str(value).casefold() != str(actual).casefold()]
-        if any(kind_of(value) != kind for value in (actual, *wrong)) or (kind == "text" and not claim.wrong):
+        if any(kind_of(value) != kind for value in (actual, *wrong)) or (
+            kind == "text" and not claim.wrong
+        ):
             fault = f"the Claim has {actual!r} and wrong={claim.wrong!r}, but needs a {kind}, and for a text wrong ones"
             raise mistake(self.claims, subject, phrase.wording.rise, fault)
         value = actual
@@ -164,20 +203,26 @@ class Maker:
                 raise Unfit
             value = pick(draw.rng, wrong)
         phrase.name(
-            write_date(value.toordinal(), pick(draw.rng, (0, 0, 1, 1, 2))) if isinstance(value, date) else value
+            write_date(value.toordinal(), pick(draw.rng, (0, 0, 1, 1, 2)))
+            if isinstance(value, date)
+            else value
         )
         phrase.claimed = str(value)
         return phrase
 
     def _state_number(self, subject: Subject, claim: Claim, phrase: phrasing.Claim) -> None:
         draw, unit = phrase.draw, subject.unit
-        actual, *wrong = (self._number(subject, v, phrase) * 10**unit.places for v in (claim.actual, *claim.wrong))
-        exact = (n for n in range(3 if self.rounds else _MOST_PLACES + 1) if (actual * 10**n).denominator == 1)
+        actual, *wrong = (
+            self._number(subject, v, phrase) * 10**unit.places for v in (claim.actual, *claim.wrong)
+        )
+        exact = (
+            n
+            for n in range(3 if self.rounds else _MOST_PLACES + 1)
+            if (actual * 10**n).denominator == 1
+        )
         extra = next(exact, None)
         if extra is None and not self.rounds:
-            fault = (
-                f'{claim.actual} has no short decimal form, so the tool needs decimal_places=Argument("places", ...)'
-            )
+            fault = f'{claim.actual} has no short decimal form, so the tool needs decimal_places=Argument("places", ...)'
             raise mistake(self.claims, subject, phrase.wording.rise, fault)
         places = pick(draw.rng, (1, 2)) if extra is None else extra
         scale = 10 ** (2 if places == 1 and _MONEY.search(phrase.wording.rise) else places)
@@ -187,17 +232,21 @@ class Maker:
         sign, (whole, part) = 1 if units > 0 else -1, divmod(abs(units), step)
         whole = stated(draw, sign * whole, *(int(value * scale / step) for value in wrong))
         units = whole * step + (part if whole > 0 else -part)
-        if abs(units) == scale == 1 and not unit.places and _BEFORE_A_PLURAL.search(phrase.wording.rise):
+        if (
+            abs(units) == scale == 1
+            and not unit.places
+            and _BEFORE_A_PLURAL.search(phrase.wording.rise)
+        ):
             raise Unfit
         written = Unit(unit.places + len(str(scale)) - 1, unit.symbol, unit.scale, unit.noun)
-        phrase.state(units, written, percent=subject.percent, qualifier=phrase.hedge() if self.rounds else "")
+        phrase.state(
+            units, written, percent=subject.percent, qualifier=phrase.hedge() if self.rounds else ""
+        )
 
     def _number(self, subject: Subject, value: object, phrase: phrasing.Claim) -> Fraction:
         if not isinstance(value, int | Fraction | Decimal) or isinstance(value, bool):
             fault = f"the Claim's value is the {type(value).__name__} {value!r}, but must be exact"
-            advice = (
-                "an int, a Fraction or a Decimal. Divide with Fraction(a) / Fraction(b), and put no float in a Fact"
-            )
+            advice = "an int, a Fraction or a Decimal. Divide with Fraction(a) / Fraction(b), and put no float in a Fact"
             raise mistake(self.claims, subject, phrase.wording.rise, f"{fault}: {advice}")
         return Fraction(value)
 
@@ -209,9 +258,16 @@ class Maker:
                 raise mistake(self.claims, subject, unmark(phrase.marked())[0], fault)
             facts = facts_in(value)
             if name == "include" and not facts and "numbers" not in self.kinds.values():
-                facts = next(filter(None, (facts_in(claim.slots.get(other)) for other in self.operands)), [])
-            names = [name] if isinstance(value, Fact) else [f"{name}[{at}]" for at in range(len(facts))]
-            evidence += [Evidence(n, "grounding", *subject.spans[f.key]) for n, f in zip(names, facts, strict=True)]
+                facts = next(
+                    filter(None, (facts_in(claim.slots.get(other)) for other in self.operands)), []
+                )
+            names = (
+                [name] if isinstance(value, Fact) else [f"{name}[{at}]" for at in range(len(facts))]
+            )
+            evidence += [
+                Evidence(n, "grounding", *subject.spans[f.key])
+                for n, f in zip(names, facts, strict=True)
+            ]
         return evidence
 
     def _slips(self, arguments: dict[str, Any], draw: Draw) -> Iterator[dict[str, Any]]:
@@ -235,14 +291,20 @@ def _operand_fault(name: str, value: Any, kind: str, subject: Subject) -> str | 
     if value is None:
         return f"the Claim does not give the operand {name}"
     if name == "include" and not isinstance(value, Mask):
-        return None if many and all(on is True for on in value) else "include must be a Mask, or a list of True alone"
+        return (
+            None
+            if many and all(on is True for on in value)
+            else "include must be a Mask, or a list of True alone"
+        )
     if name != "include" and kind and many != kind.endswith("s"):
         return f"operand {name} is {value!r}, but its kind is {kind}"
     for fact in value.cells if isinstance(value, Mask) else value if many else [value]:
         given = fact.value if isinstance(fact, Fact) else fact
         if not kind_of(given) or kind not in ("", "mask", kind_of(given), kind_of(given) + "s"):
             wanted = (
-                "an int or a Decimal, which are exact" if isinstance(given, float | Fraction) else kind or "simpler"
+                "an int or a Decimal, which are exact"
+                if isinstance(given, float | Fraction)
+                else kind or "simpler"
             )
             return f"operand {name} is the {type(given).__name__} {given!r}, but must be: {wanted}"
         if not isinstance(fact, Fact) or fact.key not in subject.spans:

@@ -22,7 +22,9 @@ from .facts import Claim, Fact, Mask, kind_of, printed
 from .subject import Aside, Subject, claim_on, facts_in, run
 
 _OWNER_TRIES = 64
-_MARKED = re.compile(r"(?:([$€£])([a-z ]*))?\0([^\0]*)\0([^\0]*)\0(%| (?:percent|thousand|million|billion)\b)?")
+_MARKED = re.compile(
+    r"(?:([$€£])([a-z ]*))?\0([^\0]*)\0([^\0]*)\0(%| (?:percent|thousand|million|billion)\b)?"
+)
 _NUMBER = re.compile(r"-?[0-9][0-9,.]*")
 _ISO_DATE = re.compile(r"(?<=\0)[0-9]{4}-[0-9]{2}-[0-9]{2}(?=\0)")
 # {on} is "on " before a date, and {what} is then "when".
@@ -39,7 +41,11 @@ _LOOKUPS = compile_wordings(
         "What does the text say of {name}? {bare}",
     ],
 )
-_TAILS = (", and {name} was {on}{value}.", ", while {name} was {on}{value}.", ", with {name} given as {value}.")
+_TAILS = (
+    ", and {name} was {on}{value}.",
+    ", while {name} was {on}{value}.",
+    ", with {name} given as {value}.",
+)
 
 
 def whole_numbers(marked: str) -> str:
@@ -49,7 +55,9 @@ def whole_numbers(marked: str) -> str:
         symbol, qualifier, key, text, suffix = found.groups("")
         if not _NUMBER.fullmatch(text):
             return found[0]
-        return qualifier + mark(key, "-" * (text[0] == "-") + symbol + text.removeprefix("-") + suffix)
+        return qualifier + mark(
+            key, "-" * (text[0] == "-") + symbol + text.removeprefix("-") + suffix
+        )
 
     return _MARKED.sub(widen, marked)
 
@@ -57,7 +65,9 @@ def whole_numbers(marked: str) -> str:
 def choose(draw: Draw, wordings: list[Wording]) -> Wording:
     """One of train's wordings or, now and then in another split, one that only that split has."""
     unseen = draw.split != "train" and draw.rng.random() < UNSEEN_SHARE
-    pool = [w for w in wordings if unseen and w.owner == draw.split] or [w for w in wordings if w.owner == "train"]
+    pool = [w for w in wordings if unseen and w.owner == draw.split] or [
+        w for w in wordings if w.owner == "train"
+    ]
     if not pool:
         raise Unfit
     return pick(draw.rng, pool)
@@ -88,7 +98,12 @@ class OwnScene:
 
     def __init__(self, family: str, function: Function, rng: Random) -> None:
         made = run(family, function, rng)
-        if not isinstance(made, tuple) or len(made) != 2 or not isinstance(made[0], str) or made[0].count("\0") % 3:
+        if (
+            not isinstance(made, tuple)
+            or len(made) != 2
+            or not isinstance(made[0], str)
+            or made[0].count("\0") % 3
+        ):
             raise CheckError(
                 f"family {family}: {place_of(function)}: a scene returns its text and its facts, "
                 "and may not cut the text once facts are in it"
@@ -100,7 +115,8 @@ class OwnScene:
     def finish(self, marked: str) -> str:
         """With whole numbers marked, and dates in this scene's style."""
         return _ISO_DATE.sub(
-            lambda found: write_date(date.fromisoformat(found[0]).toordinal(), self._date_style), whole_numbers(marked)
+            lambda found: write_date(date.fromisoformat(found[0]).toordinal(), self._date_style),
+            whole_numbers(marked),
         )
 
     def topic(self, kind: type, rng: Random, /) -> "OwnTopic":
@@ -142,14 +158,25 @@ class OwnSubject(Subject):
         """Borrow an operand's name from another scene, which prints words of it that this one does not."""
         other = OwnScene(claims.family, self.scene.function, draw.rng)
         theirs = claim_on(claims, OwnSubject.of(other.topic(object, draw.rng)))
-        ours = {slot: value for slot, value in claim.slots.items() if facts_in(value) and not isinstance(value, Mask)}
+        ours = {
+            slot: value
+            for slot, value in claim.slots.items()
+            if facts_in(value) and not isinstance(value, Mask)
+        }
         if not ours:
             raise Unfit
         slot = pick(draw.rng, list(ours))
-        names, borrowed = [fact.name for fact in facts_in(ours[slot])], facts_in(theirs.slots.get(slot))
+        names, borrowed = (
+            [fact.name for fact in facts_in(ours[slot])],
+            facts_in(theirs.slots.get(slot)),
+        )
         name = pick(draw.rng, borrowed).name if borrowed else ""
-        telling = _words(name).difference(("a", "an", "the"), *(_words(fact.name) for fact in self._named(claim)))
-        if telling.isdisjoint(_words(other.grounding)) or not telling.isdisjoint(_words(self.scene.grounding)):
+        telling = _words(name).difference(
+            ("a", "an", "the"), *(_words(fact.name) for fact in self._named(claim))
+        )
+        if telling.isdisjoint(_words(other.grounding)) or not telling.isdisjoint(
+            _words(self.scene.grounding)
+        ):
             raise Unfit
         names[between(draw.rng, 0, len(names) - 1)] = mark("absent", name)
         slots = {slot: listed(names)}
@@ -157,12 +184,18 @@ class OwnSubject(Subject):
             # The claim's other slots follow, so that it is about one absent thing, as a call is about one present.
             for key, text in slots_of(theirs).items():
                 if key != slot and "\0" not in text and not telling.isdisjoint(_words(text)):
-                    slots[key] = text if text.casefold() in self.scene.grounding.casefold() else mark("absent", text)
+                    slots[key] = (
+                        text
+                        if text.casefold() in self.scene.grounding.casefold()
+                        else mark("absent", text)
+                    )
         return slots, name
 
     def _named(self, claim: Claim) -> list[Fact]:
         facts = (fact for value in claim.slots.values() for fact in facts_in(value))
-        return [fact for fact in facts if fact.name and fact.key in self.spans and kind_of(fact.value)]
+        return [
+            fact for fact in facts if fact.name and fact.key in self.spans and kind_of(fact.value)
+        ]
 
     def _restate(self, claim: Claim, draw: Draw, argument: str) -> tuple[dict[str, str], Evidence]:
         if not (named := self._named(claim)):
@@ -182,7 +215,11 @@ def _other_value(fact: Fact, named: list[Fact], draw: Draw) -> Any:
     if kind == "number":
         places = len(printed(fact.value).partition(".")[2])
         return Decimal(stated(draw, int(fact.value * 10**places))).scaleb(-places)
-    others = [o.value for o in named if kind_of(o.value) == kind and o.value.casefold() != fact.value.casefold()]
+    others = [
+        o.value
+        for o in named
+        if kind_of(o.value) == kind and o.value.casefold() != fact.value.casefold()
+    ]
     if not others:
         raise Unfit
     return pick(draw.rng, others)

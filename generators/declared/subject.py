@@ -56,12 +56,20 @@ def run(family: str, function: Function, *arguments: Any) -> Any:
 def claim_on(claims: Claims, subject: Subject) -> Claim:
     claim = run(claims.family, claims.function, subject.facts, subject.rng)
     if not isinstance(claim, Claim):
-        raise CheckError(f"family {claims.family}: {place_of(claims.function)}: must return a Claim, not {claim!r}")
+        raise CheckError(
+            f"family {claims.family}: {place_of(claims.function)}: must return a Claim, not {claim!r}"
+        )
     return claim
 
 
 def facts_in(value: object) -> list[Fact]:
-    items = value.cells if isinstance(value, Mask) else value if isinstance(value, list | tuple) else [value]
+    items = (
+        value.cells
+        if isinstance(value, Mask)
+        else value
+        if isinstance(value, list | tuple)
+        else [value]
+    )
     return [item for item in items if isinstance(item, Fact)]
 
 

@@ -27,7 +27,12 @@ def about_addends(addends: Addends, draw: Draw, verb: str = "sum", **kind: bool)
 def about_rows(rows: Rows, draw: Draw, form: str, **kind: bool) -> Claim:
     roster, measure = rows.scene, rows.measure
     which = f" that {rows.predicate.replace('{was}', 'were')}" if rows.predicate else ""
-    slots = {"rows": f"the {roster.nouns}{which}", "verb": measure.verb, "unit": measure.unit, "title": roster.title}
+    slots = {
+        "rows": f"the {roster.nouns}{which}",
+        "verb": measure.verb,
+        "unit": measure.unit,
+        "title": roster.title,
+    }
     return begin(draw, roster, form, slots | {"noun": roster.noun, "nouns": roster.nouns}, **kind)
 
 
@@ -44,7 +49,9 @@ def included(rows: Rows) -> list[int]:
 
 
 def rows_evidence(rows: Rows) -> list[Evidence]:
-    return each_at("values", rows.values) + (each_at("include", rows.tested) if rows.predicate else [])
+    return each_at("values", rows.values) + (
+        each_at("include", rows.tested) if rows.predicate else []
+    )
 
 
 def _flipped(draw: Draw, mask: list[bool], allowed: list[int]) -> dict[str, list[bool]]:
@@ -57,8 +64,15 @@ def sum_addends(addends: Addends, draw: Draw) -> Draft:
     claim, total = about_addends(addends, draw), sum([fact.units for fact in facts])
     claim.state(stated(draw, total, total - facts[-1].units + facts[0].units), addends.scene.unit)
     mask = [True] * len(facts)
-    arguments = {"operation": "sum", "values": [fact.text for fact in facts], "include": mask, "claimed": claim.claimed}
-    return claim.call(_TOOL, arguments, each_at("values", facts), _flipped(draw, mask, [len(mask) - 1]))
+    arguments = {
+        "operation": "sum",
+        "values": [fact.text for fact in facts],
+        "include": mask,
+        "claimed": claim.claimed,
+    }
+    return claim.call(
+        _TOOL, arguments, each_at("values", facts), _flipped(draw, mask, [len(mask) - 1])
+    )
 
 
 def sum_rows(rows: Rows, draw: Draw) -> Draft:
@@ -66,8 +80,14 @@ def sum_rows(rows: Rows, draw: Draw) -> Draft:
     total = sum(values)
     if total < 3:
         raise Unfit
-    claim.state(max(stated(draw, total, total - values[-1], total + rows.values[0].units), 2), unit_of(rows))
-    arguments = {"operation": "sum", "values": [fact.text for fact in rows.values], "include": rows.mask}
+    claim.state(
+        max(stated(draw, total, total - values[-1], total + rows.values[0].units), 2), unit_of(rows)
+    )
+    arguments = {
+        "operation": "sum",
+        "values": [fact.text for fact in rows.values],
+        "include": rows.mask,
+    }
     slip = _flipped(draw, rows.mask, [at for at, fact in enumerate(rows.values) if fact.units])
     return claim.call(_TOOL, arguments | {"claimed": claim.claimed}, rows_evidence(rows), slip)
 
@@ -87,7 +107,10 @@ def state_count(claim: Claim, rows: Rows, value: int, qualifier: str = "") -> No
 
 
 def count_rows(rows: Rows, draw: Draw) -> Draft:
-    claim, actual = about_rows(rows, draw, "count_rows" if rows.predicate else "count_all"), sum(rows.mask)
+    claim, actual = (
+        about_rows(rows, draw, "count_rows" if rows.predicate else "count_all"),
+        sum(rows.mask),
+    )
     value = actual if draw.truth else actual + pick(draw.rng, (-2, -1, -1, -1, 1, 1, 1, 2))
     if value < 1:
         raise Unfit
@@ -99,9 +122,15 @@ def count_beyond(threshold: Threshold, draw: Draw) -> Draft:
     sheet, spots, rng = threshold.scene, threshold.spots, draw.rng
     mask = [(spot.fact.units > threshold.limit) == threshold.above for spot in spots]
     # Any other count is as likely as the true one, which was drawn evenly too.
-    value = sum(mask) if draw.truth else (sum(mask) + between(rng, 0, len(mask) - 2)) % len(mask) + 1
+    value = (
+        sum(mask) if draw.truth else (sum(mask) + between(rng, 0, len(mask) - 2)) % len(mask) + 1
+    )
     unit, noun = sheet.unit, sheet.period_noun if threshold.over == "periods" else "item"
-    limit = unit.symbol + grouped(threshold.limit, unit.places).removesuffix(".0") + SCALE_NAMES[unit.scale]
+    limit = (
+        unit.symbol
+        + grouped(threshold.limit, unit.places).removesuffix(".0")
+        + SCALE_NAMES[unit.scale]
+    )
     slots = {
         "item": spots[0].name,
         "was": spots[0].was,

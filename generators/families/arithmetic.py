@@ -24,8 +24,12 @@ def change_in_units(change: Change, draw: Draw) -> Draft:
         change = Change(sheet, old, sheet.moved(old, change.new.period))
     form = pick(rng, ("change_points", "change_of_rate")) if points else "change_amount"
     claim, old, new = about_change(change, draw, form), change.old.fact, change.new.fact
-    units = stated(draw, new.units - old.units, old.units - new.units, new.units - a_period_off(change.old))
-    unit = Unit(len(old.text.partition(".")[2]), noun=" percentage points") if points else sheet.unit
+    units = stated(
+        draw, new.units - old.units, old.units - new.units, new.units - a_period_off(change.old)
+    )
+    unit = (
+        Unit(len(old.text.partition(".")[2]), noun=" percentage points") if points else sheet.unit
+    )
     claim.state(units, unit, percent=form == "change_of_rate")
     return claim.defer("difference", [old.at("old"), new.at("new")])
 
@@ -45,9 +49,15 @@ def remainder(share: Share, draw: Draw) -> Draft:
 def state_mean(claim: Claim, values: list[int], unit: Unit) -> None:
     """To as many extra decimals as make it exact, or else to one or two."""
     total, count = sum(values), len(values)
-    extra = next((extra for extra in (0, 1) if total * 10**extra % count == 0), pick(claim.draw.rng, (1, 2)))
+    extra = next(
+        (extra for extra in (0, 1) if total * 10**extra % count == 0), pick(claim.draw.rng, (1, 2))
+    )
     units = stated(claim.draw, rounded(total * 10**extra, count), total * 10**extra // (count + 1))
-    claim.state(units, Unit(unit.places + extra, unit.symbol, unit.scale, unit.noun), qualifier=claim.hedge())
+    claim.state(
+        units,
+        Unit(unit.places + extra, unit.symbol, unit.scale, unit.noun),
+        qualifier=claim.hedge(),
+    )
 
 
 def mean_of_addends(addends: Addends, draw: Draw) -> Draft:
@@ -87,11 +97,18 @@ def converted_gap(lot: Lot, draw: Draw) -> Draft:
 def temperature(topic: Any, draw: Draw) -> Draft:
     reading = topic.scene.notes.reading
     degrees = reading.degrees.units
-    claim = begin(draw, topic.scene, "to_fahrenheit" if reading.celsius else "to_celsius", {"subject": reading.subject})
+    claim = begin(
+        draw,
+        topic.scene,
+        "to_fahrenheit" if reading.celsius else "to_celsius",
+        {"subject": reading.subject},
+    )
     # The slips leave out the offset, or use the rule of thumb that doubles and adds thirty.
     if reading.celsius:
         tenths = stated(draw, degrees * 18 + 320, degrees * 18, degrees * 20 + 300)
     else:
-        tenths = stated(draw, rounded((degrees - 32) * 50, 9), degrees * 50 // 9, (degrees - 30) * 5)
+        tenths = stated(
+            draw, rounded((degrees - 32) * 50, 9), degrees * 50 // 9, (degrees - 30) * 5
+        )
     claim.state(tenths, Unit(1, noun="°F" if reading.celsius else "°C"), qualifier=claim.hedge())
     return claim.defer("temperature", [reading.degrees.at("degrees")])

@@ -18,7 +18,9 @@ def _higher(claim: Claim, first: Fact, second: Fact) -> Draft:
     if first.units == second.units:
         raise Unfit
     claim.rise = (first.units > second.units) == claim.draw.truth
-    return claim.defer("higher" if claim.rise else "lower", [first.at("first"), second.at("second")])
+    return claim.defer(
+        "higher" if claim.rise else "lower", [first.at("first"), second.at("second")]
+    )
 
 
 def _extreme(claim: Claim, names: list[str], facts: list[Fact]) -> Draft:
@@ -27,24 +29,40 @@ def _extreme(claim: Claim, names: list[str], facts: list[Fact]) -> Draft:
     extreme = max(values) if claim.rise else min(values)
     if values.count(extreme) > 1:
         raise Unfit
-    named = pick(rng, [at for at, value in enumerate(values) if (value == extreme) == claim.draw.truth])
+    named = pick(
+        rng, [at for at, value in enumerate(values) if (value == extreme) == claim.draw.truth]
+    )
     claim.slots["value"] = names[named]
     others = facts[:named] + facts[named + 1 :]
-    return claim.defer("highest" if claim.rise else "lowest", [facts[named].at("named"), *each_at("others", others)])
+    return claim.defer(
+        "highest" if claim.rise else "lowest",
+        [facts[named].at("named"), *each_at("others", others)],
+    )
 
 
 def _peak(sheet: Sheet, spot: Spot, draw: Draw) -> Draft:
-    slots = {"item": spot.name, "was": spot.was, "period": sheet.period_noun, "periods": sheet.period_noun + "s"}
+    slots = {
+        "item": spot.name,
+        "was": spot.was,
+        "period": sheet.period_noun,
+        "periods": sheet.period_noun + "s",
+    }
     facts = [sheet.moved(spot, period).fact for period in range(len(sheet.periods))]
     if len(facts) < 2:
         raise Unfit
-    return _extreme(begin(draw, sheet, "peak_period", slots), [period.name for period in sheet.periods], facts)
+    return _extreme(
+        begin(draw, sheet, "peak_period", slots), [period.name for period in sheet.periods], facts
+    )
 
 
 def _ratio(share: Share, draw: Draw) -> Draft:
     part, whole, places = share.part.fact, share.whole.fact, pick(draw.rng, (1, 2, 2, 2))
     claim = about_share(share, draw, "share_ratio")
-    claim.state(stated(draw, rounded(part.units * 10**places, whole.units)), Unit(places), qualifier=claim.hedge())
+    claim.state(
+        stated(draw, rounded(part.units * 10**places, whole.units)),
+        Unit(places),
+        qualifier=claim.hedge(),
+    )
     return claim.defer("ratio", [part.at("part"), whole.at("whole")])
 
 
@@ -102,13 +120,19 @@ def of_figure(figure: Figure, draw: Draw) -> Draft:
         full = round(full * (1.15 + 0.4 * rng.random()) ** pick(rng, (1, -1)))
     claim = about_figure(sheet, figure.spot, draw, bound=True)
     unit = Unit(places, sheet.unit.symbol, scale, sheet.unit.noun)
-    claim.state(rounded(full * 10**places, scale), unit, qualifier=pick(rng, ("about ", "approximately ", "roughly ")))
+    claim.state(
+        rounded(full * 10**places, scale),
+        unit,
+        qualifier=pick(rng, ("about ", "approximately ", "roughly ")),
+    )
     return claim.defer("hedged_figure", [fact.at("actual"), *scale_evidence(sheet)])
 
 
 def of_rows(rows: Rows, draw: Draw) -> Draft:
     if not rows.predicate or draw.rng.random() < 0.5:
-        return _extreme(about_rows(rows, draw, "top_row"), [name.text for name in rows.scene.names], rows.values)
+        return _extreme(
+            about_rows(rows, draw, "top_row"), [name.text for name in rows.scene.names], rows.values
+        )
     claim, actual = about_rows(rows, draw, "count_rows", bound=True), sum(rows.mask)
     value = actual - between(draw.rng, 0, 1) if draw.truth else actual + between(draw.rng, 1, 2)
     if value < 2:

@@ -17,7 +17,11 @@ from .currencies import about_lot, entries_evidence, item_name, state_worth
 from .percentages import about_change, about_share
 from .scales import about_figure, in_full, rescaled, scale_evidence
 
-_TOGETHER = (("{} and {} combined", "were"), ("{} and {} together", "were"), ("the sum of {} and {}", "was"))
+_TOGETHER = (
+    ("{} and {} combined", "were"),
+    ("{} and {} together", "were"),
+    ("the sum of {} and {}", "was"),
+)
 
 
 def joined(draw: Draw, one: Spot, other: Spot, *, bare: bool = False) -> Spot:
@@ -37,7 +41,10 @@ def _unprinted_sum(sheet: Sheet, facts: list[Fact]) -> int:
 def change_of_sum(change: Change, draw: Draw) -> Draft:
     sheet = change.scene
     other = sheet.sibling(draw.rng, change.old)
-    olds, news = [change.old.fact, other.fact], [change.new.fact, sheet.moved(other, change.new.period).fact]
+    olds, news = (
+        [change.old.fact, other.fact],
+        [change.new.fact, sheet.moved(other, change.new.period).fact],
+    )
     old, new = _unprinted_sum(sheet, olds), _unprinted_sum(sheet, news)
     if old <= 0:
         raise Unfit
@@ -70,20 +77,26 @@ def sum_across_scales(addends: Addends, draw: Draw) -> Draft:
 
 def two_figures_rescaled(figure: Figure, draw: Draw) -> Draft:
     sheet = figure.scene
-    return sum_across_scales(Addends(sheet, [figure.spot, sheet.sibling(draw.rng, figure.spot)], "items"), draw)
+    return sum_across_scales(
+        Addends(sheet, [figure.spot, sheet.sibling(draw.rng, figure.spot)], "items"), draw
+    )
 
 
 def share_of_lot(lot: Lot, draw: Draw) -> Draft:
     lot = lot.convertible()
     basket, entry = lot.scene, pick(draw.rng, lot.entries)
     slots = {"part": item_name(basket, entry), "was": "was", "whole": f"the total of {lot.phrase}"}
-    claim = begin(draw, basket, "share_percent", slots | {"when": f"in {basket.currency_name(draw.rng)}"})
+    claim = begin(
+        draw, basket, "share_percent", slots | {"when": f"in {basket.currency_name(draw.rng)}"}
+    )
     claim.percentage(entry.worth, sum([other.worth for other in lot.entries]), capped=True)
     ordered = [entry, *(other for other in lot.entries if other is not entry)]
     return claim.defer("converted_share", entries_evidence(basket, ordered))
 
 
-def _partial(head: Callable[[Any, Draw], tuple[Claim, str, list[Evidence]]]) -> Callable[[Any, Draw], Draft]:
+def _partial(
+    head: Callable[[Any, Draw], tuple[Claim, str, list[Evidence]]],
+) -> Callable[[Any, Draw], Draft]:
     """A claim that a tool could check, with a clause that it could not. A false one is false in just one of them."""
 
     def claim_both(topic: Any, draw: Draw) -> Draft:
@@ -133,7 +146,10 @@ def share_and_fact(share: Share, draw: Draw) -> tuple[Claim, str, list[Evidence]
 
 @_partial
 def sum_and_fact(addends: Addends, draw: Draw) -> tuple[Claim, str, list[Evidence]]:
-    facts, claim = [spot.fact for spot in addends.spots], about_addends(addends, draw, statement=True)
+    facts, claim = (
+        [spot.fact for spot in addends.spots],
+        about_addends(addends, draw, statement=True),
+    )
     claim.state(stated(draw, sum([fact.units for fact in facts])), addends.scene.unit)
     return claim, "sum", each_at("values", facts)
 

@@ -22,7 +22,9 @@ def about_lot(lot: Lot, draw: Draw, form: str, **kind: bool) -> Claim:
 
 
 def item_name(basket: Basket, entry: Entry, argument: str = "") -> str:
-    return basket.data.item.format(name=mark(argument, entry.name.text) if argument else entry.name.text)
+    return basket.data.item.format(
+        name=mark(argument, entry.name.text) if argument else entry.name.text
+    )
 
 
 def worth_unit(basket: Basket) -> int:
@@ -52,7 +54,9 @@ def entries_evidence(basket: Basket, entries: list[Entry]) -> list[Evidence]:
     return evidence
 
 
-def _call(claim: Claim, lot: Lot, operation: str, rest: dict[str, Any], slip: dict[str, Any]) -> Draft:
+def _call(
+    claim: Claim, lot: Lot, operation: str, rest: dict[str, Any], slip: dict[str, Any]
+) -> Draft:
     amounts = [entry.amount.text for entry in lot.entries]
     multipliers = [entry.rate.value.text if entry.rate else "" for entry in lot.entries]
     arguments = {"operation": operation, "amounts": amounts, "multipliers": multipliers, **rest}
@@ -67,10 +71,18 @@ def _extreme(lot: Lot, draw: Draw, operation: str) -> Draft:
     if len(set(worths)) < len(worths):
         raise Unfit
     actual = worths.index(max(worths) if operation == "largest" else min(worths))
-    named = actual if draw.truth else pick(draw.rng, [at for at in range(len(worths)) if at != actual])
+    named = (
+        actual if draw.truth else pick(draw.rng, [at for at in range(len(worths)) if at != actual])
+    )
     claim = about_lot(lot, draw, operation)
     claim.slots["value"] = item_name(lot.scene, lot.entries[named], "claimed_index")
-    return _call(claim, lot, operation, {"claimed_index": named}, {"claimed_index": (named + 1) % len(worths)})
+    return _call(
+        claim,
+        lot,
+        operation,
+        {"claimed_index": named},
+        {"claimed_index": (named + 1) % len(worths)},
+    )
 
 
 def largest(lot: Lot, draw: Draw) -> Draft:
@@ -86,8 +98,14 @@ def total(lot: Lot, draw: Draw) -> Draft:
     claim = about_lot(lot, draw, "converted_total")
     state_worth(claim, lot.scene, sum(worths), sum(worths[:-1]), sum(worths) + worths[0])
     unconverted = sum([entry.amount.units for entry in lot.entries]) * 10**RATE_PLACES
-    slip = {"multipliers": ["1"] * len(worths)} if abs(unconverted - sum(worths)) > 2 * worth_unit(lot.scene) else {}
-    return _call(claim, lot, "total", {"claimed": claim.claimed, "decimal_places": claim.places}, slip)
+    slip = (
+        {"multipliers": ["1"] * len(worths)}
+        if abs(unconverted - sum(worths)) > 2 * worth_unit(lot.scene)
+        else {}
+    )
+    return _call(
+        claim, lot, "total", {"claimed": claim.claimed, "decimal_places": claim.places}, slip
+    )
 
 
 def _basis(lot: Lot, draw: Draw, operation: str, opposite: str) -> Draft:

@@ -34,14 +34,23 @@ def status(topic: Any, draw: Draw) -> Draft:
     outside = pick(rng, (first - between(rng, 2, 400), last + between(rng, 2, 400)))
     claim = begin(draw, topic.scene, "status", {"permit": permit.name, "site": permit.site})
     claim.rise = inside == draw.truth
-    claim.name(write_date(between(rng, first + 1, last - 1) if inside else outside, between(rng, 0, 1)))
-    return claim.defer("in_force" if claim.rise else "not_in_force", [permit.start.at("start"), permit.end.at("end")])
+    claim.name(
+        write_date(between(rng, first + 1, last - 1) if inside else outside, between(rng, 0, 1))
+    )
+    return claim.defer(
+        "in_force" if claim.rise else "not_in_force",
+        [permit.start.at("start"), permit.end.at("end")],
+    )
 
 
 def rule(topic: Any, draw: Draw) -> Draft:
     note, rng = topic.scene.notes.limit, draw.rng
     limit = note.limit.units
-    value = between(rng, limit + 1, 2 * limit) if draw.truth else between(rng, max(limit // 2, 2), limit - 1)
+    value = (
+        between(rng, limit + 1, 2 * limit)
+        if draw.truth
+        else between(rng, max(limit // 2, 2), limit - 1)
+    )
     slots = {"case": note.rule.case, "cases": note.rule.cases, "outcome": note.rule.outcome}
     claim = begin(draw, topic.scene, "rule", slots)
     claim.slots["value"] = mark("claimed", f"{note.unit.symbol}{value:,}") + note.unit.noun

@@ -10,7 +10,11 @@ def about_change(change: Change, draw: Draw, form: str = "change_percent", **kin
     sheet, item = change.scene, change.old
     old, new = sheet.periods[item.period], sheet.periods[change.new.period]
     slots = {"item": item.name, "was": item.was, "old": old.name, "new": new.name}
-    if form in ("change_percent", "change_amount") and sheet.has_one_change and draw.rng.random() < 0.12:
+    if (
+        form in ("change_percent", "change_amount")
+        and sheet.has_one_change
+        and draw.rng.random() < 0.12
+    ):
         form += "_implied"
     claim = begin(draw, sheet, form, slots | {"old_long": old.long, "new_long": new.long}, **kind)
     claim.signed = True
@@ -19,8 +23,15 @@ def about_change(change: Change, draw: Draw, form: str = "change_percent", **kin
 
 def about_share(share: Share, draw: Draw, form: str = "", **kind: bool) -> Claim:
     sheet, part = share.scene, share.part
-    slots = {"part": part.name, "was": part.was, "whole": share.whole.name, "when": sheet.when(draw.rng, part.period)}
-    return begin(draw, sheet, form or ("share_percent" if share.nested else "percent_of"), slots, **kind)
+    slots = {
+        "part": part.name,
+        "was": part.was,
+        "whole": share.whole.name,
+        "when": sheet.when(draw.rng, part.period),
+    }
+    return begin(
+        draw, sheet, form or ("share_percent" if share.nested else "percent_of"), slots, **kind
+    )
 
 
 def about_pair(pair: Pair, draw: Draw, form: str = "more_percent", **kind: bool) -> Claim:
@@ -34,7 +45,9 @@ def a_period_off(spot: Spot) -> int:
     return spot.line.cells[spot.period - 1][spot.part].units
 
 
-def _call(claim: Claim, operation: str, first: str, one: Fact, second: str, other: Fact, swap: bool = True) -> Draft:
+def _call(
+    claim: Claim, operation: str, first: str, one: Fact, second: str, other: Fact, swap: bool = True
+) -> Draft:
     arguments = {"operation": operation, first: one.text, second: other.text}
     arguments |= {"claimed": claim.claimed, "decimal_places": claim.places}
     slip = {first: other.text, second: one.text} if swap else {}
@@ -54,7 +67,9 @@ def ratio_percent(share: Share, draw: Draw) -> Draft:
     other_period = a_period_off(share.part), a_period_off(share.whole)
     claim.percentage(part, whole, other_period, (part, other_period[1]), capped=share.nested)
     swap = abs(part - whole) * 50 > whole
-    return _call(claim, "ratio_percent", "numerator", share.part.fact, "denominator", share.whole.fact, swap)
+    return _call(
+        claim, "ratio_percent", "numerator", share.part.fact, "denominator", share.whole.fact, swap
+    )
 
 
 def relative_percent(pair: Pair, draw: Draw) -> Draft:

@@ -10,7 +10,11 @@ from ..scenes.sheet import Figure, Sheet, Spot
 
 def about_figure(sheet: Sheet, spot: Spot, draw: Draw, form: str = "figure", **kind: bool) -> Claim:
     return begin(
-        draw, sheet, form, {"item": spot.name, "was": spot.was, "when": sheet.when(draw.rng, spot.period)}, **kind
+        draw,
+        sheet,
+        form,
+        {"item": spot.name, "was": spot.was, "when": sheet.when(draw.rng, spot.period)},
+        **kind,
     )
 
 
@@ -25,9 +29,22 @@ def rescaled(full: int, unit: Unit, draw: Draw) -> tuple[int, Unit]:
     """The same value, exactly, in a scale other than the printed one that a writer might choose."""
     choices: list[tuple[int, Unit]] = []
     for scale in SCALE_NAMES:
-        places = next((places for places in range(2 if scale == 1000 else 5) if full * 10**places % scale == 0), None)
-        if scale != unit.scale and places is not None and (scale == 1 or scale <= 10 * full < 10**5 * scale):
-            choices.append((full * 10**places // scale, Unit(places, unit.symbol, scale, unit.noun)))
+        places = next(
+            (
+                places
+                for places in range(2 if scale == 1000 else 5)
+                if full * 10**places % scale == 0
+            ),
+            None,
+        )
+        if (
+            scale != unit.scale
+            and places is not None
+            and (scale == 1 or scale <= 10 * full < 10**5 * scale)
+        ):
+            choices.append(
+                (full * 10**places // scale, Unit(places, unit.symbol, scale, unit.noun))
+            )
     if not choices:
         raise Unfit
     return pick(draw.rng, choices)
@@ -42,7 +59,12 @@ def scaled_number(figure: Figure, draw: Draw) -> Draft:
     full = in_full(fact.units, sheet.unit)
     units, unit = rescaled(full, sheet.unit, draw)
     wrong_scale = unit.scale * pick(draw.rng, (1000, 0.001))
-    if not draw.truth and draw.rng.random() < 0.12 and unit.scale > 1 and wrong_scale in SCALE_NAMES:
+    if (
+        not draw.truth
+        and draw.rng.random() < 0.12
+        and unit.scale > 1
+        and wrong_scale in SCALE_NAMES
+    ):
         unit.scale = int(wrong_scale)
         if unit.scale in (1, sheet.unit.scale):
             raise Unfit
@@ -55,5 +77,11 @@ def scaled_number(figure: Figure, draw: Draw) -> Draft:
     claim = about_figure(sheet, figure.spot, draw)
     claim.state(units, unit)
     arguments = {"value": str(full), "coefficient": claim.claimed, "multiplier": str(unit.scale)}
-    slip = {"value": fact.text} if sheet.unit.scale > 1 else {"multiplier": plain(unit.scale * 1000, 0)}
-    return claim.call("scaled_number_v1", arguments, [fact.at("value"), *scale_evidence(sheet)], slip)
+    slip = (
+        {"value": fact.text}
+        if sheet.unit.scale > 1
+        else {"multiplier": plain(unit.scale * 1000, 0)}
+    )
+    return claim.call(
+        "scaled_number_v1", arguments, [fact.at("value"), *scale_evidence(sheet)], slip
+    )

@@ -73,7 +73,10 @@ def missing_addend(addends: Addends, draw: Draw) -> Draft:
     at = between(rng, 0, len(spots) - 1) if addends.over == "items" else 0
     spots[at], name = _unlisted(addends.scene, rng, spots[at])
     claim = about_addends(Addends(addends.scene, spots, addends.over), draw)
-    claim.state(round(sum([spot.fact.units for spot in spots]) * (0.8 + 0.4 * rng.random())), addends.scene.unit)
+    claim.state(
+        round(sum([spot.fact.units for spot in spots]) * (0.8 + 0.4 * rng.random())),
+        addends.scene.unit,
+    )
     return _absent(claim, name)
 
 
@@ -90,11 +93,17 @@ def missing_column(rows: Rows, draw: Draw) -> Draft:
 
 def missing_rate(lot: Lot, draw: Draw) -> Draft:
     basket, rng = lot.scene, draw.rng
-    lot, unrated = next((batch, entry) for batch in basket.batches for entry in batch.entries if not entry.rate)
-    claim = about_lot(lot, Draw(rng, draw.split, True), pick(rng, ("converted_total", "largest", "smallest")))
+    lot, unrated = next(
+        (batch, entry) for batch in basket.batches for entry in batch.entries if not entry.rate
+    )
+    claim = about_lot(
+        lot, Draw(rng, draw.split, True), pick(rng, ("converted_total", "largest", "smallest"))
+    )
     if claim.wording.id.startswith("converted_total"):
         known = [entry.worth for entry in lot.entries if entry.rate]
-        state_worth(claim, basket, sum(known) + known[0] * between(rng, 700, 1300) // 1000 + 10**RATE_PLACES)
+        state_worth(
+            claim, basket, sum(known) + known[0] * between(rng, 700, 1300) // 1000 + 10**RATE_PLACES
+        )
     else:
         claim.slots["value"] = item_name(basket, pick(rng, lot.entries))
     return claim.defer("unrated", [unrated.currency.at("currency")])
@@ -124,7 +133,9 @@ def change_from_a_loss(change: Change, draw: Draw) -> Draft:
     sheet = change.scene
     old = _not_positive(sheet, draw.rng, change.old.part, len(sheet.periods) - 1)
     new = sheet.moved(old, old.period + 1)
-    return _undefined(about_change(Change(sheet, old, new), draw), new.fact.units - old.fact.units, old)
+    return _undefined(
+        about_change(Change(sheet, old, new), draw), new.fact.units - old.fact.units, old
+    )
 
 
 def share_of_a_loss(share: Share, draw: Draw) -> Draft:
@@ -142,4 +153,6 @@ def more_than_a_loss(pair: Pair, draw: Draw) -> Draft:
     first = sheet.moved(pair.first, base.period)
     if first.line is base.line:
         raise Unfit
-    return _undefined(about_pair(Pair(sheet, first, base), draw), first.fact.units - base.fact.units, base)
+    return _undefined(
+        about_pair(Pair(sheet, first, base), draw), first.fact.units - base.fact.units, base
+    )

@@ -13,8 +13,25 @@ from .document import Document, Writer, passages
 
 # Rough worth in US dollars; each basket moves them a little.
 _WORTH = {
-    **{"USD": 1.0, "EUR": 1.12, "GBP": 1.3, "CHF": 1.08, "CAD": 0.76, "AUD": 0.7, "NZD": 0.64, "SGD": 0.74},
-    **{"SEK": 0.105, "NOK": 0.1, "DKK": 0.15, "PLN": 0.25, "CZK": 0.044, "JPY": 0.0082, "CNY": 0.145},
+    **{
+        "USD": 1.0,
+        "EUR": 1.12,
+        "GBP": 1.3,
+        "CHF": 1.08,
+        "CAD": 0.76,
+        "AUD": 0.7,
+        "NZD": 0.64,
+        "SGD": 0.74,
+    },
+    **{
+        "SEK": 0.105,
+        "NOK": 0.1,
+        "DKK": 0.15,
+        "PLN": 0.25,
+        "CZK": 0.044,
+        "JPY": 0.0082,
+        "CNY": 0.145,
+    },
     **{"INR": 0.013, "MXN": 0.054, "BRL": 0.21, "ZAR": 0.06},
 }
 _CODES = tuple(_WORTH)
@@ -54,7 +71,9 @@ class Lot(Struct):
 
     def convertible(self) -> "Lot":
         """This lot if each entry has a rate, or else the batch in which each has."""
-        return next(lot for lot in (self, *self.scene.batches) if all(entry.rate for entry in lot.entries))
+        return next(
+            lot for lot in (self, *self.scene.batches) if all(entry.rate for entry in lot.entries)
+        )
 
 
 class Basket(Document):
@@ -76,7 +95,12 @@ class Basket(Document):
         if len({entry.currency.text for entry in entries}) < 2:
             raise Unfit
         names = listed([entry.name.text for entry in entries])
-        return Lot(self, entries, self.data.item.replace(self.noun, self.nouns, 1).format(name=names), False)
+        return Lot(
+            self,
+            entries,
+            self.data.item.replace(self.noun, self.nouns, 1).format(name=names),
+            False,
+        )
 
 
 def make_basket(setting: Setting) -> Basket:
@@ -110,14 +134,17 @@ def make_basket(setting: Setting) -> Basket:
         for rate in chosen:
             code = rate.currency.text if rate else unrated
             amount = number(
-                int(size * (0.6 + 0.8 * rng.random()) / _WORTH[code] * 10**basket.places) + 1, basket.places
+                int(size * (0.6 + 0.8 * rng.random()) / _WORTH[code] * 10**basket.places) + 1,
+                basket.places,
             )
             entries.append(Entry(Fact(writer.names.one_of(data.names)), amount, Fact(code), rate))
         basket.batches.append(Lot(basket, entries, f"the {basket.nouns} in {name}", True))
 
     blocks = [_render_entries(basket, names, writer), _render_rates(basket, rates, writer)]
     sites = [entry.name.text for batch in basket.batches for entry in batch.entries]
-    writer.finish(f"{basket.org}: {data.title}", "\n\n".join(blocks[:: pick(rng, (1, 1, -1))]), sites)
+    writer.finish(
+        f"{basket.org}: {data.title}", "\n\n".join(blocks[:: pick(rng, (1, 1, -1))]), sites
+    )
     return basket
 
 
@@ -133,14 +160,20 @@ def _rate(rng: Random, code: str, home: str) -> Rate:
 
 def _render_entries(basket: Basket, batches: list[str], writer: Writer) -> str:
     rng, marked, data = writer.rng, writer.page.mark, basket.data
-    rendering = basket.rendering = pick(rng, ("table", "table", "sections", "sections", "bullets", "prose"))
+    rendering = basket.rendering = pick(
+        rng, ("table", "table", "sections", "sections", "bullets", "prose")
+    )
     order = pick(rng, ("{0} {1}", "{0} {1}", "{1} {0}"))
     rows: list[list[str]] = []
     blocks: list[str] = []
     for name, batch in zip(batches, basket.batches, strict=True):
         label = capital(name.removeprefix("the "))
         cells = [
-            (marked(e.name), marked(e.currency), marked(e.amount, grouped(e.amount.units, basket.places)))
+            (
+                marked(e.name),
+                marked(e.currency),
+                marked(e.amount, grouped(e.amount.units, basket.places)),
+            )
             for e in batch.entries
         ]
         if rendering == "table":
@@ -148,20 +181,32 @@ def _render_entries(basket: Basket, batches: list[str], writer: Writer) -> str:
         elif rendering == "sections":
             rows += [[label + ":", ""], *[[who, order.format(*money)] for who, *money in cells]]
         elif rendering == "bullets":
-            blocks.append("\n".join([label, *[f"- {who}: {order.format(*money)}" for who, *money in cells]]))
+            blocks.append(
+                "\n".join([label, *[f"- {who}: {order.format(*money)}" for who, *money in cells]])
+            )
         else:
             sentences = [
-                writer.sentence("basket_row", item=data.item.format(name=who), amount=order.format(*money))
+                writer.sentence(
+                    "basket_row", item=data.item.format(name=who), amount=order.format(*money)
+                )
                 for who, *money in cells
             ]
             blocks.append(" ".join([f"{capital(name)} has these {basket.nouns}.", *sentences]))
-    headers = [data.header, "Part of", "Currency", "Amount"] if rendering == "table" else [data.header, "Amount"]
+    headers = (
+        [data.header, "Part of", "Currency", "Amount"]
+        if rendering == "table"
+        else [data.header, "Amount"]
+    )
     return markdown([headers, *rows]) if rows else "\n\n".join(blocks)
 
 
 def _render_rates(basket: Basket, rates: list[Rate], writer: Writer) -> str:
     rng, marked = writer.rng, writer.page.mark
-    heading, home, layout = writer.sentence("rates_heading"), marked(basket.home.currency), rng.random()
+    heading, home, layout = (
+        writer.sentence("rates_heading"),
+        marked(basket.home.currency),
+        rng.random(),
+    )
     cells = [[marked(rate.currency), marked(rate.value)] for rate in rates]
     if layout < 0.3:
         return f"{heading}\n\n{markdown([['Currency', f'{home} per unit'], *cells])}"

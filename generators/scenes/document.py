@@ -27,13 +27,19 @@ _SLOT = re.compile(r"\{([^{}]*)\}")
 
 @cache
 def passages() -> dict[str, list[str]]:
-    return tomllib.loads(Path(__file__).parent.with_name("passages.toml").read_text(encoding="utf-8"))
+    return tomllib.loads(
+        (Path(__file__).parents[1] / "data/passages.toml").read_text(encoding="utf-8")
+    )
 
 
 def write_date(day: int, style: int) -> str:
     when = date.fromordinal(day)
     month = MONTHS[when.month - 1]
-    return (f"{when.day} {month} {when.year}", f"{month} {when.day}, {when.year}", when.isoformat())[style]
+    return (
+        f"{when.day} {month} {when.year}",
+        f"{month} {when.day}, {when.year}",
+        when.isoformat(),
+    )[style]
 
 
 class Holding(Struct):
@@ -93,13 +99,17 @@ class Writer:
         self.document, self.families = document, setting.families
         self.domain: Domain = choose_domain(setting)
         self.names = Names(setting)
-        self.difficulty: str = rng.choices(list(setting.difficulty), list(setting.difficulty.values()))[0]
+        self.difficulty: str = rng.choices(
+            list(setting.difficulty), list(setting.difficulty.values())
+        )[0]
         self.year = between(rng, 2004, 2025)
         self.symbol = pick(rng, "$$$$$£€")
         self.page = Page()
         document.org = self.names.one_of(self.domain.organisations)
         document.domain = self.domain.name
-        document.unseen = ("domain",) * (self.domain.split != "train") + ("names",) * self.names.unseen
+        document.unseen = ("domain",) * (self.domain.split != "train") + (
+            "names",
+        ) * self.names.unseen
 
     def sentence(self, passage: str, **slots: str) -> str:
         return capital(pick(self.rng, passages()[passage]).format_map(slots))
@@ -134,7 +144,10 @@ class Writer:
         if name[0] == "$":
             return self.symbol + _round_sum(magnitude(self.rng, float(low), float(high)))
         places = len(high.partition(".")[2])
-        return grouped(between(self.rng, round(float(low) * 10**places), round(float(high) * 10**places)), places)
+        return grouped(
+            between(self.rng, round(float(low) * 10**places), round(float(high) * 10**places)),
+            places,
+        )
 
     def _wanted(self, family: str) -> bool:
         return family in self.families or self.rng.random() < _IDLE_NOTE
@@ -145,24 +158,40 @@ class Writer:
         written: list[str] = []
         tail = "partial_claim" in self.families and (sites is not None or rng.random() < 0.3)
         if self._wanted("ownership") or tail:
-            notes.owners = [Holding(site, Fact(self.names.owner())) for site in self._sites(sites, 2)]
+            notes.owners = [
+                Holding(site, Fact(self.names.owner())) for site in self._sites(sites, 2)
+            ]
             written.append(self._holdings("owner", notes.owners))
         if rng.random() < (0.15 if "entity_field" in self.families else _IDLE_NOTE):
-            notes.managers = [Holding(site, Fact(self.names["person"])) for site in self._sites(sites, 2)]
+            notes.managers = [
+                Holding(site, Fact(self.names["person"])) for site in self._sites(sites, 2)
+            ]
             written.append(self._holdings("manager", notes.managers))
         if self._wanted("temporal_status"):
-            first, style = date(self.year, 1, 1).toordinal() - between(rng, 0, 900), between(rng, 0, 2)
-            start, end = (Fact(write_date(day, style), day) for day in (first, first + between(rng, 200, 1500)))
-            permit = notes.permit = Permit(pick(rng, domain.permits), self._sites(sites, 1)[0], start, end)
+            first, style = (
+                date(self.year, 1, 1).toordinal() - between(rng, 0, 900),
+                between(rng, 0, 2),
+            )
+            start, end = (
+                Fact(write_date(day, style), day)
+                for day in (first, first + between(rng, 200, 1500))
+            )
+            permit = notes.permit = Permit(
+                pick(rng, domain.permits), self._sites(sites, 1)[0], start, end
+            )
             span = {"start": page.mark(start), "end": page.mark(end)}
             written.append(self.sentence("permit", permit=permit.name, site=permit.site, **span))
         if self._wanted("policy_membership"):
             rule = pick(rng, domain.rules)
             unit = Unit(symbol=self.symbol) if rule.unit == "money" else Unit(noun=f" {rule.unit}")
-            limit = number(int(float(f"{magnitude(rng, max(rule.range[0], 3), max(rule.range[1], 4)):.2g}")), 0)
+            limit = number(
+                int(float(f"{magnitude(rng, max(rule.range[0], 3), max(rule.range[1], 4)):.2g}")), 0
+            )
             notes.limit = Limit(rule, limit, unit)
             shown = page.mark(limit, f"{unit.symbol}{limit.units:,}") + unit.noun
-            written.append(self.sentence("rule", cases=rule.cases, limit=shown, outcomes=rule.outcomes))
+            written.append(
+                self.sentence("rule", cases=rule.cases, limit=shown, outcomes=rule.outcomes)
+            )
         if self._wanted("affine_conversion"):
             kept, celsius = pick(rng, domain.temperatures), rng.random() < 0.6
             degrees = rng.uniform(*kept.range)
@@ -173,10 +202,16 @@ class Writer:
         return written
 
     def _sites(self, sites: list[str] | None, count: int) -> list[str]:
-        return some(self.rng, sites, count) if sites else [self.names.one_of(self.domain.sites) for _ in range(count)]
+        return (
+            some(self.rng, sites, count)
+            if sites
+            else [self.names.one_of(self.domain.sites) for _ in range(count)]
+        )
 
     def _holdings(self, passage: str, holdings: list[Holding]) -> str:
-        return " ".join([self.sentence(passage, site=h.site, name=self.page.mark(h.holder)) for h in holdings])
+        return " ".join(
+            [self.sentence(passage, site=h.site, name=self.page.mark(h.holder)) for h in holdings]
+        )
 
 
 def _round_sum(amount: float) -> str:

@@ -60,7 +60,10 @@ class Roster(Document):
             mask = [cell.units == limit for cell in cells]
         else:
             gap, above = between(rng, 0, len(values) - 2), rng.random() < 0.65
-            words, limit = pick(rng, _ABOVE if above else _BELOW), roundest_between(values[gap], values[gap + 1])
+            words, limit = (
+                pick(rng, _ABOVE if above else _BELOW),
+                roundest_between(values[gap], values[gap + 1]),
+            )
             mask = [(cell.units > limit) == above for cell in cells]
         if limit == 10**measure.places:
             raise Unfit
@@ -73,7 +76,11 @@ def make_roster(setting: Setting) -> Roster:
     writer, rng = Writer(roster, setting), setting.rng
     data = pick(rng, writer.domain.rosters)
     count, crowded = between(rng, *_ROWS[writer.difficulty]), writer.difficulty != "easy"
-    title = data.title.replace("{org}", roster.org).replace("{year}", str(writer.year)).format_map(writer.names)
+    title = (
+        data.title.replace("{org}", roster.org)
+        .replace("{year}", str(writer.year))
+        .format_map(writer.names)
+    )
     roster.title = title if data.title[0] == "{" else title[0].lower() + title[1:]
     roster.noun, roster.nouns = data.noun.split(" | ")
     roster.names = [Fact(writer.names.one_of(data.names)) for _ in range(count)]
@@ -90,7 +97,9 @@ def make_roster(setting: Setting) -> Roster:
     roster.measures = []
     for measure in shown:
         low, high = (round(edge * 10**measure.places) for edge in measure.range)
-        roster.measures.append((measure, [number(between(rng, low, high), measure.places) for _ in range(count)]))
+        roster.measures.append(
+            (measure, [number(between(rng, low, high), measure.places) for _ in range(count)])
+        )
 
     heading = title if roster.org in title else f"{roster.org}\n\n{title}"
     writer.finish(heading, _render(roster, data.header, writer))
@@ -104,10 +113,15 @@ def _render(roster: Roster, header: str, writer: Writer) -> str:
     commas = rendering in ("table", "bullets") and rng.random() < 0.8
     quote = '"' * (rendering == "records")
 
-    columns = [[c.header, *[quote + marked(cell) + quote for cell in cells]] for c, cells in roster.categories]
+    columns = [
+        [c.header, *[quote + marked(cell) + quote for cell in cells]]
+        for c, cells in roster.categories
+    ]
     totals: dict[str, str] = {}
     for measure, cells in roster.measures:
-        shown = [marked(cell, grouped(cell.units, measure.places) if commas else "") for cell in cells]
+        shown = [
+            marked(cell, grouped(cell.units, measure.places) if commas else "") for cell in cells
+        ]
         columns.append([measure.header, *shown])
         total = grouped(sum([cell.units for cell in cells]), measure.places)
         totals[measure.header] = total if commas else total.replace(",", "")
@@ -125,7 +139,12 @@ def _render(roster: Roster, header: str, writer: Writer) -> str:
         records = ["  {" + ", ".join(map("{}: {}".format, keys, row)) + "}" for row in rows]
         return "[\n" + ",\n".join(records) + "\n]"
     if rendering == "bullets":
-        return "\n".join([f"- {row[0]} — " + "; ".join(map("{}: {}".format, headers[1:], row[1:])) for row in rows])
+        return "\n".join(
+            [
+                f"- {row[0]} — " + "; ".join(map("{}: {}".format, headers[1:], row[1:]))
+                for row in rows
+            ]
+        )
     if rng.random() < 0.18:
         rows.append(["Total", *[totals.get(name, "") for name in headers[1:]]])
     elif rng.random() < 0.3:

@@ -136,7 +136,10 @@ class Sheet(Document):
         if lower.startswith(_DETERMINERS) or word in lower:
             return ""
         others = (other for other in self.lines if other is not line)
-        if any(f"{word} {lower}".startswith((other.label.lower(), other.names[0].text.lower())) for other in others):
+        if any(
+            f"{word} {lower}".startswith((other.label.lower(), other.names[0].text.lower()))
+            for other in others
+        ):
             return ""
         return f"{word} {name}"
 
@@ -149,19 +152,31 @@ class Sheet(Document):
 
     def sibling(self, rng: Random, spot: Spot) -> Spot:
         """Another item of the same column, under the same total."""
-        near = [line for line in self.of_kind("item") if line is not spot.line and line.within == spot.line.within]
+        near = [
+            line
+            for line in self.of_kind("item")
+            if line is not spot.line and line.within == spot.line.within
+        ]
         if spot.line.kind != "item" or not near:
             raise Unfit
         return self.spot(rng, pick(rng, near), spot.period, spot.part)
 
     def when(self, rng: Random, period: int) -> str:
-        return f"in {self.periods[period].name}" if rng.random() < 0.75 else f"for {self.periods[period].long}"
+        return (
+            f"in {self.periods[period].name}"
+            if rng.random() < 0.75
+            else f"for {self.periods[period].long}"
+        )
 
     def named(self, rng: Random, spots: list[Spot], over: str) -> dict[str, str]:
         """The slots that name some addends."""
         first = spots[0]
         if over == "items":
-            return {"items": listed([spot.name for spot in spots]), "when": self.when(rng, first.period), "was": "were"}
+            return {
+                "items": listed([spot.name for spot in spots]),
+                "when": self.when(rng, first.period),
+                "was": "were",
+            }
         periods = [self.periods[spot.period].name for spot in spots]
         return {
             "item": first.name,
@@ -199,10 +214,17 @@ class Sheet(Document):
         last = len(self.parts) - 1
         if part.part < last and choice < 0.6:
             line = pick(rng, [part.line, *part.line.within[-1:]])
-            part, whole = (self.spot(rng, line, part.period, column) for column in (part.part, last))
+            part, whole = (
+                self.spot(rng, line, part.period, column) for column in (part.part, last)
+            )
             share = Share(self, part, whole, True)
         elif part.line.within and choice < 0.85:
-            share = Share(self, part, self.spot(rng, pick(rng, part.line.within), part.period, part.part), True)
+            share = Share(
+                self,
+                part,
+                self.spot(rng, pick(rng, part.line.within), part.period, part.part),
+                True,
+            )
         else:
             share = Share(self, part, self.sibling(rng, part), False)
         if min(share.part.fact.units, share.whole.fact.units) < 0:
@@ -232,19 +254,31 @@ class Sheet(Document):
         spot, size = self._any_spot(rng, "item"), 2 if rng.random() < 0.65 else 3
         if len(self.parts) > 3 and choice > 0.4:
             columns = some(rng, range(len(self.parts) - 1), size)
-            return Addends(self, [self.spot(rng, spot.line, spot.period, column) for column in columns], "items")
+            return Addends(
+                self,
+                [self.spot(rng, spot.line, spot.period, column) for column in columns],
+                "items",
+            )
         items = self.of_kind("item")
         if len(items) < 2:
             raise Unfit
         lines = some(rng, items, size) if size > 2 else two(rng, items)
-        return Addends(self, [self.spot(rng, line, spot.period, spot.part) for line in lines], "items")
+        return Addends(
+            self, [self.spot(rng, line, spot.period, spot.part) for line in lines], "items"
+        )
 
     def _threshold(self, rng: Random) -> Threshold:
         spot = self._any_spot(rng, "item", "subtotal", "total")
         if len(self.periods) > 1 and rng.random() < 0.7:
-            over, spots = "periods", [self.moved(spot, period) for period in range(len(self.periods))]
+            over, spots = (
+                "periods",
+                [self.moved(spot, period) for period in range(len(self.periods))],
+            )
         elif all(line.kind in ("item", "subtotal", "total") for line in self.lines):
-            over, spots = "items", [self.spot(rng, line, spot.period, spot.part) for line in self.of_kind("item")]
+            over, spots = (
+                "items",
+                [self.spot(rng, line, spot.period, spot.part) for line in self.of_kind("item")],
+            )
         else:
             raise Unfit
         spots.sort(key=lambda spot: spot.fact.start)

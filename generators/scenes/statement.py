@@ -38,14 +38,20 @@ def _sheet(setting: Setting, one_period: bool) -> Sheet:
     rng, needs = setting.rng, setting.families
     # A number must be large enough to have another scale.
     floor = 50_000 if "scaled_number" in needs else 0
-    data = pick(rng, [s for s in writer.domain.statements if s.range[1] > 2 * floor] or writer.domain.statements)
+    data = pick(
+        rng,
+        [s for s in writer.domain.statements if s.range[1] > 2 * floor] or writer.domain.statements,
+    )
     sheet.title, sheet.absent = data.title, [phrase(pick(rng, data.absent))]
 
     columns: list[str] = []
     if one_period or (writer.difficulty != "easy" and rng.random() < 0.1):
         breakdown = [column.partition(" | ") for column in pick(rng, data.breakdowns)]
         columns = [*(header for header, _, _ in breakdown), "Total"]
-        sheet.parts = [*(f" {words}" for _, _, words in breakdown), pick(rng, (" in total", " overall", "", ""))]
+        sheet.parts = [
+            *(f" {words}" for _, _, words in breakdown),
+            pick(rng, (" in total", " overall", "", "")),
+        ]
         count = 1 if one_period else 2
     else:
         sheet.parts, count = [""], pick(rng, _PERIODS[writer.difficulty])
@@ -56,9 +62,17 @@ def _sheet(setting: Setting, one_period: bool) -> Sheet:
     sheet.unit = _unit(rng, size, writer.symbol, data.unit)
     rows = between(rng, *_ROWS["easy" if len(columns) * count > 6 else writer.difficulty])
     # Figures in full are sometimes round, and only round ones are ever restated in thousands.
-    step = pick(rng, (100, 1000)) if sheet.unit.scale == 1 and size > 3e4 and (floor or rng.random() < 0.2) else 1
-    _Figures(sheet, outline, writer, size * 10**sheet.unit.places / sheet.unit.scale, step).fill(data, rows, needs)
-    sheet.bare_labels = frozenset([line.label for line in sheet.lines if line.label.lower() != line.names[0].text])
+    step = (
+        pick(rng, (100, 1000))
+        if sheet.unit.scale == 1 and size > 3e4 and (floor or rng.random() < 0.2)
+        else 1
+    )
+    _Figures(sheet, outline, writer, size * 10**sheet.unit.places / sheet.unit.scale, step).fill(
+        data, rows, needs
+    )
+    sheet.bare_labels = frozenset(
+        [line.label for line in sheet.lines if line.label.lower() != line.names[0].text]
+    )
     render_statement(sheet, outline, writer)
     return sheet
 
@@ -77,20 +91,41 @@ def _periods(sheet: Sheet, writer: Writer, count: int, columns: list[str]) -> Ou
             else Period(f"{MONTHS[at]} {y}", f"the month of {MONTHS[at]} {y}")
             for y, at in stamps
         ]
-        return Outline([period.name for period in sheet.periods], pick(rng, ("", f"{noun.title()} ended")), columns)
+        return Outline(
+            [period.name for period in sheet.periods],
+            pick(rng, ("", f"{noun.title()} ended")),
+            columns,
+        )
 
     month, day = pick(rng, _YEAR_ENDS)
     end = f"{MONTHS[month - 1]} {day}," if rng.random() < 0.7 else f"{day} {MONTHS[month - 1]}"
     years = range(year - count + 1, year + 1)
     fiscal = kind > 0.85
-    sheet.periods = [Period(f"fiscal {y}" if fiscal else str(y), f"the year ended {end} {y}") for y in years]
+    sheet.periods = [
+        Period(f"fiscal {y}" if fiscal else str(y), f"the year ended {end} {y}") for y in years
+    ]
     style = rng.random()
     if style < 0.14:
-        return Outline([f"{end} {y}" for y in years], pick(rng, ("", "Year ended", "Fiscal years ended")), columns, end)
+        return Outline(
+            [f"{end} {y}" for y in years],
+            pick(rng, ("", "Year ended", "Fiscal years ended")),
+            columns,
+            end,
+        )
     if style < 0.24:
         prefix = pick(rng, ("FY", "FY ", "Fiscal "))
         return Outline([f"{prefix}{y}" for y in years], "", columns, end)
-    banner = pick(rng, ("", f"Year ended {end}", f"Years Ended {end}", f"For the year ended {end}", "Fiscal year", end))
+    banner = pick(
+        rng,
+        (
+            "",
+            f"Year ended {end}",
+            f"Years Ended {end}",
+            f"For the year ended {end}",
+            "Fiscal year",
+            end,
+        ),
+    )
     return Outline([str(y) for y in years], banner, columns, end)
 
 
@@ -102,12 +137,24 @@ def _unit(rng: Random, size: float, symbol: str, measure: str) -> Unit:
         scale, places = (10**3, 0) if choice < 0.55 else (10**6, 1) if choice < 0.93 else (1, 0)
     else:
         scale, places = (10**3, 0) if size >= 6e4 and choice < 0.65 else (1, 0)
-    return Unit(places, symbol, scale) if measure == "money" else Unit(places, "", scale, f" {measure}")
+    return (
+        Unit(places, symbol, scale)
+        if measure == "money"
+        else Unit(places, "", scale, f" {measure}")
+    )
 
 
 class _Figures:
-    def __init__(self, sheet: Sheet, outline: Outline, writer: Writer, size: float, step: int) -> None:
-        self.sheet, self.outline, self.rng, self.size, self.step = sheet, outline, writer.rng, size / step, step
+    def __init__(
+        self, sheet: Sheet, outline: Outline, writer: Writer, size: float, step: int
+    ) -> None:
+        self.sheet, self.outline, self.rng, self.size, self.step = (
+            sheet,
+            outline,
+            writer.rng,
+            size / step,
+            step,
+        )
         self.paraphrases = _PARAPHRASES[writer.difficulty]
         self.breadth = max(len(sheet.parts) - 1, 1)
         sheet.lines = []
@@ -115,7 +162,9 @@ class _Figures:
     def fill(self, data: Statement, rows: int, needs: frozenset[str]) -> None:
         rng, sheet = self.rng, self.sheet
         sections = (
-            data.sections if rows >= 2 * len(data.sections) and rng.random() < 0.8 else [pick(rng, data.sections)]
+            data.sections
+            if rows >= 2 * len(data.sections) and rng.random() < 0.8
+            else [pick(rng, data.sections)]
         )
         undefined = "undefined_result" in needs
         tops: list[Line] = []
@@ -132,7 +181,11 @@ class _Figures:
             tops.append(self._add(pick(rng, data.offsets), "offset", self._series(-0.12)))
         if rng.random() < 0.88:
             # Where only one section is shown, its own total is the one that its rows add up to.
-            whole = sections[0].total if len(sections) < len(data.sections) and tops[-1].kind == "item" else None
+            whole = (
+                sections[0].total
+                if len(sections) < len(data.sections) and tops[-1].kind == "item"
+                else None
+            )
             self._total(whole or data.total, "total", tops)
         if undefined or rng.random() < 0.15:
             values = self._series(0.4)
@@ -145,7 +198,10 @@ class _Figures:
             rate = pick(rng, data.rates)
             low, high = (round(10 * edge) for edge in rate.range)
             level, swing = between(rng, low, high), max((high - low) // 8, 3)
-            cells = [[number(min(max(level + between(rng, -swing, swing), 1), 1000), 1)] for _ in sheet.periods]
+            cells = [
+                [number(min(max(level + between(rng, -swing, swing), 1), 1000), 1)]
+                for _ in sheet.periods
+            ]
             sheet.lines.append(Line(rate.item.label, self._names(rate.item), "rate", cells, []))
 
     def _series(self, share: float, nil: float = 0) -> list[list[int]]:
@@ -156,7 +212,10 @@ class _Figures:
         values: list[list[int]] = []
         for _ in self.sheet.periods:
             values.append([0 if random() < nil else step * (int(level) + 1) for level in levels])
-            levels = [level * (1.3 if random() < 0.8 else 3) ** (random() + random() - 0.9) for level in levels]
+            levels = [
+                level * (1.3 if random() < 0.8 else 3) ** (random() + random() - 0.9)
+                for level in levels
+            ]
         return values
 
     def _names(self, item: Item) -> list[Phrase]:
@@ -172,7 +231,10 @@ class _Figures:
 
     def _total(self, item: Item, kind: Kind, addends: list[Line]) -> Line:
         values = [
-            [sum([line.cells[period][part].units for line in addends]) for part in range(self.breadth)]
+            [
+                sum([line.cells[period][part].units for line in addends])
+                for part in range(self.breadth)
+            ]
             for period in range(len(self.sheet.periods))
         ]
         covered = self.sheet.lines.copy() if kind == "total" else addends

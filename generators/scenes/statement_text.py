@@ -38,9 +38,17 @@ class Outline(Struct):
 def render_statement(sheet: Sheet, outline: Outline, writer: Writer) -> None:
     rng = writer.rng
     # A small model learns to read a table's rows and columns far sooner from plain ones.
-    rendering = "breakdown" if outline.columns else "table" if writer.difficulty == "easy" else pick(rng, _RENDERINGS)
+    rendering = (
+        "breakdown"
+        if outline.columns
+        else "table"
+        if writer.difficulty == "easy"
+        else pick(rng, _RENDERINGS)
+    )
     narrow = len(sheet.lines) <= 7 and len(outline.headings) <= 1
-    if (rendering == "periods_in_rows" and not narrow) or (rendering == "prose" and len(sheet.lines) > 9):
+    if (rendering == "periods_in_rows" and not narrow) or (
+        rendering == "prose" and len(sheet.lines) > 9
+    ):
         rendering = "table"
     text = _Text(sheet, outline, writer)
     body = getattr(text, rendering)()
@@ -48,7 +56,11 @@ def render_statement(sheet: Sheet, outline: Outline, writer: Writer) -> None:
     if outline.year_end not in body:
         # A claim must not give a date that its grounding lacks.
         for period in sheet.periods:
-            period.long = f"the year {period.name}" if period.name.isdigit() else f"fiscal year {period.name[-4:]}"
+            period.long = (
+                f"the year {period.name}"
+                if period.name.isdigit()
+                else f"fiscal year {period.name[-4:]}"
+            )
     title = sheet.title
     heading = writer.sentence(
         "prose_heading" if rendering in ("prose", "bullets") else "heading",
@@ -91,7 +103,13 @@ class _Text:
             return pick(self.rng, (f"({scale} of {measure})", f"({measure}, in {scale})"))
         if self.symbol:
             return pick(
-                self.rng, (f"(in {scale})", f"(In {scale})", f"(amounts in {scale})", f"({measure} in {scale})")
+                self.rng,
+                (
+                    f"(in {scale})",
+                    f"(In {scale})",
+                    f"(amounts in {scale})",
+                    f"({measure} in {scale})",
+                ),
             )
         return pick(self.rng, (f"({measure} in {scale})", f"(in {scale} of {measure})"))
 
@@ -103,7 +121,10 @@ class _Text:
         digits = grouped(fact.units, self.sheet.unit.places)
         if fact.units > 0:
             return self.mark(fact, symbol + digits + scale)
-        return self.mark(fact, f"{symbol}({digits}){scale}" if self.brackets else f"-{symbol.strip()}{digits}{scale}")
+        return self.mark(
+            fact,
+            f"{symbol}({digits}){scale}" if self.brackets else f"-{symbol.strip()}{digits}{scale}",
+        )
 
     def worded(self, line: Line, period: int) -> str:
         unit, fact = self.sheet.unit, line.cells[period][0]
@@ -119,8 +140,14 @@ class _Text:
     def label(self, line: Line) -> str:
         """A row's first cell. A label that no other row has lets claims point at the row."""
         label = line.label
-        if line.kind == "item" and self.labels.count(label) == 1 and all(name.text != label for name in line.names):
-            line.names += [Phrase(f'the "{label}" line' if "," in label else f"the {label} line")] * 2
+        if (
+            line.kind == "item"
+            and self.labels.count(label) == 1
+            and all(name.text != label for name in line.names)
+        ):
+            line.names += [
+                Phrase(f'the "{label}" line' if "," in label else f"the {label} line")
+            ] * 2
         choice = self.rng.random()
         if line.kind == "total" and choice < 0.3:
             return "Total"
@@ -153,10 +180,16 @@ class _Text:
                 row.append(self.cell(line, line.cells[period][0], symbol))
                 if shares:
                     counted = line is shares or shares in line.within
-                    row.append(self.percent(line.cells[period][0].units, shares.cells[period][0].units) * counted)
+                    row.append(
+                        self.percent(line.cells[period][0].units, shares.cells[period][0].units)
+                        * counted
+                    )
             if changes:
                 old, new = line.cells[0][0].units, line.cells[1][0].units
-                moved = [self.signed(grouped(new - old, sheet.unit.places), new - old), self.percent(new - old, old)]
+                moved = [
+                    self.signed(grouped(new - old, sheet.unit.places), new - old),
+                    self.percent(new - old, old),
+                ]
                 row += ["", ""] if line.kind == "rate" else moved
             rows.append(row)
         return rows
@@ -165,7 +198,9 @@ class _Text:
         return digits if sign >= 0 else f"({digits})" if self.brackets else f"-{digits}"
 
     def percent(self, top: int, base: int) -> str:
-        return self.signed(plain(round(abs(top) * 1000 / base), 1), top) + "%" if base > 0 else "n/m"
+        return (
+            self.signed(plain(round(abs(top) * 1000 / base), 1), top) + "%" if base > 0 else "n/m"
+        )
 
     def header_rows(self, headers: list[str]) -> list[list[str]]:
         rng, unit, banner = self.rng, self.sheet.unit, self.outline.banner
@@ -178,9 +213,19 @@ class _Text:
             rows[-1][0] = self.unit_note()
         elif self.unit_pending and place < 0.35:
             rows.append(["", self.unit_note(), *blank[1:]])
-        elif self.unit_pending and place < 0.55 and unit.symbol and unit.scale > 1 and "%" not in "".join(headers):
+        elif (
+            self.unit_pending
+            and place < 0.55
+            and unit.symbol
+            and unit.scale > 1
+            and "%" not in "".join(headers)
+        ):
             self.unit_pending, self.symbol = False, ""
-            suffix = pick(rng, ("m", " million")) if unit.scale > 1000 else pick(rng, ("000", "'000", "’000"))
+            suffix = (
+                pick(rng, ("m", " million"))
+                if unit.scale > 1000
+                else pick(rng, ("000", "'000", "’000"))
+            )
             note = self.sheet.scale_note = Fact(unit.symbol + suffix)
             rows.append(["", self.mark(note), *[note.text] * (len(headers) - 1)])
         return rows
@@ -201,7 +246,9 @@ class _Text:
 
     def periods_in_rows(self) -> str:
         lines = self.sheet.lines
-        rows = [[self.outline.banner or self.sheet.period_noun.title(), *(line.label for line in lines)]]
+        rows = [
+            [self.outline.banner or self.sheet.period_noun.title(), *(line.label for line in lines)]
+        ]
         if self.outline.headings:
             rows.insert(0, ["", self.outline.headings[0], *[""] * (len(lines) - 1)])
         for period in self.order[:: pick(self.rng, (1, -1))]:
@@ -230,7 +277,12 @@ class _Text:
                 if index in outline.headings:
                     rows.append([outline.headings[index] + ":", *blank])
                 symbol = self.symbol_for(index, line)
-                rows.append([labels[index], *[self.cell(line, line.cells[period][part], symbol) for part in parts]])
+                rows.append(
+                    [
+                        labels[index],
+                        *[self.cell(line, line.cells[period][part], symbol) for part in parts],
+                    ]
+                )
         return markdown(rows)
 
     def sentence(self, line: Line) -> str:
@@ -238,7 +290,9 @@ class _Text:
         slots = {"org": self.sheet.org, "item": name.text, "was": name.was}
         if len(periods) == 2 and self.rng.random() < 0.5:
             values = {"old": self.worded(line, 0), "new": self.worded(line, 1)}
-            return self.writer.sentence("two_periods", before=periods[0].name, after=periods[1].name, **values, **slots)
+            return self.writer.sentence(
+                "two_periods", before=periods[0].name, after=periods[1].name, **values, **slots
+            )
         values = listed([self.worded(line, period) for period in self.order])
         named = listed([periods[period].name for period in self.order])
         return self.writer.sentence("series", values=values, periods=named, **slots)
@@ -251,7 +305,12 @@ class _Text:
         self.unit_pending = False
         return "\n\n".join(
             f"{self.outline.headers[period]}\n"
-            + "\n".join([f"- {capital(line.names[0].text)}: {self.worded(line, period)}" for line in self.sheet.lines])
+            + "\n".join(
+                [
+                    f"- {capital(line.names[0].text)}: {self.worded(line, period)}"
+                    for line in self.sheet.lines
+                ]
+            )
             for period in self.order
         )
 
@@ -260,6 +319,11 @@ class _Text:
         records: list[str] = []
         for line in self.sheet.lines:
             name = line.names[0].text + " (%)" * (line.kind == "rate")
-            cells = [f'"{self.outline.headers[period]}": {self.mark(line.cells[period][0])}' for period in self.order]
-            records.append(f'  {{"item": {json.dumps(name, ensure_ascii=False)}, {", ".join(cells)}}}')
+            cells = [
+                f'"{self.outline.headers[period]}": {self.mark(line.cells[period][0])}'
+                for period in self.order
+            ]
+            records.append(
+                f'  {{"item": {json.dumps(name, ensure_ascii=False)}, {", ".join(cells)}}}'
+            )
         return "[\n" + ",\n".join(records) + "\n]"

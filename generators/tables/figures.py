@@ -5,7 +5,7 @@ from decimal import Decimal
 
 from msgspec import Struct
 
-from ...source.numbers import read_numbers
+from ...source.text.numbers import read_numbers
 from ..page import Fact
 from .grid import Cell, Grid, Unreadable
 
@@ -23,11 +23,15 @@ _FIGURE = re.compile(
 )
 _NIL = re.compile(rf"[{_SYMBOLS}]?\s*(?:[-–—−]{{1,2}}|nil)(?=\s?%?$)", re.IGNORECASE)
 _BARE = re.compile(rf"[\s{_SYMBOLS}()%+−–-]*([0-9](?:[0-9.,'’\s]*[0-9])?)[\s{_SYMBOLS}()%-]*")
-_DECIMAL_COMMA = re.compile(r"[0-9.\s]+,(?:[0-9]{1,2}|[0-9]{4,})|(?:0|[0-9]{4,}|.*\.[0-9]{3}),[0-9]{3}")
+_DECIMAL_COMMA = re.compile(
+    r"[0-9.\s]+,(?:[0-9]{1,2}|[0-9]{4,})|(?:0|[0-9]{4,}|.*\.[0-9]{3}),[0-9]{3}"
+)
 _OTHER_GROUPS = re.compile(r"[0-9]{1,3}(?:(?:['’\s][0-9]{3})+(?:\.[0-9]+)?|(?:\.[0-9]{3}){2,})")
 _EITHER = re.compile(r"[1-9][0-9]{0,2}[.,][0-9]{3}")
 
-_CURRENCY = re.compile(rf"(?:\b(?:US|NT|HK|[ACSR]))?[{_SYMBOLS}]|(?<![A-JLN-Z])(?:{_CODES})(?![A-JLN-Z])")
+_CURRENCY = re.compile(
+    rf"(?:\b(?:US|NT|HK|[ACSR]))?[{_SYMBOLS}]|(?<![A-JLN-Z])(?:{_CODES})(?![A-JLN-Z])"
+)
 _SCALE = re.compile(
     rf"""(?<![0-9])(?<![0-9]\ )\b(?i:thousand|million|billion)s?\b
       | (?:[{_SYMBOLS}]|\b(?:{_CODES}))\ ?['’‘]?(?i:000s?|k|mm|mn|m|bn|b)\b
@@ -39,7 +43,9 @@ _SCALE = re.compile(
 _UNKNOWN_SCALE = re.compile(
     r"\b(?i:hundreds|trillions?|lakhs?|crores?|mio|mrd|tsd|mln|mil|bln|thous)\b|\bT(?:EUR|USD|CHF)\b|\bT€|000[,'’]000"
 )
-_EXCEPTIONS = re.compile(r"\b(?:except|unless)\b[^)]*|[,;] (?:and )?(?:number of )?shares in \w+", re.IGNORECASE)
+_EXCEPTIONS = re.compile(
+    r"\b(?:except|unless)\b[^)]*|[,;] (?:and )?(?:number of )?shares in \w+", re.IGNORECASE
+)
 _FILLER = re.compile(
     r"\b(?:all|amounts?|figures|values|expressed|stated|are|in|of|US|NT|dollars|euros|pounds)\b|U\.S\.|[\W_]",
     re.IGNORECASE,
@@ -74,7 +80,9 @@ class Stated(Struct, frozen=True):
     note: Fact | None = None
 
     def __or__(self, wider: "Stated") -> "Stated":
-        return Stated(self.currency or wider.currency, self.scale or wider.scale, self.note or wider.note)
+        return Stated(
+            self.currency or wider.currency, self.scale or wider.scale, self.note or wider.note
+        )
 
 
 def read_figure(cell: Cell) -> Figure | None:
@@ -90,7 +98,9 @@ def read_figure(cell: Cell) -> Figure | None:
     if (found["letter"] and not symbol) or negative != (number.printed[0] == "-"):
         return None
     end = cell.start + found.end("figure")
-    return Figure(cell, number.printed, cell.start + number.start, end, symbol, number.percent, number.scale)
+    return Figure(
+        cell, number.printed, cell.start + number.start, end, symbol, number.percent, number.scale
+    )
 
 
 def check_number_format(cells: list[Cell], grid: Grid) -> None:
@@ -101,8 +111,13 @@ def check_number_format(cells: list[Cell], grid: Grid) -> None:
         if _DECIMAL_COMMA.fullmatch(digits):
             raise Unreadable(f"{cell.place}, {cell.text!r}, has a decimal comma; {advice}")
         if _OTHER_GROUPS.fullmatch(digits):
-            raise Unreadable(f"{cell.place}, {cell.text!r}, groups its digits in another way; {advice}")
-    if any(("." in digits or digits.count(",") > 1) and not _EITHER.fullmatch(digits) for _, digits in numbers):
+            raise Unreadable(
+                f"{cell.place}, {cell.text!r}, groups its digits in another way; {advice}"
+            )
+    if any(
+        ("." in digits or digits.count(",") > 1) and not _EITHER.fullmatch(digits)
+        for _, digits in numbers
+    ):
         return
     for cell, digits in numbers:
         if _EITHER.fullmatch(digits) and ("." in digits or grid.semicolons):
@@ -119,15 +134,21 @@ def stated_unit(cells: list[Cell]) -> Stated:
     for cell in cells:
         text = _EXCEPTIONS.sub(lambda clause: " " * len(clause[0]), cell.text)
         if unknown := _UNKNOWN_SCALE.search(text):
-            raise Unreadable(f"{cell.place} states a scale, {unknown[0]!r}, other than thousands, millions or billions")
+            raise Unreadable(
+                f"{cell.place} states a scale, {unknown[0]!r}, other than thousands, millions or billions"
+            )
         for words in _SCALE.finditer(text):
             note = Fact(words[0], 0, cell.start + words.start(), cell.start + words.end())
             notes.setdefault(_scale_of(words[0]), note)
         if len(notes) > 1:
             first, second = [note.text for note in notes.values()][:2]
-            raise Unreadable(f"{cell.place}: both {first!r} and {second!r} are given as the scale of the same figures")
+            raise Unreadable(
+                f"{cell.place}: both {first!r} and {second!r} are given as the scale of the same figures"
+            )
         # "Includes a gain of $5 million" states an amount, not a unit.
-        currencies += [c[0] for c in _CURRENCY.finditer(text) if not re.match(r" ?[1-9]", text[c.end() :])]
+        currencies += [
+            c[0] for c in _CURRENCY.finditer(text) if not re.match(r" ?[1-9]", text[c.end() :])
+        ]
     scale, note = next(iter(notes.items()), (0, None))
     return Stated(currencies[0] if len(set(currencies)) == 1 else "", scale, note)
 
@@ -136,7 +157,9 @@ def without_unit(text: str) -> str:
     """The words that are left when a unit is taken out of a heading."""
 
     def only_unit(words: str) -> bool:
-        rest, found = re.subn(f"{_SCALE.pattern}|{_CURRENCY.pattern}", " ", _EXCEPTIONS.sub("", words), flags=re.X)
+        rest, found = re.subn(
+            f"{_SCALE.pattern}|{_CURRENCY.pattern}", " ", _EXCEPTIONS.sub("", words), flags=re.X
+        )
         return bool(found) and not _FILLER.sub("", rest)
 
     text = re.sub(r"\([^()]*\)", lambda aside: "" if only_unit(aside[0]) else aside[0], text)

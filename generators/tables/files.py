@@ -40,7 +40,9 @@ def find_tables(path: Path) -> Iterator[Found]:
                 content = stream.read(MAX_FILE_BYTES + 1)
         except OSError as error:
             raise InputError(f"tables: {file}: {error.strerror}") from None
-        yield from read_file(file.relative_to(path).as_posix() if path.is_dir() else file.name, content)
+        yield from read_file(
+            file.relative_to(path).as_posix() if path.is_dir() else file.name, content
+        )
 
 
 def read_file(name: str, content: bytes) -> Iterator[Found]:
@@ -53,12 +55,19 @@ def read_file(name: str, content: bytes) -> Iterator[Found]:
                 if isinstance(cells, Unreadable):
                     yield Found(f"{name} [{sheet}]", cells)
                 else:
-                    yield from read_file(f"{name} [{sheet}]{CELLS}", json.dumps(cells, ensure_ascii=False).encode())
+                    yield from read_file(
+                        f"{name} [{sheet}]{CELLS}", json.dumps(cells, ensure_ascii=False).encode()
+                    )
         elif lower.endswith(CELLS):
             name = name[: -len(CELLS)]
             yield Found(name, Table(_stored(content)), content, CELLS)
         elif lower.endswith((*_SEPARATED, ".txt")):
-            yield Found(name, Table(read_separated(content)), content, ".tsv" if lower.endswith(".tsv") else ".csv")
+            yield Found(
+                name,
+                Table(read_separated(content)),
+                content,
+                ".tsv" if lower.endswith(".tsv") else ".csv",
+            )
         else:
             raise Unreadable("not a CSV, TSV or xlsx file; save it as one")
     except Unreadable as reason:
@@ -76,11 +85,21 @@ def _files(folder: Path) -> list[Path]:
     files: list[Path] = []
     for place, folders, names in os.walk(folder):
         # An earlier release holds copies of tables that the user may since have taken out.
-        folders[:] = [name for name in folders if name[0] != "." and not Path(place, name, "trajectories").is_dir()]
+        folders[:] = [
+            name
+            for name in folders
+            if name[0] != "." and not Path(place, name, "trajectories").is_dir()
+        ]
         wanted = (*_SEPARATED, *_WORKBOOKS, *_OTHER_SPREADSHEETS, CELLS)
-        files += [Path(place, name) for name in names if name.lower().endswith(wanted) and name[0] not in ".~"]
+        files += [
+            Path(place, name)
+            for name in names
+            if name.lower().endswith(wanted) and name[0] not in ".~"
+        ]
         if len(files) > MAX_FILES:
-            raise InputError(f"tables: {folder} has more than {MAX_FILES:,} table files; name a folder with fewer")
+            raise InputError(
+                f"tables: {folder} has more than {MAX_FILES:,} table files; name a folder with fewer"
+            )
     if not files:
         raise InputError(f"tables: {folder} has no CSV, TSV or xlsx file")
     return sorted(files)

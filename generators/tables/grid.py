@@ -53,7 +53,9 @@ def column_name(index: int) -> str:
 def make_grid(rows: Iterable[Sequence[str]], *, semicolons: bool = False) -> Grid:
     filled: dict[int, dict[int, str]] = {}
     for number, row in enumerate(rows):
-        texts = (_BREAK.sub(" ", _INVISIBLE.sub("", text)).strip().replace("|", "\\|") for text in row)
+        texts = (
+            _BREAK.sub(" ", _INVISIBLE.sub("", text)).strip().replace("|", "\\|") for text in row
+        )
         if cells := {column: text for column, text in enumerate(texts) if text}:
             filled[number] = cells
         if len(filled) > MAX_ROWS or len(cells) > MAX_COLUMNS:
@@ -63,7 +65,9 @@ def make_grid(rows: Iterable[Sequence[str]], *, semicolons: bool = False) -> Gri
         raise Unreadable("it is empty")
     if len(columns) > MAX_COLUMNS:
         raise Unreadable(TOO_LARGE)
-    grounding = markdown([[cells.get(column, "") for column in columns] for cells in filled.values()])
+    grounding = markdown(
+        [[cells.get(column, "") for column in columns] for cells in filled.values()]
+    )
     if len(grounding) > MAX_CHARACTERS:
         raise Unreadable(TOO_LARGE)
     grid: list[list[Cell]] = []
@@ -91,9 +95,17 @@ def read_separated(content: bytes) -> Grid:
         separator, text = declared[1], text[declared.end() - 1 :]
     else:
         # Figures hold commas, so the comma separates only where nothing else splits most lines.
-        lines = [line for line in re.sub(r'"[^"]*"', "x", text[: 4 * MAX_CHARACTERS]).splitlines() if line.strip()]
-        separator = next((mark for mark in "\t;|" if 2 * sum(mark in line for line in lines) > len(lines)), ",")
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=True)
+        lines = [
+            line
+            for line in re.sub(r'"[^"]*"', "x", text[: 4 * MAX_CHARACTERS]).splitlines()
+            if line.strip()
+        ]
+        separator = next(
+            (mark for mark in "\t;|" if 2 * sum(mark in line for line in lines) > len(lines)), ","
+        )
+    reader = csv.reader(
+        io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=True
+    )
     try:
         return make_grid(reader, semicolons=separator == ";")
     except csv.Error as error:

@@ -15,8 +15,13 @@ MONEY = (
     r"|purchases|gains?|ebit(?:da)?|capex"
 )
 _PREPOSITION = r" (?:of|for|from|per|on|before|after) "
-_PLAIN = re.compile(rf"(?:[\w-]+ ){{0,4}}?(?P<noun>{MONEY})(?:{_PREPOSITION}[\w-]+(?: [\w-]+){{0,2}})?", re.IGNORECASE)
-_NOT_PLAIN = re.compile(r"\b(?:and|or|less|plus|add|at|in|to|by|includes?|including|of which)\b", re.IGNORECASE)
+_PLAIN = re.compile(
+    rf"(?:[\w-]+ ){{0,4}}?(?P<noun>{MONEY})(?:{_PREPOSITION}[\w-]+(?: [\w-]+){{0,2}})?",
+    re.IGNORECASE,
+)
+_NOT_PLAIN = re.compile(
+    r"\b(?:and|or|less|plus|add|at|in|to|by|includes?|including|of which)\b", re.IGNORECASE
+)
 _COMMON = re.compile(
     rf"(?:{MONEY}|total|net|gross|other|operating|(?:non|pre)-\w+|\w{{3,}}(?:ed|ing)|current|trade|accounts|basic|free)\b",
     re.IGNORECASE,
@@ -34,22 +39,34 @@ def name_entries(entries: list[Entry]) -> dict[Entry, Phrase]:
     labels = _labels(entries)
     sections = _sections(entries)
     alike = Counter(label.casefold() for label in labels.values())
-    together = Counter((sections[entry].casefold(), label.casefold()) for entry, label in labels.items())
+    together = Counter(
+        (sections[entry].casefold(), label.casefold()) for entry, label in labels.items()
+    )
     names: dict[Entry, Phrase] = {}
     for entry, label in labels.items():
         section, key = sections[entry], label.casefold()
         under = f' under "{section}"' if section and together[section.casefold(), key] == 1 else ""
         if _TOTAL.fullmatch(label):
             covered = {other for other in entries if entry in other.within}
-            if under and covered == {other for other in entries if sections[other] == section} - {entry}:
-                names[entry] = Phrase(f'the "{label}" line{under}' if label else f"the subtotal{under}")
+            if under and covered == {other for other in entries if sections[other] == section} - {
+                entry
+            }:
+                names[entry] = Phrase(
+                    f'the "{label}" line{under}' if label else f"the subtotal{under}"
+                )
             elif label and alike[key] == 1:
                 names[entry] = Phrase(f'the "{label}" line')
             elif not label and len(covered) == len(entries) - 1 and alike[key] == 1:
                 names[entry] = Phrase("the overall total")
-        elif (alike[key] == 1 or under) and len(label) <= _MOST_CHARACTERS and not re.search(r'["?]', label):
+        elif (
+            (alike[key] == 1 or under)
+            and len(label) <= _MOST_CHARACTERS
+            and not re.search(r'["?]', label)
+        ):
             inside = any(key in other for other in alike if other != key)
-            needs_section = alike[key] > 1 or bool(_VAGUE.fullmatch(label) or _RUNS_ON.search(section))
+            needs_section = alike[key] > 1 or bool(
+                _VAGUE.fullmatch(label) or _RUNS_ON.search(section)
+            )
             name = phrase_for(label, quoted=inside or needs_section)
             names[entry] = Phrase(name.text + under * needs_section, name.was)
     return names
@@ -70,13 +87,24 @@ def phrase_for(label: str, *, quoted: bool = False) -> Phrase:
 def _labels(entries: list[Entry]) -> dict[Entry, str]:
     """Without the footnote numbers that lost their superscript: "Order intake1", "Operating costs2"."""
     labels = {entry: entry.head.text for entry in entries}
-    marks = list(dict.fromkeys(mark for label in labels.values() for mark in _GLUED_MARK.findall(label)))
+    marks = list(
+        dict.fromkeys(mark for label in labels.values() for mark in _GLUED_MARK.findall(label))
+    )
     bare = {entry: _GLUED_MARK.sub("", label) for entry, label in labels.items()}
 
     def distinct(texts: dict[Entry, str]) -> int:
-        return len({(entry.head.section and entry.head.section.text, text) for entry, text in texts.items()})
+        return len(
+            {
+                (entry.head.section and entry.head.section.text, text)
+                for entry, text in texts.items()
+            }
+        )
 
-    return bare if marks == list("123456789"[: len(marks)]) and distinct(bare) == distinct(labels) else labels
+    return (
+        bare
+        if marks == list("123456789"[: len(marks)]) and distinct(bare) == distinct(labels)
+        else labels
+    )
 
 
 def _sections(entries: list[Entry]) -> dict[Entry, str]:

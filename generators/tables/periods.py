@@ -13,7 +13,8 @@ _MONTH = r"(?:" + "|".join(f"{name[:3]}(?:{name[3:]})?" for name in MONTHS) + r"
 _YEAR = r"(?:19|20)[0-9]{2}"
 _DAY = rf"(?:{_MONTH} [0-3]?[0-9]|[0-3]?[0-9](?:st|nd|rd|th)?[ -]{_MONTH})"
 _SPAN = re.compile(
-    r"\b(?:(?:\w+|\w+-\w+)[ -](?:months?|weeks?)(?: period)?|quarters?|half[ -]year|months?)[ -]end(?:ed|ing)\b", re.I
+    r"\b(?:(?:\w+|\w+-\w+)[ -](?:months?|weeks?)(?: period)?|quarters?|half[ -]year|months?)[ -]end(?:ed|ing)\b",
+    re.I,
 )
 _STAMP = re.compile(
     rf"""(?<![\w/-])(?:
@@ -50,7 +51,9 @@ class Stamp(Struct, frozen=True):
 
 def is_lead_in(text: str) -> bool:
     """Whether a heading only introduces the years under it, as "Six months ended June 30," does."""
-    return bool(text) and not _NEUTRAL.sub("", re.sub(_DAY + r"\b", "", _SPAN.sub("", text), flags=re.IGNORECASE))
+    return bool(text) and not _NEUTRAL.sub(
+        "", re.sub(_DAY + r"\b", "", _SPAN.sub("", text), flags=re.IGNORECASE)
+    )
 
 
 def read_stamp(text: str) -> Stamp | None:
@@ -68,20 +71,32 @@ def read_stamp(text: str) -> Stamp | None:
     others = re.sub(_YEAR, " ", printed)
     within = [at for at, name in enumerate(MONTHS, 1) if name[:3].lower() in printed.lower()]
     if kind == "part":
-        within = [int(re.findall(r"[QH]([1-4])", printed.upper())[0] if printed[1] not in "QqHh" else printed[0])]
+        within = [
+            int(
+                re.findall(r"[QH]([1-4])", printed.upper())[0]
+                if printed[1] not in "QqHh"
+                else printed[0]
+            )
+        ]
     elif kind in ("iso", "date", "month"):
         within += map(int, re.findall("[0-9]+", others)[:2])
     span = _SPAN.search(text)
     yearly = "year ended" if re.search(r"years?[ -]end", text, re.IGNORECASE) else ""
     printed = (
-        printed[:10] if kind == "iso" else re.sub(rf"(?<=[0-9]) (?={_YEAR})", ", " if kind == "date" else " ", printed)
+        printed[:10]
+        if kind == "iso"
+        else re.sub(rf"(?<=[0-9]) (?={_YEAR})", ", " if kind == "date" else " ", printed)
     )
     return Stamp(kind, printed, (year, *within), span[0].lower() if span else yearly, rest)
 
 
 def settle_dates(stamps: list[Stamp]) -> dict[Stamp, Stamp]:
     """Dates such as 31/01/2024, placed within their years. One of them must show whether the day comes first."""
-    parts = {s: [int(part) for part in re.findall("[0-9]+", s.printed)] for s in stamps if s.kind == "numeric"}
+    parts = {
+        s: [int(part) for part in re.findall("[0-9]+", s.printed)]
+        for s in stamps
+        if s.kind == "numeric"
+    }
     if len({stamp.order for stamp in parts}) == len({stamp.printed for stamp in parts}):
         return {}
     months = [at for at in (0, 1) if all(numbers[at] <= 12 for numbers in parts.values())]
@@ -89,7 +104,10 @@ def settle_dates(stamps: list[Stamp]) -> dict[Stamp, Stamp]:
         raise Unreadable(
             f"{next(iter(parts)).printed!r} may have its day or its month first; write dates as 2024-01-31"
         )
-    return {s: replace(s, kind="date", order=(n[2], n[months[0]], n[1 - months[0]])) for s, n in parts.items()}
+    return {
+        s: replace(s, kind="date", order=(n[2], n[months[0]], n[1 - months[0]]))
+        for s, n in parts.items()
+    }
 
 
 def series_of(stamp: Stamp) -> tuple[str, str]:
@@ -116,12 +134,19 @@ def name_periods(stamps: list[Stamp]) -> tuple[list[Period], str, bool] | None:
         names = [f"the {span} {stamp.printed}" for stamp in stamps]
         return [Period(name, name) for name in names], "period", False
     if steps:
-        names = [re.sub(rf"^({_YEAR})-(..)$", lambda m: f"{MONTHS[int(m[2]) - 1]} {m[1]}", s.printed) for s in stamps]
+        names = [
+            re.sub(rf"^({_YEAR})-(..)$", lambda m: f"{MONTHS[int(m[2]) - 1]} {m[1]}", s.printed)
+            for s in stamps
+        ]
         return [Period(name, name) for name in names], noun, unbroken
     if len(set(years)) < len(years):
         if any(stamp.kind not in ("iso", "date") for stamp in stamps):
             return None
-        return [Period(f"the {s.printed} period", f"the period dated {s.printed}") for s in stamps], "period", False
+        return (
+            [Period(f"the {s.printed} period", f"the period dated {s.printed}") for s in stamps],
+            "period",
+            False,
+        )
     periods: list[Period] = []
     for stamp in stamps:
         name = stamp.printed if stamp.kind in ("year", "split") else str(stamp.order[0])

@@ -46,26 +46,41 @@ def _on_tables(family: Family, vet: Callable[[Draft, Draw], None]) -> Family:
             for _ in range(4):
                 draft = make(topic, draw)
                 ranks_part = draft.relation in ("highest", "lowest") and not topic.scene.complete
-                if NOBODY not in draft.claim and not _STUTTER.search(draft.claim) and not ranks_part:
+                if (
+                    NOBODY not in draft.claim
+                    and not _STUTTER.search(draft.claim)
+                    and not ranks_part
+                ):
                     vet(draft, draw)
                     return draft
             raise Unfit
 
         return claim
 
-    return changed(family, claims={kind: vetted(make) for kind, make in family.claims.items() if kind in TOPICS})
+    return changed(
+        family,
+        claims={kind: vetted(make) for kind, make in family.claims.items() if kind in TOPICS},
+    )
 
 
 class Grounder:
     """Makes all of one split's table rows in one process, so that no claim is made twice."""
 
     def __init__(
-        self, catalog: Catalog, tools: Tools, tables: Sequence[Table], proven: Callable[[Trajectory], bool]
+        self,
+        catalog: Catalog,
+        tools: Tools,
+        tables: Sequence[Table],
+        proven: Callable[[Trajectory], bool],
     ) -> None:
         self._catalog, self._tools, self._tables, self._proven = catalog, tools, tables, proven
-        self._families = {family.name: _on_tables(family, self._vet(family)) for family in catalog.families}
+        self._families = {
+            family.name: _on_tables(family, self._vet(family)) for family in catalog.families
+        }
         self._carried = set(carried(catalog))
-        self._twins = {family.name: set(twins_of(catalog, family.name)) for family in catalog.families}
+        self._twins = {
+            family.name: set(twins_of(catalog, family.name)) for family in catalog.families
+        }
         self._groups = {table: group_id(table.grounding) for table in tables}
         self._open: dict[tuple[str, bool, str, bool], list[Table]] = {}
         self._taken: set[str] = set()
@@ -105,11 +120,17 @@ class Grounder:
 
         left = [pair for pair in waiting if not give(pair)]
         # Two pairs that each have one half that no table carries can swap reasons, and then one of them fits.
-        spare = [at for at, pair in enumerate(left) if pair[0] not in self._carried and pair[2] in self._carried]
+        spare = [
+            at
+            for at, pair in enumerate(left)
+            if pair[0] not in self._carried and pair[2] in self._carried
+        ]
         gone: set[int] = set()
         for at, (tool, truth, reason, reason_truth) in enumerate(left):
             if tool in self._carried and wanted > 0:
-                for other in [other for other in spare[-64:] if reason in self._twins[left[other][0]]][::-1]:
+                for other in [
+                    other for other in spare[-64:] if reason in self._twins[left[other][0]]
+                ][::-1]:
                     if give((tool, truth, *left[other][2:])):
                         left[other] = (*left[other][:2], reason, reason_truth)
                         spare.remove(other)
@@ -129,16 +150,22 @@ class Grounder:
         tables, rng = self._open[pair], setting.rng
         while tables:
             # The less used of two, so that every table gets its turn.
-            at = min((rng.randrange(len(tables)) for _ in range(2)), key=lambda at: self.used[tables[at]])
+            at = min(
+                (rng.randrange(len(tables)) for _ in range(2)), key=lambda at: self.used[tables[at]]
+            )
             table = self._table = tables[at]
             try:
-                rows = make_twins(TABLE, table, self._groups[table], twins, self._tools, setting, self._taken, {})
+                rows = make_twins(
+                    TABLE, table, self._groups[table], twins, self._tools, setting, self._taken, {}
+                )
             except Unfit:
                 rows = {}
             # A user's label can make a sentence read otherwise than it was meant: "Loans over 5 years".
             if rows and all(map(self._proven, rows.values())):
                 self._taken.update(rows)
-                self._alike.update(self._about(row.family, row.label == "1", row) for row in rows.values())
+                self._alike.update(
+                    self._about(row.family, row.label == "1", row) for row in rows.values()
+                )
                 self.used[table] += 1
                 return list(rows.values())
             tables[at] = tables[-1]
@@ -156,7 +183,9 @@ class Grounder:
             if self._alike[self._about(family.name, draw.truth, draft)] >= MOST_ALIKE:
                 raise Unfit
             # Two real tables often share figures, so even long sets of operands belong to one split.
-            operands = draft.call and operand_key(draft.call.arguments, self._tools.roles[family.name])
+            operands = draft.call and operand_key(
+                draft.call.arguments, self._tools.roles[family.name]
+            )
             if operands and owner(operands) != draw.split:
                 raise Unfit
 

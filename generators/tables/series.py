@@ -12,7 +12,8 @@ from .layout import Head, Layout
 from .periods import Stamp, name_periods, series_of
 
 _DERIVED = re.compile(
-    r"%|\b(?:percent\w*|pct|change|variance|var|increase|decrease|growth|difference|vs|versus|yoy|cagr)\b", re.I
+    r"%|\b(?:percent\w*|pct|change|variance|var|increase|decrease|growth|difference|vs|versus|yoy|cagr)\b",
+    re.I,
 )
 
 
@@ -45,11 +46,19 @@ class Series(Struct):
 def read_series(layout: Layout) -> list[Series]:
     groups: dict[object, list[int]] = {}
     for at, head in enumerate(layout.columns):
-        percents = any(figure.percent for (_, column), figure in layout.figures.items() if column == at)
+        percents = any(
+            figure.percent for (_, column), figure in layout.figures.items() if column == at
+        )
         if _DERIVED.search(head.printed) or (percents and not head.stamp):
             layout.left_out.append(f"{head}: changes or percentages")
         elif head.stamp:
-            key = head.stamp.rest.casefold(), series_of(head.stamp), head.unit.currency, head.unit.scale, head.measured
+            key = (
+                head.stamp.rest.casefold(),
+                series_of(head.stamp),
+                head.unit.currency,
+                head.unit.scale,
+                head.measured,
+            )
             groups.setdefault(key, []).append(at)
         else:
             groups[at] = [at]
@@ -59,7 +68,9 @@ def read_series(layout: Layout) -> list[Series]:
         found += [series] if series else filter(None, [_alone(layout, at) for at in columns])
 
     # Two series under one name would make a claim name two cells.
-    keys = [[(series.name.casefold(), period.name) for period in series.periods] for series in found]
+    keys = [
+        [(series.name.casefold(), period.name) for period in series.periods] for series in found
+    ]
     counts = Counter(key for listed in keys for key in listed)
     kept: list[Series] = []
     for series, listed in zip(found, keys, strict=True):
@@ -78,16 +89,23 @@ def _across(layout: Layout, columns: list[int]) -> Series | None:
     # Months or quarters without a year may run over a year's end, so only the calendar's order is trusted.
     if named is None or (not stamps[columns[0]].order[0] and ordered != columns):
         return None
-    entries = [Entry(head, [layout.figures.get((row, at)) for at in ordered]) for row, head in enumerate(layout.rows)]
+    entries = [
+        Entry(head, [layout.figures.get((row, at)) for at in ordered])
+        for row, head in enumerate(layout.rows)
+    ]
     return Series([layout.columns[at] for at in ordered], stamps[columns[0]].rest, *named, entries)
 
 
 def _alone(layout: Layout, at: int) -> Series | None:
     """One column, whose periods are the sections of the table, if it has any."""
     head = layout.columns[at]
-    stamps: list[Stamp] = sorted({row.stamp for row in layout.rows if row.stamp}, key=lambda stamp: stamp.order)
+    stamps: list[Stamp] = sorted(
+        {row.stamp for row in layout.rows if row.stamp}, key=lambda stamp: stamp.order
+    )
     if not stamps:
-        entries = [Entry(row, [layout.figures.get((index, at))]) for index, row in enumerate(layout.rows)]
+        entries = [
+            Entry(row, [layout.figures.get((index, at))]) for index, row in enumerate(layout.rows)
+        ]
         return Series([head], head.text, [Period("", "")], "period", False, entries)
     named = name_periods(stamps) if len(set(map(series_of, stamps))) == 1 else None
     if named is None or not all(row.stamp for row in layout.rows):
@@ -127,10 +145,18 @@ def _addend_count(total: Entry, above: list[Entry]) -> int:
     step = Decimal(10) ** -max(figure.places for figure in total.given)
     near = 0
     for count, entry in enumerate(reversed(above), 1):
-        left = {at: value - (figure.value if (figure := entry.figures[at]) else 0) for at, value in left.items()}
+        left = {
+            at: value - (figure.value if (figure := entry.figures[at]) else 0)
+            for at, value in left.items()
+        }
         if not any(left.values()) and (count > 1 or called):
             return count
         # Each addend may have been rounded.
-        if called and count > 1 and digits >= 3 and max(map(abs, left.values())) <= step * (count // 2):
+        if (
+            called
+            and count > 1
+            and digits >= 3
+            and max(map(abs, left.values())) <= step * (count // 2)
+        ):
             near = near or count
     return near

@@ -23,7 +23,9 @@ NOBODY = "\ue000"
 DOMAIN = "tables"
 TOPICS: dict[type, float] = {Change: 1, Share: 1, Pair: 1, Addends: 1.5, Threshold: 0.5, Figure: 1}
 # A closing balance is the next year's opening one, so such a table says something of a year that it does not name.
-_CARRIED = re.compile(r"\b(?:beginning|opening|start|brought forward|january 1|1 january)\b", re.IGNORECASE)
+_CARRIED = re.compile(
+    r"\b(?:beginning|opening|start|brought forward|january 1|1 january)\b", re.IGNORECASE
+)
 
 
 class TableSheet(Sheet):
@@ -54,7 +56,8 @@ class TableSheet(Sheet):
             # What is left after deductions has no shares, and nor has a closing balance.
             inside = (line for line in self.lines if topic.whole.line in line.within)
             topic.nested = all(
-                line.cells[topic.whole.period][0].units >= 0 and not _CARRIED.search(line.label) for line in inside
+                line.cells[topic.whole.period][0].units >= 0 and not _CARRIED.search(line.label)
+                for line in inside
             )
         return topic
 
@@ -70,7 +73,9 @@ class Table:
         layout = read_layout(grid)
         self.grounding = grid.grounding
         #: Equal for the same figures, however a file lays them out or formats them.
-        values = sorted(abs(figure.value).normalize() for figure in layout.figures.values() if figure.value)
+        values = sorted(
+            abs(figure.value).normalize() for figure in layout.figures.values() if figure.value
+        )
         self.identity = sha256(" ".join(map(str, values)).encode()).hexdigest()
         self.sheets: list[TableSheet] = []
         found = read_series(layout)
@@ -79,12 +84,16 @@ class Table:
             for entry in (entry for entry in measures if entry not in names):
                 why = "no label names it alone" if entry.head.text else "it has no label"
                 layout.left_out.append(f"{entry.head}: {why}")
-            if series.name and (len(found) > 1 or not series.periods[0].name or series.heads[0].stamp):
+            if series.name and (
+                len(found) > 1 or not series.periods[0].name or series.heads[0].stamp
+            ):
                 names = {entry: _in_column(name, series.name) for entry, name in names.items()}
             groups: dict[tuple[Measure, Entry | None], list[Entry]] = {}
             for entry in (entry for entry in measures if entry in names):
                 measure = measures[entry][0]
-                groups.setdefault((measure, entry if measure.kind == "alone" else None), []).append(entry)
+                groups.setdefault((measure, entry if measure.kind == "alone" else None), []).append(
+                    entry
+                )
             rates = groups.pop((Measure("rate"), None), [])
             for (measure, _), entries in groups.items():
                 if sum(len(entry.given) for entry in entries) > 1:
@@ -92,7 +101,9 @@ class Table:
                     sheet.complete = _is_complete(series, layout.columns)
                     sheet.scale_note = measures[entries[0]][1] if measure.scale > 1 else None
                     for entry in rates if measure.kind == "amount" else ():
-                        sheet.lines.append(_line(entry, names[entry], "rate", entry.given[0].places))
+                        sheet.lines.append(
+                            _line(entry, names[entry], "rate", entry.given[0].places)
+                        )
                     self.sheets.append(sheet)
         #: The rows, columns and cells that no claim is about, each with the reason.
         self.left_out = list(dict.fromkeys(layout.left_out))
@@ -104,11 +115,15 @@ class Table:
     def topic(self, kind: type, rng: Random, /) -> Any:
         return rng.choices(self.sheets, self._sizes)[0].topic(kind, rng)
 
-    def _sheet(self, series: Series, measure: Measure, entries: list[Entry], names: dict[Entry, Phrase]) -> TableSheet:
+    def _sheet(
+        self, series: Series, measure: Measure, entries: list[Entry], names: dict[Entry, Phrase]
+    ) -> TableSheet:
         sheet = TableSheet()
         sheet.grounding, sheet.notes, sheet.parts, sheet.absent = self.grounding, Notes(), [""], []
         sheet.periods, sheet.unbroken = series.periods, series.unbroken
-        sheet.period_noun = "period" if series.noun == "year" and _CARRIED.search(self.grounding) else series.noun
+        sheet.period_noun = (
+            "period" if series.noun == "year" and _CARRIED.search(self.grounding) else series.noun
+        )
         places = max(figure.places for entry in entries for figure in entry.given)
         symbol = measure.currency if measure.currency in ("$", "€", "£") else ""
         noun = f" {measure.currency}" if measure.currency.isalpha() else ""
@@ -140,7 +155,9 @@ def _kind(entry: Entry) -> Kind:
 def _line(entry: Entry, name: Phrase, kind: Kind, places: int) -> Line:
     # A cell that gives no figure is a nil without a place in the text, which no claim can cite.
     facts = [
-        Fact(figure.plain, int(figure.value.scaleb(places)), figure.start, figure.end) if figure else Fact("0")
+        Fact(figure.plain, int(figure.value.scaleb(places)), figure.start, figure.end)
+        if figure
+        else Fact("0")
         for figure in entry.figures
     ]
     return Line(entry.head.text, [name], kind, [[fact] for fact in facts], [])

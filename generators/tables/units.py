@@ -14,8 +14,12 @@ from .series import Entry, Series
 
 _MONEY = re.compile(rf"\b(?:{MONEY}|results?)(?![a-z])", re.IGNORECASE)
 _AMOUNT = re.compile(rf"{_MONEY.pattern}|\b(?:amount|balance|price|total|value)\b", re.IGNORECASE)
-_PER = re.compile(r"\bper\b(?! ?cent)|\b[ED]PS\b|\bprice\b(?<!fixed price)|\((?:cents|pence|p)\)", re.IGNORECASE)
-_PER_SHARE = re.compile(r"\bper (?:\w+ ){0,2}share\b|\b[ED]PS\b|\((?:cents|pence|p)\)", re.IGNORECASE)
+_PER = re.compile(
+    r"\bper\b(?! ?cent)|\b[ED]PS\b|\bprice\b(?<!fixed price)|\((?:cents|pence|p)\)", re.IGNORECASE
+)
+_PER_SHARE = re.compile(
+    r"\bper (?:\w+ ){0,2}share\b|\b[ED]PS\b|\((?:cents|pence|p)\)", re.IGNORECASE
+)
 _PERCENT = re.compile(r"(?<![0-9] )(?<![0-9])%|\bper ?cent(?:age)?\b", re.IGNORECASE)
 _OTHER = re.compile(
     r"\b(?:number|no\.|count|shares|units|volumes?|days|hours|employees|headcount|staff|stores|tonnes|tons|ratios?"
@@ -58,8 +62,13 @@ def measure_entries(layout: Layout, series: Series) -> dict[Entry, tuple[Measure
         elif doubt := _doubt_of_unit_column(entry.head, series, layout, wider):
             layout.left_out.append(f"{entry.head}: {doubt}")
         else:
-            measures[entry] = replace(measure[0], measured=(entry.head.measured or "").casefold()), measure[1]
-        after_percent = any(f.percent for f in entry.given) or (after_percent and isinstance(measure, str))
+            measures[entry] = (
+                replace(measure[0], measured=(entry.head.measured or "").casefold()),
+                measure[1],
+            )
+        after_percent = any(f.percent for f in entry.given) or (
+            after_percent and isinstance(measure, str)
+        )
     return measures
 
 
@@ -81,7 +90,13 @@ def _doubt_of_unit_column(head: Head, series: Series, layout: Layout, wider: Sta
 
 
 def _measure(
-    entry: Entry, series: Series, layout: Layout, wider: Stated, symbols: set[str], mixed: bool, after_percent: bool
+    entry: Entry,
+    series: Series,
+    layout: Layout,
+    wider: Stated,
+    symbols: set[str],
+    mixed: bool,
+    after_percent: bool,
 ) -> tuple[Measure, Fact | None] | str:
     head, given = entry.head, entry.given
     section = head.section.printed if head.section else ""
@@ -92,7 +107,9 @@ def _measure(
     if len(own) > 1 or len({figure.scale for figure in given}) > 1:
         return "its figures differ in currency or scale"
     summed = bool(entry.within or entry.addends)
-    if any(figure.percent for figure in given) or (_PERCENT.search(head.printed) and not own and not summed):
+    if any(figure.percent for figure in given) or (
+        _PERCENT.search(head.printed) and not own and not summed
+    ):
         uniform = len({(figure.places, figure.percent) for figure in given}) == 1
         return (Measure("rate"), None) if uniform else "its percentages are not written alike"
     small = not own and all(abs(figure.value) <= 100 for figure in given)
@@ -110,7 +127,12 @@ def _measure(
     if _PER.search(words) or _PER.search(section):
         decimals = any(figure.places for figure in given)
         exempt = _PER_SHARE.search(f"{words} {section}") and decimals
-        if head.unit.scale or not unit.scale or exempt or (_PER.search(words) and "except" in layout.remarks):
+        if (
+            head.unit.scale
+            or not unit.scale
+            or exempt
+            or (_PER.search(words) and "except" in layout.remarks)
+        ):
             return Measure("alone", symbol, head.unit.scale or 1), head.unit.note
         return "the table's scale may not apply to it"
     if not (symbol or unit.currency) and len(symbols) > 1:
@@ -118,17 +140,26 @@ def _measure(
     currency = symbol or unit.currency or next(iter(symbols), "")
     if head.unit.scale:
         return Measure(
-            "amount" if symbol or head.unit.currency else "alone", symbol or head.unit.currency, unit.scale
+            "amount" if symbol or head.unit.currency else "alone",
+            symbol or head.unit.currency,
+            unit.scale,
         ), unit.note
     if not currency and not unit.scale:
         unlike = mixed and not summed and not _MONEY.search(series.name)
-        return Measure("alone" if unlike and (_OTHER.search(words) or not _MONEY.search(words)) else "amount"), None
+        return Measure(
+            "alone" if unlike and (_OTHER.search(words) or not _MONEY.search(words)) else "amount"
+        ), None
     # Rows that add up share a unit, so one of them can vouch for the rest.
     top = (entry.within or [entry])[-1]
     kin = [other for other in series.entries if other is top or top in other.within]
     signed = any(figure.symbol for other in kin for figure in other.given)
-    monetary = any(_MONEY.search(text := f"{series.name} {o.head.text}") and not _OTHER.search(text) for o in kin)
-    counted = _OTHER.search(f"{section} {series.name}") or all(_OTHER.search(o.head.text) for o in kin if o.head.text)
+    monetary = any(
+        _MONEY.search(text := f"{series.name} {o.head.text}") and not _OTHER.search(text)
+        for o in kin
+    )
+    counted = _OTHER.search(f"{section} {series.name}") or all(
+        _OTHER.search(o.head.text) for o in kin if o.head.text
+    )
     if mixed and not signed and not head.unit.currency and (counted or not (monetary or summed)):
         return "it may not be in the table's unit"
     return Measure("amount", currency, unit.scale or 1), unit.note

@@ -19,12 +19,31 @@ MAX_UNPACKED_BYTES = 200_000_000
 _MAX_AREA = 1_000_000
 # The number formats that a workbook names by number alone (ECMA-376, 18.8.30).
 _BUILT_IN = {
-    **{"1": "0", "2": "0.00", "3": "#,##0", "4": "#,##0.00", "9": "0%", "10": "0.00%", "17": "mmm-yy"},
+    **{
+        "1": "0",
+        "2": "0.00",
+        "3": "#,##0",
+        "4": "#,##0.00",
+        "9": "0%",
+        "10": "0.00%",
+        "17": "mmm-yy",
+    },
     **dict.fromkeys(("5", "6", "37", "38", "41", "42"), "#,##0;(#,##0)"),
     **dict.fromkeys(("7", "8", "39", "40", "43", "44"), "#,##0.00;(#,##0.00)"),
 }
-_TOKEN = re.compile(r'"([^"]*)"|\\(.)|\[\$([^\]-]*)[^\]]*\]|[_*].|\[[^\]]*\]|([#0?.][#0?,.]*)|(.)', re.DOTALL)
-_BROKEN = (CalamineError, BadZipFile, ParseError, LookupError, ValueError, RuntimeError, EOFError, zlib.error)
+_TOKEN = re.compile(
+    r'"([^"]*)"|\\(.)|\[\$([^\]-]*)[^\]]*\]|[_*].|\[[^\]]*\]|([#0?.][#0?,.]*)|(.)', re.DOTALL
+)
+_BROKEN = (
+    CalamineError,
+    BadZipFile,
+    ParseError,
+    LookupError,
+    ValueError,
+    RuntimeError,
+    EOFError,
+    zlib.error,
+)
 
 Formats = dict[tuple[int, int], str]
 
@@ -37,9 +56,15 @@ def read_workbook(content: bytes) -> Iterator[tuple[str, list[list[str]] | Unrea
             raise Unreadable(f"it unpacks to more than {MAX_UNPACKED_BYTES:,} bytes")
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         styles = _styles(archive)
-        targets = {link.get("Id"): link.get("Target", "") for link in _part(archive, "_rels/workbook.xml.rels")}
+        targets = {
+            link.get("Id"): link.get("Target", "")
+            for link in _part(archive, "_rels/workbook.xml.rels")
+        }
         for sheet in _part(archive, "workbook.xml").iterfind("{*}sheets/{*}sheet"):
-            name, link = sheet.attrib["name"], next((v for key, v in sheet.items() if key.endswith("}id")), "")
+            name, link = (
+                sheet.attrib["name"],
+                next((v for key, v in sheet.items() if key.endswith("}id")), ""),
+            )
             try:
                 if sheet.get("state", "visible") != "visible":
                     raise Unreadable("the sheet is hidden")
@@ -60,7 +85,9 @@ def _styles(archive: ZipFile) -> list[str]:
     if "xl/styles.xml" not in archive.namelist():
         return []
     root = _part(archive, "styles.xml")
-    codes = _BUILT_IN | {f.get("numFmtId"): f.get("formatCode", "") for f in root.iterfind("{*}numFmts/{*}numFmt")}
+    codes = _BUILT_IN | {
+        f.get("numFmtId"): f.get("formatCode", "") for f in root.iterfind("{*}numFmts/{*}numFmt")
+    }
     return [codes.get(style.get("numFmtId", ""), "") for style in root.iterfind("{*}cellXfs/{*}xf")]
 
 
@@ -79,8 +106,14 @@ def _formats(archive: ZipFile, path: str, styles: list[str]) -> Formats:
         for cell in element:
             letters = cell.get("r", "").rstrip("0123456789")
             column = sum((ord(c) - 64) * 26**at for at, c in enumerate(letters[::-1])) or column + 1
-            if cell.find("{*}f") is not None and not cell.findtext("{*}v") and cell.get("t") != "str":
-                raise Unreadable(f"the formula in cell {cell.get('r')} has no saved result; open and save the workbook")
+            if (
+                cell.find("{*}f") is not None
+                and not cell.findtext("{*}v")
+                and cell.get("t") != "str"
+            ):
+                raise Unreadable(
+                    f"the formula in cell {cell.get('r')} has no saved result; open and save the workbook"
+                )
             if len(cell):
                 height, width, style = max(height, row), max(width, column), int(cell.get("s", 0))
                 if not unseen and not any(column in columns for columns in hidden):
@@ -96,7 +129,10 @@ def _cells(book: CalamineWorkbook, name: str, formats: Formats) -> list[list[str
         raise Unreadable("it is empty")
     values = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
     return [
-        [_shown(value, formats[row, column]) if (row, column) in formats else "" for column, value in enumerate(cells)]
+        [
+            _shown(value, formats[row, column]) if (row, column) in formats else ""
+            for column, value in enumerate(cells)
+        ]
         for row, cells in enumerate(values)
     ]
 
@@ -111,7 +147,9 @@ def _shown(value: object, code: str) -> str:
         return str(value)
     if isinstance(value, date):
         parts = re.sub(r'"[^"]*"|\[[^\]]*\]', "", code.lower())
-        return value.isoformat()[: 10 if "d" in parts or "y" not in parts else 7 if "m" in parts else 4]
+        return value.isoformat()[
+            : 10 if "d" in parts or "y" not in parts else 7 if "m" in parts else 4
+        ]
     return str(value)
 
 

@@ -28,11 +28,15 @@ def download_release(repo: str, revision: str, folder: Path) -> None:
             raise InputError(f"{repo}@{revision} is not a release: it has no {MANIFEST}")
         listed = remote.release_files(head.commit, tree)
         if listed is None:
-            raise CheckError(f"{repo}@{revision}: {MANIFEST} is damaged, or is not a tooldefer manifest")
+            raise CheckError(
+                f"{repo}@{revision}: {MANIFEST} is damaged, or is not a tooldefer manifest"
+            )
         wanted = [file for path, file in tree.items() if path in listed]
         size = sum(file.size for file in wanted)
         if size > shutil.disk_usage(folder).free:
-            raise CheckError(f"{repo} needs {size:,} bytes, more than is free in {folder.parent}; set TMPDIR")
+            raise CheckError(
+                f"{repo} needs {size:,} bytes, more than is free in {folder.parent}; set TMPDIR"
+            )
         _lay_out(repo, tree, folder)
 
         def download(path: str) -> None:
@@ -46,10 +50,17 @@ def download_release(repo: str, revision: str, folder: Path) -> None:
 def _lay_out(repo: str, tree: Tree, folder: Path) -> None:
     for path in tree:
         # A backslash or a drive's colon would leave the folder on Windows.
-        if not path.isprintable() or "\\" in path or ":" in path or {"", ".", ".."} & set(path.split("/")):
+        if (
+            not path.isprintable()
+            or "\\" in path
+            or ":" in path
+            or {"", ".", ".."} & set(path.split("/"))
+        ):
             raise CheckError(f"{repo} lists a path that no release has: {path[:200]!a}")
         try:
             (folder / path).parent.mkdir(parents=True, exist_ok=True)
             (folder / path).touch(exist_ok=False)
         except (OSError, RecursionError):
-            raise CheckError(f"{repo} lists a path that cannot be created here: {path[:200]!a}") from None
+            raise CheckError(
+                f"{repo} lists a path that cannot be created here: {path[:200]!a}"
+            ) from None

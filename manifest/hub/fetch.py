@@ -16,7 +16,9 @@ def open_release(location: str) -> Iterator[Path]:
     """The folder at `location`, or a temporary copy of `hf://datasets/NS/NAME[@REV]`. Neither is verified here."""
     if "://" not in location:
         if not Path(location).is_dir():
-            raise InputError(f"{location}: no such folder; a release is a folder or hf://datasets/NS/NAME[@REV]")
+            raise InputError(
+                f"{location}: no such folder; a release is a folder or hf://datasets/NS/NAME[@REV]"
+            )
         yield Path(location)
         return
     address = _ADDRESS.fullmatch(location)

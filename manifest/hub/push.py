@@ -35,7 +35,11 @@ class Changes(Struct, frozen=True):
 
     def lines(self) -> list[str]:
         marked = (("+", self.added), ("~", self.changed), ("-", self.removed))
-        return [f"{mark} {path if path.isprintable() else ascii(path)}" for mark, paths in marked for path in paths]
+        return [
+            f"{mark} {path if path.isprintable() else ascii(path)}"
+            for mark, paths in marked
+            for path in paths
+        ]
 
 
 class Pushed(Struct, frozen=True):
@@ -62,20 +66,24 @@ class Pushed(Struct, frozen=True):
             "tagged": f"Tagged {place}; the files were already there.",
             "unchanged": f"{place} already holds this release. Nothing was changed.",
         }[self.status]
-        return (
-            f"{outcome}\nCommit {self.commit}\nTo check it: tooldefer verify {address} --expect {self.manifest_sha256}"
-        )
+        return f"{outcome}\nCommit {self.commit}\nTo check it: tooldefer verify {address} --expect {self.manifest_sha256}"
 
 
 def check_destination(repo: str, tag: str | None = None) -> Remote:
     """Raises InputError for what would stop a push before its first request, so that a build need not be wasted."""
     remote = Remote(repo)
     if tag is not None and (
-        not _TAG.fullmatch(tag) or len(tag) > 100 or re.fullmatch(r"main|HEAD|[0-9a-f]{40,}|.*\.lock", tag)
+        not _TAG.fullmatch(tag)
+        or len(tag) > 100
+        or re.fullmatch(r"main|HEAD|[0-9a-f]{40,}|.*\.lock", tag)
     ):
-        raise InputError(f"{tag[:100]!r} cannot be a tag; use letters and digits joined by . - or _, such as v1.1")
+        raise InputError(
+            f"{tag[:100]!r} cannot be a tag; use letters and digits joined by . - or _, such as v1.1"
+        )
     if not remote.token:
-        raise InputError("no Hub token: run `hf auth login`, or set HF_TOKEN to a token with write access")
+        raise InputError(
+            "no Hub token: run `hf auth login`, or set HF_TOKEN to a token with write access"
+        )
     return remote
 
 
@@ -114,11 +122,15 @@ def push_release(
         if head and changes:
             _check_losses(remote, head, tree, changes, replace_audit, overwrite)
         if dry_run or head is None:
-            return Pushed("dry_run", repo, tag, None, head.private if head else private, digest, changes)
+            return Pushed(
+                "dry_run", repo, tag, None, head.private if head else private, digest, changes
+            )
 
         commit = _commit(remote, release, head, changes, tag) if changes else head.commit
         commit = _tag(remote, release, commit, tag)
-    return Pushed("published" if changes else "tagged", repo, tag, commit, head.private, digest, changes)
+    return Pushed(
+        "published" if changes else "tagged", repo, tag, commit, head.private, digest, changes
+    )
 
 
 class _Release:
@@ -127,13 +139,19 @@ class _Release:
     def __init__(self, folder: Path, manifest: Manifest) -> None:
         content = manifest_bytes(folder)
         self.folder, self.manifest = folder, manifest
-        self.files = manifest.files | {MANIFEST: FileRecord(hashlib.sha256(content).hexdigest(), len(content))}
+        self.files = manifest.files | {
+            MANIFEST: FileRecord(hashlib.sha256(content).hexdigest(), len(content))
+        }
 
     def against(self, tree: Tree) -> Changes:
         return Changes(
             added=sorted(self.files.keys() - tree.keys()),
-            changed=sorted(path for path in self.files.keys() & tree.keys() if not self._matches(tree[path])),
-            removed=sorted(path for path in tree.keys() - self.files.keys() if not _LEFT_ALONE.search(path)),
+            changed=sorted(
+                path for path in self.files.keys() & tree.keys() if not self._matches(tree[path])
+            ),
+            removed=sorted(
+                path for path in tree.keys() - self.files.keys() if not _LEFT_ALONE.search(path)
+            ),
         )
 
     def _matches(self, file: RepoFile) -> bool:
@@ -144,13 +162,19 @@ class _Release:
             return file.lfs.sha256 == pin.sha256
         # Outside LFS the tree has only git's blob id, so the local bytes must tie that to the manifest.
         content = (self.folder / file.path).read_bytes()
-        blob = hashlib.new("sha256" if len(file.blob_id) == 64 else "sha1", b"blob %d\0" % len(content) + content)
-        return blob.hexdigest() == file.blob_id and hashlib.sha256(content).hexdigest() == pin.sha256
+        blob = hashlib.new(
+            "sha256" if len(file.blob_id) == 64 else "sha1", b"blob %d\0" % len(content) + content
+        )
+        return (
+            blob.hexdigest() == file.blob_id and hashlib.sha256(content).hexdigest() == pin.sha256
+        )
 
 
 def _check_privacy(remote: Remote, head: Head, private: bool) -> None:
     if private and not head.private:
-        raise CheckError(f"{remote.repo} is public, so nothing was uploaded; make it private, or choose another name")
+        raise CheckError(
+            f"{remote.repo} is public, so nothing was uploaded; make it private, or choose another name"
+        )
 
 
 def _create(remote: Remote, private: bool) -> Head:
@@ -173,7 +197,9 @@ def _tagged_commit(remote: Remote, tag: str, release: _Release) -> str | None:
     # The listing gives an annotated tag's own id, not its commit's.
     tagged = remote.resolve(tag) if any(ref.name == tag for ref in refs.tags) else None
     if tagged and release.against(remote.tree(tagged.commit)):
-        raise CheckError(f"{remote.repo}@{tag} holds other files, and a tag is never moved; choose another with --tag")
+        raise CheckError(
+            f"{remote.repo}@{tag} holds other files, and a tag is never moved; choose another with --tag"
+        )
     return tagged.commit if tagged else None
 
 
@@ -184,12 +210,16 @@ def _check_losses(
     ours = remote.release_files(head.commit, tree) or set[str]()
     foreign = [path for path in changes.changed + changes.removed if path not in ours]
     if foreign and not overwrite:
-        named = ", ".join(map(ascii, foreign[:3])) + (f" and {len(foreign) - 3:,} more" if len(foreign) > 3 else "")
+        named = ", ".join(map(ascii, foreign[:3])) + (
+            f" and {len(foreign) - 3:,} more" if len(foreign) > 3 else ""
+        )
         problems.append(
             f"{remote.repo} holds files that are no release's: {named}; --overwrite replaces or removes them"
         )
     touched = changes.added + changes.changed + changes.removed
-    if not replace_audit and all(any(path.startswith(_AUDIT) for path in paths) for paths in (tree, touched)):
+    if not replace_audit and all(
+        any(path.startswith(_AUDIT) for path in paths) for paths in (tree, touched)
+    ):
         problems.append(
             f"{remote.repo} has published an audit with other bytes, and scores on the two would not compare; "
             f"keep it with `release --parent hf://datasets/{remote.repo}`, or pass --replace-audit"
@@ -201,11 +231,21 @@ def _check_losses(
 def _commit(remote: Remote, release: _Release, head: Head, changes: Changes, tag: str) -> str:
     repo = remote.repo
     try:
-        with remote.trying(f"upload to {repo}"), nullcontext() if sys.stderr.isatty() else disable_progress_bars():
-            additions = [CommitOperationAdd(path, release.folder / path) for path in changes.added + changes.changed]
+        with (
+            remote.trying(f"upload to {repo}"),
+            nullcontext() if sys.stderr.isatty() else disable_progress_bars(),
+        ):
+            additions = [
+                CommitOperationAdd(path, release.folder / path)
+                for path in changes.added + changes.changed
+            ]
             # Left to itself, the client would silently drop the files that the repository's .gitignore names.
             remote.api.preupload_lfs_files(
-                repo, additions, repo_type="dataset", free_memory=False, gitignore_content="# none\n"
+                repo,
+                additions,
+                repo_type="dataset",
+                free_memory=False,
+                gitignore_content="# none\n",
             )
     except HubError as error:
         raise CheckError(f"{error}\nNothing was committed. {_AGAIN}") from None
@@ -213,7 +253,10 @@ def _commit(remote: Remote, release: _Release, head: Head, changes: Changes, tag
         with remote.trying(f"commit to {repo}"):
             commit = remote.api.create_commit(
                 repo,
-                [*additions, *(CommitOperationDelete(path, is_folder=False) for path in changes.removed)],
+                [
+                    *additions,
+                    *(CommitOperationDelete(path, is_folder=False) for path in changes.removed),
+                ],
                 commit_message=f"Release {tag}",
                 commit_description=f"Manifest SHA-256: {release.files[MANIFEST].sha256}",
                 parent_commit=head.commit,
@@ -224,7 +267,9 @@ def _commit(remote: Remote, release: _Release, head: Head, changes: Changes, tag
     try:
         left = release.against(remote.tree(commit))
     except HubError as error:
-        raise CheckError(f"{error}\nCommit {commit} was made, but is not checked or tagged. {_AGAIN}") from None
+        raise CheckError(
+            f"{error}\nCommit {commit} was made, but is not checked or tagged. {_AGAIN}"
+        ) from None
     if left:
         heading = f"commit {commit} of {repo} differs from the manifest, so it was not tagged. It still needs:"
         raise CheckError("\n".join([heading, *left.lines()]))

@@ -9,7 +9,13 @@ from typing import BinaryIO, NamedTuple
 import msgspec
 from huggingface_hub import HfApi, get_token, hf_hub_url
 from huggingface_hub.hf_api import RepoFile
-from huggingface_hub.utils import build_hf_headers, hf_raise_for_status, http_stream_backoff, httpx, validate_repo_id
+from huggingface_hub.utils import (
+    build_hf_headers,
+    hf_raise_for_status,
+    http_stream_backoff,
+    httpx,
+    validate_repo_id,
+)
 
 from ...source.errors import InputError
 from ..record import MANIFEST, MAX_MANIFEST_BYTES
@@ -40,13 +46,17 @@ class Remote:
             validate_repo_id(repo)
             _namespace, _name = repo.split("/")
         except ValueError:
-            raise InputError(f"{repo!r} is not a repository: write NS/NAME in letters, digits, - _ and .") from None
+            raise InputError(
+                f"{repo!r} is not a repository: write NS/NAME in letters, digits, - _ and ."
+            ) from None
         self.repo = repo
         with plain_errors("read the Hub login", None):
             self.token = get_token()
         # The HTTP library would quote such a token in its own error and retry messages.
         if self.token and not re.fullmatch(r"[!-~]+", self.token):
-            raise InputError("the Hub token holds a space or another character that no token has; copy it again")
+            raise InputError(
+                "the Hub token holds a space or another character that no token has; copy it again"
+            )
         self.api = HfApi(token=self.token)
 
     def trying(self, doing: str) -> AbstractContextManager[None]:
@@ -69,11 +79,15 @@ class Remote:
     def tree(self, commit: str) -> Tree:
         files: Tree = {}
         with self.trying(f"list {self.repo}"):
-            for entry in self.api.list_repo_tree(self.repo, recursive=True, revision=commit, repo_type="dataset"):
+            for entry in self.api.list_repo_tree(
+                self.repo, recursive=True, revision=commit, repo_type="dataset"
+            ):
                 if isinstance(entry, RepoFile):
                     files[entry.path] = entry
                 if len(files) > MAX_FILES:
-                    raise InputError(f"{self.repo} holds more than {MAX_FILES:,} files, so it is not a release")
+                    raise InputError(
+                        f"{self.repo} holds more than {MAX_FILES:,} files, so it is not a release"
+                    )
         return files
 
     def release_files(self, commit: str, tree: Tree) -> set[str] | None:
@@ -95,7 +109,9 @@ class Remote:
                 try:
                     for chunk in self._chunks(commit, file.path):
                         if into.tell() + len(chunk) > file.size:
-                            raise ValueError(f"the Hub sent more than the {file.size:,} bytes that it lists")
+                            raise ValueError(
+                                f"the Hub sent more than the {file.size:,} bytes that it lists"
+                            )
                         into.write(chunk)
                     return
                 except httpx.TransportError:
@@ -105,6 +121,8 @@ class Remote:
 
     def _chunks(self, commit: str, path: str) -> Iterator[bytes]:
         url = hf_hub_url(self.repo, path, repo_type="dataset", revision=commit)
-        with http_stream_backoff("GET", url, headers=build_hf_headers(token=self.token)) as response:
+        with http_stream_backoff(
+            "GET", url, headers=build_hf_headers(token=self.token)
+        ) as response:
             hf_raise_for_status(response)
             yield from response.iter_bytes()

@@ -75,7 +75,15 @@ def plain_errors(doing: str, token: str | None) -> Iterator[None]:
     """Turn whatever the client raises into a HubError of one line that never holds the token."""
     try:
         yield
-    except (httpx.HTTPError, httpx.InvalidURL, OSError, ValueError, RuntimeError, KeyError, TypeError) as error:
+    except (
+        httpx.HTTPError,
+        httpx.InvalidURL,
+        OSError,
+        ValueError,
+        RuntimeError,
+        KeyError,
+        TypeError,
+    ) as error:
         status, cause = _explain(error)
         cause = cause.replace(token, "[token]") if token else cause
         cause = " ".join("".join(c if c.isprintable() else " " for c in cause).split())
@@ -88,8 +96,13 @@ def _explain(error: BaseException) -> tuple[int | None, str]:
         return _explain(error.__cause__)
     if isinstance(error, HfHubHTTPError):
         status = error.response.status_code
-        cause = _CAUSES.get(status, f"the Hub {'failed' if status >= 500 else 'refused'} ({status})")
-        return status, f'{cause}; it said "{error.server_message}"' if error.server_message else cause
+        cause = _CAUSES.get(
+            status, f"the Hub {'failed' if status >= 500 else 'refused'} ({status})"
+        )
+        return (
+            status,
+            f'{cause}; it said "{error.server_message}"' if error.server_message else cause,
+        )
     if isinstance(error, httpx.TimeoutException):
         return None, f"no answer within {_timeout()} s ({TIMEOUT_VARIABLE} sets that limit)"
     if isinstance(error, httpx.TransportError):

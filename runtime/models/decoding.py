@@ -31,7 +31,11 @@ class Row:
 
 
 def decode(
-    reader: PrefixReader, rows: Iterable[Row], stops: Collection[int], batch_size: int, context: float
+    reader: PrefixReader,
+    rows: Iterable[Row],
+    stops: Collection[int],
+    batch_size: int,
+    context: float,
 ) -> Iterator[Row]:
     """Each row, as soon as it has written a stop token or reached its limit."""
     waiting = deque(rows)
@@ -44,7 +48,9 @@ def decode(
         yield from _steps(reader, batch, stops, context)
 
 
-def _steps(reader: PrefixReader, batch: list[Row], stops: Collection[int], context: float) -> Iterator[Row]:
+def _steps(
+    reader: PrefixReader, batch: list[Row], stops: Collection[int], context: float
+) -> Iterator[Row]:
     """Take finished rows out of `batch`, until it is empty or its padding fills the context."""
     import torch
 
@@ -57,10 +63,14 @@ def _steps(reader: PrefixReader, batch: list[Row], stops: Collection[int], conte
         cache = reader.read([(row.prompt + row.written)[:-1] for row in batch])
     while True:
         positions = (mask.cumsum(1) - 1).clamp(min=0)[:, -tokens.shape[1] :]
-        logits, cache = reader.forward(cache, input_ids=tokens, attention_mask=mask, position_ids=positions)
+        logits, cache = reader.forward(
+            cache, input_ids=tokens, attention_mask=mask, position_ids=positions
+        )
         scores, chosen = logits.float().log_softmax(-1).max(-1)
         places: list[int] = []
-        for place, (row, token, score) in enumerate(zip(batch, chosen.tolist(), scores.tolist(), strict=True)):
+        for place, (row, token, score) in enumerate(
+            zip(batch, chosen.tolist(), scores.tolist(), strict=True)
+        ):
             row.written.append(token)
             row.log_probability += score
             if token in stops or len(row.written) >= row.limit:

@@ -69,7 +69,9 @@ class Endpoint:
             raise InputError(f"{self.url}: an endpoint is a URL like http://localhost:8000/v1")
         if self.api_key and not (self.api_key.isascii() and self.api_key.isprintable()):
             raise InputError("the API key holds a character that a header cannot carry")
-        self._address = url.copy_with(path=url.path.rstrip("/").removesuffix("/chat/completions") + "/chat/completions")
+        self._address = url.copy_with(
+            path=url.path.rstrip("/").removesuffix("/chat/completions") + "/chat/completions"
+        )
 
     @property
     def identity(self) -> str:
@@ -81,7 +83,12 @@ class Endpoint:
         stop, pool, self._failures = Event(), ThreadPoolExecutor(self.concurrency), 0
         with httpx2.Client(headers=headers, timeout=self.timeout, limits=limits) as client:
             try:
-                body = {"model": self.name, "max_tokens": max_tokens, "temperature": 0, "stream": False}
+                body = {
+                    "model": self.name,
+                    "max_tokens": max_tokens,
+                    "temperature": 0,
+                    "stream": False,
+                }
                 futures = {
                     pool.submit(self._call, client, body | {"messages": request}, stop): index
                     for index, request in enumerate(requests)
@@ -95,12 +102,16 @@ class Endpoint:
     def _call(self, client: httpx2.Client, body: dict[str, Any], stop: Event) -> Reply:
         # A dead server would otherwise cost every remaining request its full round of timeouts.
         if self._failures >= _FAILURES_BEFORE_GIVING_UP:
-            return Reply(error=f"not asked, as {_FAILURES_BEFORE_GIVING_UP} calls in a row had failed")
+            return Reply(
+                error=f"not asked, as {_FAILURES_BEFORE_GIVING_UP} calls in a row had failed"
+            )
         attempt = 0
         while True:
             asked_logprobs, status, pause = self._logprobs, None, self.pause * 2**attempt
             try:
-                response, text = self._post(client, body | ({"logprobs": True} if asked_logprobs else {}))
+                response, text = self._post(
+                    client, body | ({"logprobs": True} if asked_logprobs else {})
+                )
                 if response.is_success:
                     reply = _as_reply(text)
                     self._failures = 0
@@ -109,7 +120,9 @@ class Endpoint:
                 if asked_logprobs and status not in _RETRIED and "logprob" in text.lower():
                     self._logprobs = False
                     continue
-                said = " ".join((text.replace(self.api_key, "…") if self.api_key else text)[:200].split())
+                said = " ".join(
+                    (text.replace(self.api_key, "…") if self.api_key else text)[:200].split()
+                )
                 fault = f"HTTP {status}: {said!a}"
                 if (wait := response.headers.get("Retry-After", "")).isdecimal():
                     pause = float(wait)
@@ -120,7 +133,11 @@ class Endpoint:
             except (ValueError, msgspec.ValidationError) as error:
                 fault = f"not a chat completion: {error}"
             attempt += 1
-            if attempt > self.retries or (status and status not in _RETRIED) or stop.wait(min(pause, _LONGEST_PAUSE)):
+            if (
+                attempt > self.retries
+                or (status and status not in _RETRIED)
+                or stop.wait(min(pause, _LONGEST_PAUSE))
+            ):
                 self._failures += status not in _REQUEST_AT_FAULT
                 return Reply(error=fault)
 
@@ -143,4 +160,9 @@ def _as_reply(text: str) -> Reply:
     known = [min(token.logprob, 0.0) for token in tokens if token.logprob is not None]
     confidence = math.exp(sum(known)) if known and len(known) == len(tokens) else None
     message = choice.message
-    return Reply(message.content or "", message.tool_calls or None, confidence, choice.finish_reason == "length")
+    return Reply(
+        message.content or "",
+        message.tool_calls or None,
+        confidence,
+        choice.finish_reason == "length",
+    )

@@ -37,7 +37,9 @@ class Journal:
                 if not line:
                     stream.write(line := _HEADER)
                 if line != _HEADER:
-                    raise InputError(f"{path}: not a journal; name a new file, so that this one is left as it is")
+                    raise InputError(
+                        f"{path}: not a journal; name a new file, so that this one is left as it is"
+                    )
                 for line in stream:
                     # A killed run leaves half a line, whose call is simply made again.
                     with suppress(msgspec.DecodeError):
@@ -55,21 +57,39 @@ class Journal:
 
 
 def ask(
-    model: Model, requests: Sequence[Request], max_tokens: int, journal: Journal | None = None, role: str = "model"
+    model: Model,
+    requests: Sequence[Request],
+    max_tokens: int,
+    journal: Journal | None = None,
+    role: str = "model",
 ) -> list[Reply]:
     """The reply to each request, in order. Faults are not journalled, so the next run tries those again."""
     identity = model.identity
-    keys = [sha256(json.dumps([identity, max_tokens, request]).encode()).hexdigest() for request in requests]
-    replies = {key: journal.replies[key] for key in keys if key in journal.replies} if journal else {}
-    pending = {key: request for key, request in zip(keys, requests, strict=True) if key not in replies}
+    keys = [
+        sha256(json.dumps([identity, max_tokens, request]).encode()).hexdigest()
+        for request in requests
+    ]
+    replies = (
+        {key: journal.replies[key] for key in keys if key in journal.replies} if journal else {}
+    )
+    pending = {
+        key: request for key, request in zip(keys, requests, strict=True) if key not in replies
+    }
     if replies:
-        print(f"{role}: {len(replies):,} replies from the journal, {len(pending):,} to ask", file=sys.stderr)
+        print(
+            f"{role}: {len(replies):,} replies from the journal, {len(pending):,} to ask",
+            file=sys.stderr,
+        )
     if pending:
         order, console, logged = list(pending), Console(stderr=True), monotonic()
         columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-        with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as progress:
+        with Progress(
+            *columns, console=console, transient=True, disable=not console.is_terminal
+        ) as progress:
             task = progress.add_task(role, total=len(order))
-            for done, (index, reply) in enumerate(model.complete(list(pending.values()), max_tokens), 1):
+            for done, (index, reply) in enumerate(
+                model.complete(list(pending.values()), max_tokens), 1
+            ):
                 replies[order[index]] = reply
                 if journal and reply.error is None:
                     journal.add(order[index], reply)
@@ -78,5 +98,8 @@ def ask(
                     print(f"{role}: {done:,} of {len(order):,}", file=sys.stderr)
                     logged = monotonic()
     if errors := [reply.error for reply in replies.values() if reply.error]:
-        print(f"warning: {role}: {len(errors):,} of {len(replies):,} calls failed: {errors[0]}", file=sys.stderr)
+        print(
+            f"warning: {role}: {len(errors):,} of {len(replies):,} calls failed: {errors[0]}",
+            file=sys.stderr,
+        )
     return [replies[key] for key in keys]

@@ -34,7 +34,9 @@ class LocalModel:
 
     def complete(self, requests: Sequence[Request], max_tokens: int) -> Iterator[tuple[int, Reply]]:
         model, tokenizer = self._parts
-        context = getattr(model.config.get_text_config(), "max_position_embeddings", None) or math.inf
+        context = (
+            getattr(model.config.get_text_config(), "max_position_embeddings", None) or math.inf
+        )
         prompts: dict[int, list[int]] = {}
         for index, request in enumerate(requests):
             text = tokenizer.apply_chat_template(
@@ -44,11 +46,24 @@ class LocalModel:
             if len(tokens) < context:
                 prompts[index] = tokens
             else:
-                yield index, Reply(error=f"the prompt has {len(tokens):,} tokens, and the model reads {context:,}")
+                yield (
+                    index,
+                    Reply(
+                        error=f"the prompt has {len(tokens):,} tokens, and the model reads {context:,}"
+                    ),
+                )
         ends = model.generation_config.eos_token_id
         stops = {tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])}
-        rows = [Row(at, prompts[at], int(min(max_tokens, context - len(prompts[at])))) for at in reading_order(prompts)]
+        rows = [
+            Row(at, prompts[at], int(min(max_tokens, context - len(prompts[at]))))
+            for at in reading_order(prompts)
+        ]
         for row in decode(PrefixReader(model), rows, stops, self.batch_size, context):
             stopped = row.written[-1] in stops
-            text = tokenizer.decode(row.written[:-1] if stopped else row.written, skip_special_tokens=True)
-            yield row.index, Reply(text, confidence=math.exp(row.log_probability), truncated=not stopped)
+            text = tokenizer.decode(
+                row.written[:-1] if stopped else row.written, skip_special_tokens=True
+            )
+            yield (
+                row.index,
+                Reply(text, confidence=math.exp(row.log_probability), truncated=not stopped),
+            )

@@ -17,7 +17,9 @@ def is_classifier(name: str) -> bool:
     try:
         from transformers import AutoConfig
 
-        architectures = AutoConfig.from_pretrained(name, trust_remote_code=False).architectures or []
+        architectures = (
+            AutoConfig.from_pretrained(name, trust_remote_code=False).architectures or []
+        )
     except (ImportError, OSError, ValueError):
         return False
     return any(architecture.endswith("ForSequenceClassification") for architecture in architectures)
@@ -40,7 +42,9 @@ class NliModel:
         for index, label in labels.items():
             if label.lower() in ("entailment", "entailed", "supports", "supported"):
                 return model, tokenizer, index
-        raise InputError(f"{self.name} is not an NLI model: none of its labels {list(labels.values())} is entailment")
+        raise InputError(
+            f"{self.name} is not an NLI model: none of its labels {list(labels.values())} is entailment"
+        )
 
     def complete(self, requests: Sequence[Request], max_tokens: int) -> Iterator[tuple[int, Reply]]:
         for index, (premise, hypothesis) in enumerate(requests):
@@ -50,10 +54,18 @@ class NliModel:
         import torch
 
         model, tokenizer, entailment = self._parts
-        window = min(tokenizer.model_max_length, getattr(model.config, "max_position_embeddings", _LONGEST_WINDOW))
+        window = min(
+            tokenizer.model_max_length,
+            getattr(model.config, "max_position_embeddings", _LONGEST_WINDOW),
+        )
         # Text such as "</s>" must stay text: some classifiers find their input's end by that token.
-        if len(tokenizer(hypothesis, verbose=False, split_special_tokens=True)["input_ids"]) > window // 2:
-            return Reply(error=f"the claim is longer than {window // 2} tokens, half of what the model reads")
+        if (
+            len(tokenizer(hypothesis, verbose=False, split_special_tokens=True)["input_ids"])
+            > window // 2
+        ):
+            return Reply(
+                error=f"the claim is longer than {window // 2} tokens, half of what the model reads"
+            )
         # A long grounding is read in overlapping windows, and supports what any of them does.
         windows = tokenizer(
             [premise],
@@ -68,7 +80,10 @@ class NliModel:
         for at in range(len(windows["input_ids"])):
             with torch.inference_mode():
                 logits = model(
-                    **{name: torch.tensor([windows[name][at]], device=model.device) for name in names}
+                    **{
+                        name: torch.tensor([windows[name][at]], device=model.device)
+                        for name in names
+                    }
                 ).logits
             if logits[0].argmax().item() == entailment:
                 return Reply("1")

@@ -19,14 +19,19 @@ def reading_order(prompts: Mapping[int, list[int]]) -> list[int]:
     by_all = _shared(prompts[rows[0]], prompts[rows[-1]]) if rows else 0
     runs: list[list[int]] = []
     for row in rows:
-        if not runs or 2 * _shared(prompts[runs[-1][-1]], prompts[row]) < len(prompts[row]) + by_all:
+        if (
+            not runs
+            or 2 * _shared(prompts[runs[-1][-1]], prompts[row]) < len(prompts[row]) + by_all
+        ):
             runs.append([])
         runs[-1].append(row)
     return [row for run in sorted(runs, key=lambda run: -len(prompts[run[0]])) for row in run]
 
 
 def _shared(first: Sequence[int], second: Sequence[int]) -> int:
-    differences = (at for at, (left, right) in enumerate(zip(first, second, strict=False)) if left != right)
+    differences = (
+        at for at, (left, right) in enumerate(zip(first, second, strict=False)) if left != right
+    )
     return next(differences, min(len(first), len(second)))
 
 
@@ -36,9 +41,13 @@ class PrefixReader:
 
         self.model = model
         # The argument was renamed within transformers 5.
-        self._cache_name = "cache" if "cache" in signature(model.forward).parameters else "past_key_values"
+        self._cache_name = (
+            "cache" if "cache" in signature(model.forward).parameters else "past_key_values"
+        )
         # A sliding window or a recurrent state cannot be cut back to a prefix.
-        self.usable = {type(layer) for layer in DynamicCache(config=model.config).layers} == {DynamicLayer}
+        self.usable = {type(layer) for layer in DynamicCache(config=model.config).layers} == {
+            DynamicLayer
+        }
         self._tokens: Sequence[int] = ()
         self._layers: list[tuple[Any, Any]] = []
 
@@ -48,7 +57,9 @@ class PrefixReader:
 
         try:
             with torch.inference_mode():
-                output = self.model(**inputs, **{self._cache_name: cache}, use_cache=True, logits_to_keep=1)
+                output = self.model(
+                    **inputs, **{self._cache_name: cache}, use_cache=True, logits_to_keep=1
+                )
         except torch.OutOfMemoryError:
             raise CheckError("the device ran out of memory; lower --batch-size") from None
         return output.logits[:, -1], output[self._cache_name]
@@ -70,6 +81,8 @@ class PrefixReader:
         known, cache = min(_shared(self._tokens, prompt), len(prompt) - 1), DynamicCache()
         for index, (keys, values) in enumerate(self._layers if known else ()):
             cache.update(keys[:, :, :known], values[:, :, :known], index)
-        _, cache = self.forward(cache, input_ids=torch.tensor([prompt[known:]], device=self.model.device))
+        _, cache = self.forward(
+            cache, input_ids=torch.tensor([prompt[known:]], device=self.model.device)
+        )
         self._tokens, self._layers = prompt, [(layer.keys, layer.values) for layer in cache.layers]
         return self._layers

@@ -11,7 +11,11 @@ def pretrained_identity(name: str) -> str:
     """A folder's identity follows its files, since training again writes other weights to the same place."""
     if not Path(name).is_dir():
         return name
-    files = (file for file in sorted(Path(name).iterdir()) if file.suffix in (".safetensors", ".bin", ".jinja"))
+    files = (
+        file
+        for file in sorted(Path(name).iterdir())
+        if file.suffix in (".safetensors", ".bin", ".jinja")
+    )
     return f"{Path(name).resolve()} {[(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files]}"
 
 
@@ -51,5 +55,7 @@ def load_pretrained(name: str, auto_class: str) -> tuple[Any, Any]:
         )
     # Missing, refused, corrupt and foreign files each raise something else, from three libraries.
     except Exception as error:
-        raise InputError(f"{name}: cannot load the model: {str(error).strip().partition(chr(10))[0]}") from None
+        raise InputError(
+            f"{name}: cannot load the model: {str(error).strip().partition(chr(10))[0]}"
+        ) from None
     return model.to(device).eval(), tokenizer

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from ...source.trajectory import Trajectory
 from ...validators.contract import Contract
-from ..decision import NEVER, decide, has_own_threshold
+from ..checking.decision import NEVER, decide, has_own_threshold
 from ..models import Reply
 
 #: Each verdict's confidence, and whether it is right.
@@ -44,14 +44,21 @@ def calibrate(
             unrivalled.append((confidence, label_right))
         else:
             # A wrong call on a false claim gets the label by luck, so the computed value must be right too.
-            right = bool(label_right and row.result and decision.result["actual"] == row.result.actual)
+            right = bool(
+                label_right and row.result and decision.result["actual"] == row.result.actual
+            )
             (supports if apart else others).append((confidence, right))
     kinds = supports, unrivalled, others
     # Any call that reaches it decides, so it must do for every kind.
     threshold = max(lowest_threshold(kind, precision) for kind in (others, *filter(None, kinds)))
     lowest = [min(lowest_threshold(kind, precision), threshold) for kind in kinds]
     verdicts = [*supports, *unrivalled, *others]
-    kept = [right for kind, own in zip(kinds, lowest, strict=True) for confidence, right in kind if confidence >= own]
+    kept = [
+        right
+        for kind, own in zip(kinds, lowest, strict=True)
+        for confidence, right in kind
+        if confidence >= own
+    ]
     return Calibration(
         precision=precision,
         threshold=threshold,

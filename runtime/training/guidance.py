@@ -42,16 +42,25 @@ def choose_heads(model: Any, packs: Iterable[Pack], frozen_layers: int) -> Heads
             projections: Projections = []
             token_losses(model, packed, projections)
             for kind, pointed in _by_kind(packed, model.device):
-                every = [[pointed.log_share(*layer, head) for head in range(len(layer[0]))] for layer in projections]
+                every = [
+                    [pointed.log_share(*layer, head) for head in range(len(layer[0]))]
+                    for layer in projections
+                ]
                 if every:
                     shares = torch.stack([torch.stack(layer) for layer in every]).exp().sum(-1)
                     followed[kind] = followed.get(kind, 0) + shares
     heads: Heads = {}
     for kind, shares in sorted(followed.items()):
-        free = [(layer, head) for layer in range(frozen_layers, len(shares)) for head in range(shares.shape[1])]
+        free = [
+            (layer, head)
+            for layer in range(frozen_layers, len(shares))
+            for head in range(shares.shape[1])
+        ]
         if kind not in _COPYING:
             # Labels help only if they are read in a layer below those that copy, and each by heads of its own.
-            below = min((layer for layer, _ in heads.get(Kind.FIRST_DIGIT, ())), default=len(shares))
+            below = min(
+                (layer for layer, _ in heads.get(Kind.FIRST_DIGIT, ())), default=len(shares)
+            )
             taken = {head for chosen in heads.values() for head in chosen}
             free = [head for head in free if head[0] < below and head not in taken]
         if free:
@@ -64,7 +73,9 @@ def guidance_loss(packed: Pack, projections: Projections, heads: Heads) -> Tenso
     loss: Tensor | float = 0.0
     for kind, pointed in _by_kind(packed, projections[0][0].device):
         if kind in heads:
-            shares = torch.stack([pointed.log_share(*projections[layer], head) for layer, head in heads[kind]])
+            shares = torch.stack(
+                [pointed.log_share(*projections[layer], head) for layer, head in heads[kind]]
+            )
             loss = loss - _GUIDES[kind].weight * shares.mean()
     return loss
 
@@ -78,14 +89,22 @@ class _Pointed(NamedTuple):
 
     def log_share(self, queries: Tensor, keys: Tensor, head: int) -> Tensor:
         """The logarithm of how much of the head's attention falls on each span."""
-        scores = (queries[head, self.sources] @ keys[head * len(keys) // len(queries)].T).float() + self.unseen
+        scores = (
+            queries[head, self.sources] @ keys[head * len(keys) // len(queries)].T
+        ).float() + self.unseen
         return (scores + self.outside).logsumexp(-1) - scores.logsumexp(-1)
 
 
 def _by_kind(packed: Pack, device: torch.device) -> Iterator[tuple[Kind, _Pointed]]:
-    pointers, ends = torch.tensor(packed.pointers, device=device).view(-1, 4), torch.tensor(packed.ends, device=device)
+    pointers, ends = (
+        torch.tensor(packed.pointers, device=device).view(-1, 4),
+        torch.tensor(packed.ends, device=device),
+    )
     index = torch.arange(len(ends), device=device)
     for kind in pointers[:, 0].unique().tolist():
         _, sources, starts, stops = pointers[pointers[:, 0] == kind].T
         inside = (starts[:, None] <= index) & (index < stops[:, None])
-        yield Kind(kind), _Pointed(sources, hiding(sources, ends), torch.where(inside, 0.0, -torch.inf))
+        yield (
+            Kind(kind),
+            _Pointed(sources, hiding(sources, ends), torch.where(inside, 0.0, -torch.inf)),
+        )

@@ -41,7 +41,9 @@ def token_losses(model: Any, packed: Pack, projections: Projections | None = Non
 
 def hiding(queries: Tensor, ends: Tensor) -> Tensor:
     """What to add to the scores of a pack's tokens at `queries`, so that each sees only its own row."""
-    seen = (torch.arange(len(ends), device=ends.device) <= queries[:, None]) & (queries[:, None] < ends)
+    seen = (torch.arange(len(ends), device=ends.device) <= queries[:, None]) & (
+        queries[:, None] < ends
+    )
     return torch.where(seen, 0.0, -torch.inf)
 
 
@@ -54,13 +56,18 @@ def enable_packing(model: Any, examples: Sequence[Example], guided: bool = False
     native, ordered = model.config._attn_implementation, sorted(examples)
     packed = pack(ordered)
     # The longest example is the first to outgrow a window, and the last is moved furthest by packing.
-    probes = {len(ordered) - 1, max(range(len(ordered)), key=lambda index: len(ordered[index].tokens))}
+    probes = {
+        len(ordered) - 1,
+        max(range(len(ordered)), key=lambda index: len(ordered[index].tokens)),
+    }
     sizes = [len(example.tokens) - example.reply_start for example in ordered]
     tolerance = 1e-4 if model.dtype == torch.float32 else 3e-2
     model.eval()
     with torch.no_grad():
         apart = torch.cat([token_losses(model, pack([ordered[index]])) for index in probes])
-        for attention in (BLOCK_ATTENTION, native) if guided or model.device.type == "cpu" else (native,):
+        for attention in (
+            (BLOCK_ATTENTION, native) if guided or model.device.type == "cpu" else (native,)
+        ):
             model.config._attn_implementation = attention
             try:
                 losses = token_losses(model, packed).split(sizes)
@@ -96,8 +103,12 @@ def _block_attention(
     blocks = _blocks(attention_mask, length, heads // shared, value.dtype, value.device)
     outputs: list[Tensor] = []
     for block, (seen, mask) in zip(queries.split(_BLOCK, dim=2), blocks, strict=True):
-        weights = torch.baddbmm(mask, block.flatten(1, 2), keys.index_select(1, seen).mT).softmax(-1)
-        mixed = torch.bmm(torch.nn.functional.dropout(weights, dropout), values.index_select(1, seen))
+        weights = torch.baddbmm(mask, block.flatten(1, 2), keys.index_select(1, seen).mT).softmax(
+            -1
+        )
+        mixed = torch.bmm(
+            torch.nn.functional.dropout(weights, dropout), values.index_select(1, seen)
+        )
         outputs.append(mixed.view(heads, block.shape[2], -1).transpose(0, 1))
     return torch.cat(outputs)[None], None
 
@@ -108,7 +119,11 @@ def _blocks(
     mask: Tensor | None, length: int, stacked: int, dtype: torch.dtype, device: torch.device
 ) -> list[tuple[Tensor, Tensor]]:
     """For each block of queries, the keys that any of them sees, and the mask of those."""
-    rows = torch.full((length, length), -torch.inf, device=device).triu(1) if mask is None else mask[0, 0]
+    rows = (
+        torch.full((length, length), -torch.inf, device=device).triu(1)
+        if mask is None
+        else mask[0, 0]
+    )
     blocks: list[tuple[Tensor, Tensor]] = []
     for block in rows.split(_BLOCK):
         seen = (block == 0).any(0).nonzero()[:, 0]

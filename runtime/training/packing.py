@@ -55,7 +55,10 @@ def pack(examples: Iterable[Example], pointers: Iterable[list[Pointer]] = ()) ->
             packed.ends[index] = first + added
         packed.sources += path[reply_start - 1 :]
         packed.targets += tokens[reply_start:]
-        placed.update(Pointer(kind, path[source], path[start], path[end - 1] + 1) for kind, source, start, end in own)
+        placed.update(
+            Pointer(kind, path[source], path[start], path[end - 1] + 1)
+            for kind, source, start, end in own
+        )
     packed.pointers = [int(field) for pointer in sorted(placed) for field in pointer]
     return packed
 
@@ -64,7 +67,11 @@ def group_rows(rows: Iterable[Trajectory]) -> list[list[Trajectory]]:
     groups: dict[str, list[Trajectory]] = {}
     for row in rows:
         groups.setdefault(row.group, []).append(row)
-    return [group[start : start + PACK_ROWS] for group in groups.values() for start in range(0, len(group), PACK_ROWS)]
+    return [
+        group[start : start + PACK_ROWS]
+        for group in groups.values()
+        for start in range(0, len(group), PACK_ROWS)
+    ]
 
 
 class Encoder:
@@ -72,14 +79,19 @@ class Encoder:
 
     def __init__(self, tokenizer: Any, prompt: Prompt, max_length: int) -> None:
         if not tokenizer.chat_template:
-            raise InputError(f"{tokenizer.name_or_path} has no chat template; choose an instruction-tuned --base")
+            raise InputError(
+                f"{tokenizer.name_or_path} has no chat template; choose an instruction-tuned --base"
+            )
         self._tokenizer, self._prompt, self._max_length = tokenizer, prompt, max_length
         self.stop_token = self._end_of_turn()
 
     def encode(self, rows: Sequence[Trajectory]) -> list[Example]:
         # Request and reply are tokenized apart, as they are in use. Some templates render a finished turn otherwise.
         requests, replies = map(self._tokens, self._texts(rows))
-        examples = [Example([*a, *b, self.stop_token], len(a)) for a, b in zip(requests, replies, strict=True)]
+        examples = [
+            Example([*a, *b, self.stop_token], len(a))
+            for a, b in zip(requests, replies, strict=True)
+        ]
         for row, example in zip(rows, examples, strict=True):
             if len(example.tokens) > self._max_length:
                 raise InputError(
@@ -93,10 +105,15 @@ class Encoder:
         """Each row's pointers, as places in its example."""
         requests, replies = self._texts(rows)
         asked, written = (self._encoded(texts).encodings for texts in (requests, replies))
-        return [list(_in_tokens(*parts)) for parts in zip(rows, requests, replies, asked, written, strict=True)]
+        return [
+            list(_in_tokens(*parts))
+            for parts in zip(rows, requests, replies, asked, written, strict=True)
+        ]
 
     def _texts(self, rows: Sequence[Trajectory]) -> tuple[list[str], list[str]]:
-        requests = [self._render(request_messages(self._prompt, row.grounding, row.claim)) for row in rows]
+        requests = [
+            self._render(request_messages(self._prompt, row.grounding, row.claim)) for row in rows
+        ]
         return requests, [text_reply(row.call)["content"] for row in rows]
 
     def _tokens(self, texts: list[str]) -> list[list[int]]:
@@ -116,13 +133,20 @@ class Encoder:
         turns = [{"role": "user", "content": "?"}, {"role": "assistant", "content": "REPLY"}]
         closing = self._tokens([self._render(turns).rpartition("REPLY")[2]])[0]
         special = self._tokenizer.added_tokens_decoder
-        stop = next((t for t in closing if t in special and special[t].special), self._tokenizer.eos_token_id)
+        stop = next(
+            (t for t in closing if t in special and special[t].special),
+            self._tokenizer.eos_token_id,
+        )
         if stop is None:
-            raise InputError(f"{self._tokenizer.name_or_path} has no token that ends a reply; choose another --base")
+            raise InputError(
+                f"{self._tokenizer.name_or_path} has no token that ends a reply; choose another --base"
+            )
         return stop
 
 
-def _in_tokens(row: Trajectory, request: str, reply: str, asked: Any, written: Any) -> Iterator[Pointer]:
+def _in_tokens(
+    row: Trajectory, request: str, reply: str, asked: Any, written: Any
+) -> Iterator[Pointer]:
     for kind, source, start, end in pointers_of(row, request, reply):
         first, last = asked.char_to_token(start), asked.char_to_token(end - 1)
         if source < len(request):

@@ -60,7 +60,11 @@ def pointers_of(row: Trajectory, request: str, reply: str) -> Iterator[Pointer]:
                 yield Pointer(Kind.ROW, digit.start(), *cell.row)
 
     text, written = request + reply, dict(_arguments(row, reply, len(request)))
-    evidence = {e.argument: (grounding + e.start, grounding + e.end) for e in row.evidence if e.field == "grounding"}
+    evidence = {
+        e.argument: (grounding + e.start, grounding + e.end)
+        for e in row.evidence
+        if e.field == "grounding"
+    }
     yield from _conversions(evidence, written)
     for argument, (start, end) in evidence.items():
         if not (value := written.get(argument)):
@@ -68,15 +72,27 @@ def pointers_of(row: Trajectory, request: str, reply: str) -> Iterator[Pointer]:
         if text[slice(*value)] in ("true", "false"):
             yield Pointer(Kind.TESTED_CELL, value[0], start, end)
             continue
-        copies, printed = list(_DIGIT.finditer(text, *value)), list(_DIGIT.finditer(text, start, end))
+        copies, printed = (
+            list(_DIGIT.finditer(text, *value)),
+            list(_DIGIT.finditer(text, start, end)),
+        )
         # A value may end in zeros that its unit stands for.
-        if not printed or [digit[0] for digit in printed] != [digit[0] for digit in copies[: len(printed)]]:
+        if not printed or [digit[0] for digit in printed] != [
+            digit[0] for digit in copies[: len(printed)]
+        ]:
             continue
         for place, (copy, digit) in enumerate(zip(copies, printed, strict=False)):
-            yield Pointer(Kind.NEXT_DIGIT if place else Kind.FIRST_DIGIT, copy.start(), *digit.span())
-        word = next((text[slice(*cell.column)] for cell in cells if cell.span[0] <= start < cell.span[1]), "")
+            yield Pointer(
+                Kind.NEXT_DIGIT if place else Kind.FIRST_DIGIT, copy.start(), *digit.span()
+            )
+        word = next(
+            (text[slice(*cell.column)] for cell in cells if cell.span[0] <= start < cell.span[1]),
+            "",
+        )
         if word and (named := re.search(rf"\b{re.escape(word)}\b", row.claim, re.IGNORECASE)):
-            yield Pointer(Kind.NAMED_COLUMN, copies[0].start(), claim + named.end() - 1, claim + named.end())
+            yield Pointer(
+                Kind.NAMED_COLUMN, copies[0].start(), claim + named.end() - 1, claim + named.end()
+            )
 
 
 def _conversions(evidence: dict[str, Span], written: dict[str, Span]) -> Iterator[Pointer]:
@@ -103,7 +119,10 @@ def _cells(text: str, start: int, end: int) -> Iterator[_Cell]:
             header = []
         previous = last
         if header:
-            yield from (_Cell(span, column, spans[0]) for span, column in zip(spans[1:], header, strict=False))
+            yield from (
+                _Cell(span, column, spans[0])
+                for span, column in zip(spans[1:], header, strict=False)
+            )
         elif all(text[left:right].strip(":-") for left, right in spans[1:]):
             header = _naming_words(text, spans[1:])
 
@@ -122,7 +141,11 @@ def _arguments(row: Trajectory, reply: str, offset: int) -> Iterator[tuple[str, 
     for name, value in row.call.arguments.items():
         key = canonical_json(name) + ":"
         at = reply.index(key, at + 1) + len(key)
-        items = {f"{name}[{n}]": item for n, item in enumerate(value)} if isinstance(value, list) else {name: value}
+        items = (
+            {f"{name}[{n}]": item for n, item in enumerate(value)}
+            if isinstance(value, list)
+            else {name: value}
+        )
         for argument, item in items.items():
             spelled = canonical_json(item)
             at = reply.index(spelled, at) + len(spelled)

@@ -56,7 +56,9 @@ def open_run(out: Path, wanted: Run) -> Run:
     file = out / RECORD
     if not file.exists():
         if out.exists() and (not out.is_dir() or any(out.iterdir())):
-            raise InputError(f"{out}: is in use and holds no training run; give a new or empty folder as --out")
+            raise InputError(
+                f"{out}: is in use and holds no training run; give a new or empty folder as --out"
+            )
         return wanted
     try:
         found = msgspec.json.decode(file.read_bytes(), type=Run)
@@ -69,13 +71,21 @@ def open_run(out: Path, wanted: Run) -> Run:
     if found.settings.base == wanted.settings.base and found.base_digest != wanted.base_digest:
         changes.append("other base weights")
     if changes:
-        raise InputError(f"{out}: its run was begun with {', '.join(changes)}; repeat that, or give another --out")
+        raise InputError(
+            f"{out}: its run was begun with {', '.join(changes)}; repeat that, or give another --out"
+        )
     return found
 
 
 def _as_option(name: str, value: object) -> str:
     option = f"--{name.replace('_', '-')}"
-    return f"no {option}" if value is None or value is False else option if value is True else f"{option} {value}"
+    return (
+        f"no {option}"
+        if value is None or value is False
+        else option
+        if value is True
+        else f"{option} {value}"
+    )
 
 
 def write_run(out: Path, run: Run) -> None:

@@ -32,14 +32,18 @@ def _targets(packs: list[Pack]) -> int:
 class PackTrainer(SFTTrainer):
     """Minimises the mean loss per reply token of each step, however its rows are packed."""
 
-    def __init__(self, evaluations: int, minutes: float | None, heads: Heads, **arguments: Any) -> None:
+    def __init__(
+        self, evaluations: int, minutes: float | None, heads: Heads, **arguments: Any
+    ) -> None:
         self._heads = heads
         self.progress = _Progress(evaluations, 60 * (minutes or math.inf))
         super().__init__(data_collator=collate, callbacks=[self.progress], **arguments)
         self.remove_callback(PrinterCallback)
         # Tells the trainer not to divide by the number of groups in a step again.
         self.model_accepts_loss_kwargs = self.loss_is_scaled_for_ga = True
-        self._validation_targets = fmean(_targets(collate([item])["packs"]) for item in arguments["eval_dataset"])
+        self._validation_targets = fmean(
+            _targets(collate([item])["packs"]) for item in arguments["eval_dataset"]
+        )
 
     def create_scheduler(self, num_training_steps: int, optimizer: Any = None) -> Any:
         def share_of_peak(step: int) -> float:
@@ -51,7 +55,9 @@ class PackTrainer(SFTTrainer):
         self.lr_scheduler = LambdaLR(stepped, share_of_peak)
         return self.lr_scheduler
 
-    def get_batch_samples(self, epoch_iterator: Any, num_batches: int, device: Any) -> tuple[list[Any], int]:
+    def get_batch_samples(
+        self, epoch_iterator: Any, num_batches: int, device: Any
+    ) -> tuple[list[Any], int]:
         batches = list(islice(epoch_iterator, num_batches))
         packs = [packed for batch in batches for packed in batch["packs"]]
         self.progress.tokens += sum(len(packed.tokens) for packed in packs)
@@ -66,7 +72,9 @@ class PackTrainer(SFTTrainer):
             projections: Projections | None = [] if packed.pointers else None
             total = total + token_losses(model, packed, projections).sum()
             if projections:
-                total = total + len(packed.targets) * guidance_loss(packed, projections, self._heads)
+                total = total + len(packed.targets) * guidance_loss(
+                    packed, projections, self._heads
+                )
         # Validation averages over groups; dividing each by the mean size makes that the mean over tokens.
         return total / (num_items_in_batch or self._validation_targets)
 
@@ -92,7 +100,13 @@ class _Progress(TrainerCallback):
 
     def on_train_begin(self, args: Any, state: Any, control: Any, **_: Any) -> None:
         self._earlier = max((log.get("seconds", 0) for log in state.log_history), default=0)
-        self._bar = tqdm(desc="training", total=state.max_steps, initial=state.global_step, unit="step", smoothing=0.02)
+        self._bar = tqdm(
+            desc="training",
+            total=state.max_steps,
+            initial=state.global_step,
+            unit="step",
+            smoothing=0.02,
+        )
 
     def on_step_begin(self, args: Any, state: Any, control: Any, **_: Any) -> None:
         self._began = time.monotonic()
@@ -102,7 +116,9 @@ class _Progress(TrainerCallback):
         self._seconds += now - self._began
         done = self.done(state.global_step, state.max_steps)
         control.should_training_stop = done == 1
-        control.should_evaluate = any(before < (n + 1) / self._evaluations <= done for n in range(self._evaluations))
+        control.should_evaluate = any(
+            before < (n + 1) / self._evaluations <= done for n in range(self._evaluations)
+        )
         control.should_save = control.should_evaluate or now - self._saved > SAVE_SECONDS
 
     def on_save(self, args: Any, state: Any, control: Any, **_: Any) -> None:
@@ -114,10 +130,14 @@ class _Progress(TrainerCallback):
             # Checkpoints keep the history, so a resumed run knows how much of its time is spent.
             state.log_history[-1]["seconds"] = self._earlier + self._seconds
             self._losses.append(logs["loss"])
-            self._bar.set_postfix_str(f"{self.tokens_per_second} tokens/s, loss {fmean(self._losses):.4f}", False)
+            self._bar.set_postfix_str(
+                f"{self.tokens_per_second} tokens/s, loss {fmean(self._losses):.4f}", False
+            )
             self._bar.update()
         elif "eval_loss" in logs:
-            self._bar.write(f"step {state.global_step}: validation loss {logs['eval_loss']:.4f}", self._bar.fp)
+            self._bar.write(
+                f"step {state.global_step}: validation loss {logs['eval_loss']:.4f}", self._bar.fp
+            )
 
     def on_train_end(self, args: Any, state: Any, control: Any, **_: Any) -> None:
         self._bar.close()

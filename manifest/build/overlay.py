@@ -1,0 +1,86 @@
+"""What an overlay takes from outside its recipe: a parent release, and model-labelled rows."""
+
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from ...source.canonical import decode_row, encode_rows, strict_json
+from ...source.errors import CheckError, InputError
+from ...source.lines import read_lines
+from ...source.trajectory import Call, Trajectory
+from ...validators.contract import Contract
+from ...validators.rows import check_row
+from ..executors import Runner
+from ..record import Pins, Recipe, TablesRecipe, decode_manifest, manifest_bytes, read_manifest
+from ..toolsets import toolset_for
+from ..verify import Proof, prove
+from ..verify.lineage import read_lineage
+from ..verify.wholeset import fail_on
+
+
+def overlay_recipe(parent: Path, toolset: str | None = None) -> Recipe:
+    """The recipe of an overlay that adds nothing yet: the first release's, so that a `--family` is not inherited."""
+    manifest = read_manifest(parent)
+    first = [*read_lineage(parent, manifest), manifest][0]
+    # Only the user may name code to run, so the parent's own word for its toolset is not used.
+    toolset = toolset or toolset_for(manifest.registry_sha256).contract.name
+    return replace(
+        first.recipe, toolset=toolset, train=0, validation=0, tables=TablesRecipe(), pins=Pins()
+    )
+
+
+def prove_parent(parent: Path, prompt_sha256: str, runner: Runner) -> Proof:
+    content = manifest_bytes(parent)
+    manifest = decode_manifest(content, str(parent / "manifest.json"))
+    for name, theirs, ours in (
+        ("registry", manifest.registry_sha256, runner.registry_sha256),
+        ("prompt", manifest.prompt_sha256, prompt_sha256),
+    ):
+        if theirs != ours:
+            raise InputError(
+                f"--parent: its {name} has the hash {theirs}, and this recipe's has {ours}. An overlay keeps its "
+                f"parent's contract, which is toolset {manifest.toolset!a} with the {manifest.recipe.prompt} prompt"
+            )
+    try:
+        return prove(parent, content, runner)
+    except CheckError as error:
+        raise CheckError(f"the parent does not verify:\n{error}") from None
+
+
+def labelled_shards(file: Path, contract: Contract, shard_rows: int) -> list[bytes]:
+    """A file of model-labelled trajectories, checked, as the canonical bytes of some train shards."""
+    rows: list[Trajectory] = []
+    places: dict[str, str] = {}
+    problems: list[str] = []
+    for place, line in read_lines(file):
+        try:
+            strict_json(line)
+            row = decode_row(line)
+        except ValueError as error:
+            raise InputError(f"{place}: not a trajectory: {error}") from None
+        if not row.origin.model or row.split != "train":
+            raise InputError(
+                f"{place}: --labelled takes train rows with origin.model set, as `label` writes them"
+            )
+        if fault := check_row(row, contract):
+            problems.append(f"{place}: {fault}")
+        elif places.setdefault(row.id, place) != place:
+            problems.append(f"{place}: repeats the grounding and claim of {places[row.id]}")
+        rows.append(row)
+    fail_on(problems)
+    if not rows:
+        raise InputError(f"{file}: holds no rows")
+    rows = [replace(row, call=_in_order(row.call, contract)) for row in rows]
+    return [
+        encode_rows(rows[start : start + shard_rows]) for start in range(0, len(rows), shard_rows)
+    ]
+
+
+def _in_order(call: Call, contract: Contract) -> Call:
+    """Tools that rewrite JSON often sort its keys, which would teach the claimed value before the operands."""
+    operation = contract.operation_of(call)
+    return (
+        Call(call.name, {key: call.arguments[key] for key in operation.roles})
+        if operation
+        else call
+    )

@@ -1,0 +1,1 @@
+"""Checking claims with a selector, its tools and a verifier."""

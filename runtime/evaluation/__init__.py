@@ -1,0 +1,1 @@
+"""Scoring a selector on claims whose answers are known."""

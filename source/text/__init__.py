@@ -1,0 +1,1 @@
+"""All reading of English: numbers, dates, and the words that qualify them."""
