@@ -10,20 +10,20 @@ from unittest.mock import patch
 
 from tooldefer.cli.main import main
 from tooldefer.generators.plan import ShardPlan
-from tooldefer.manifest.toolsets import Toolset
+from tooldefer.manifest.toolsets import LoadedToolset
 from tooldefer.manifest.verify import shards
 
 built, out, *options = sys.argv[1:]
 
 
-def stored(_: Toolset, plan: ShardPlan) -> bytes:
+def stored(_: LoadedToolset, plan: ShardPlan) -> bytes:
     return Path(
         built, shards.trajectory_path(shards.shard_name(plan.split, plan.index))
     ).read_bytes()
 
 
 # Outside the guard below, since each worker imports this file.
-patch.object(Toolset, "make_shard", stored).start()
+patch.object(LoadedToolset, "make_shard", stored).start()
 patch.object(shards, "_encode", lambda name, content, contract: content).start()
 patch.object(shards, "_check_rows", lambda *_: None).start()
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ..source.errors import CheckError
 from .record import FileRecord, SourceRecord
-from .toolsets import Toolset
+from .toolsets import LoadedToolset
 
 REGISTRY = "source/deterministic_tools.py"
 
@@ -21,7 +21,7 @@ def record_of(content: bytes) -> FileRecord:
     return FileRecord(sha256(content).hexdigest(), len(content))
 
 
-def source_files(toolset: Toolset) -> dict[str, bytes]:
+def source_files(toolset: LoadedToolset) -> dict[str, bytes]:
     """By their paths in a release."""
     ours = {
         f"source/tooldefer/{path}": content
@@ -46,12 +46,12 @@ def tables_digest(files: Iterable[FileRecord]) -> str:
     return sha256(listing.encode()).hexdigest() if listing else ""
 
 
-def installed_source(toolset: Toolset) -> SourceRecord:
+def installed_source(toolset: LoadedToolset) -> SourceRecord:
     files = {path: record_of(content) for path, content in source_files(toolset).items()}
     return SourceRecord(version("tooldefer"), source_digest(files))
 
 
-def fingerprint(toolset: Toolset) -> str:
+def fingerprint(toolset: LoadedToolset) -> str:
     """Equal wherever a shard's files come out the same: the source digest, the code that stores rows, and pyarrow."""
     storing = sha256(
         b"".join(content for path, content in _package("manifest").items() if path.endswith(".py"))

@@ -12,7 +12,7 @@ from typing import TypeVar
 
 from ...source.errors import CheckError, InputError
 from ..sources import fingerprint
-from ..toolsets import Toolset, toolset_for
+from ..toolsets import LoadedToolset, toolset_for
 from .pool import Pool
 
 T = TypeVar("T")
@@ -48,7 +48,7 @@ class Runner:
     def run(
         self,
         stage: str,
-        tasks: Sequence[Callable[[Toolset], T]],
+        tasks: Sequence[Callable[[LoadedToolset], T]],
         rows: Sequence[int],
         done: int = 0,
     ) -> list[T]:
@@ -73,7 +73,7 @@ class Runner:
         return [results[index] for index in range(len(tasks))]
 
     def _elsewhere(
-        self, tasks: Sequence[Callable[[Toolset], T]], toolset: Toolset, workers: int
+        self, tasks: Sequence[Callable[[LoadedToolset], T]], toolset: LoadedToolset, workers: int
     ) -> Iterator[tuple[int, T]]:
         name = self.toolset
         if name and Path(name).exists() and name != toolset.contract.name:
@@ -97,7 +97,7 @@ class Runner:
 _Identity = tuple[str, str | None, str]
 
 
-def _run(identity: _Identity, task: Callable[[Toolset], T]) -> T:
+def _run(identity: _Identity, task: Callable[[LoadedToolset], T]) -> T:
     if refusal := _refusal(identity):
         raise Stopped(f"a worker is refused: {refusal}")
     return task(toolset_for(*identity[:2]))

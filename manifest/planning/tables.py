@@ -19,7 +19,7 @@ from ...validators.rows import check_row
 from ..record import TABLES, Manifest, Recipe, TablesRecipe
 from ..sources import record_of, tables_digest
 from ..stored import pinned_bytes
-from ..toolsets import Toolset
+from ..toolsets import LoadedToolset
 from .rows import plan_rows
 
 #: They are made in one process and held until their shards are written.
@@ -55,7 +55,7 @@ def shipped_tables(
 
 
 def read_tables(
-    recipe: Recipe, toolset: Toolset, inherited: Mapping[str, bytes], notify: Notify
+    recipe: Recipe, toolset: LoadedToolset, inherited: Mapping[str, bytes], notify: Notify
 ) -> Tables:
     """The recipe's tables that can be read and are new. Raises InputError if it names a path that has none."""
     if not recipe.tables.path:
@@ -148,7 +148,7 @@ def ground_in_tables(
     plans: list[ShardPlan],
     tables: Tables,
     recipe: Recipe,
-    toolset: Toolset,
+    toolset: LoadedToolset,
     notify: Notify = silent,
 ) -> list[ShardPlan]:
     """One split's plans, with the recipe's share of their rows made on that split's tables."""
@@ -179,7 +179,7 @@ def ground_in_tables(
 
 
 def sample_on_tables(
-    path: str, recipe: Recipe, toolset: Toolset, notify: Notify
+    path: str, recipe: Recipe, toolset: LoadedToolset, notify: Notify
 ) -> list[Trajectory]:
     """As many of the recipe's train rows as these tables can ground: a pair from each table in turn."""
     recipe = replace(recipe, validation=0, tables=TablesRecipe(path, 1.0))

@@ -24,7 +24,7 @@ BUILT_IN = ("v1", "extended")
 
 
 @dataclass(frozen=True)
-class Toolset:
+class LoadedToolset:
     contract: Contract
     #: Loads the generating half, which verifying and checking never need.
     catalog: Callable[[], "Catalog"]
@@ -62,7 +62,7 @@ def _v1_catalog() -> "Catalog":
     return V1
 
 
-def load_toolset(name: str = "v1") -> Toolset:
+def load_toolset(name: str = "v1") -> LoadedToolset:
     """A toolset by its name or path. A built-in or installed one comes before a folder of the same name."""
     if name in BUILT_IN or (re.fullmatch(r"[\w-]+", name) and name in installed_names()):
         return _named(name)
@@ -80,7 +80,7 @@ def load_toolset(name: str = "v1") -> Toolset:
     return toolset
 
 
-def toolset_for(registry_sha256: str, named: str | None = None) -> Toolset:
+def toolset_for(registry_sha256: str, named: str | None = None) -> LoadedToolset:
     """The installed toolset whose registry has this hash, or the one that the user names."""
     for toolset in [load_toolset(named)] if named else _installed():
         if toolset.contract.registry_sha256 == registry_sha256:
@@ -93,7 +93,7 @@ def toolset_for(registry_sha256: str, named: str | None = None) -> Toolset:
     )
 
 
-def _installed() -> Iterator[Toolset]:
+def _installed() -> Iterator[LoadedToolset]:
     yield from map(_named, BUILT_IN)
     for name in installed_names():
         # Another package's broken toolset must not hide this one.
@@ -102,11 +102,11 @@ def _installed() -> Iterator[Toolset]:
 
 
 @cache
-def _named(name: str) -> Toolset:
+def _named(name: str) -> LoadedToolset:
     from ...validators.v1 import V1
 
     if name == "v1":
-        return Toolset(V1, _v1_catalog, {})
+        return LoadedToolset(V1, _v1_catalog, {})
     if name == "extended":
         return _extended()
     toolset = _assemble(import_installed(name))
@@ -118,7 +118,7 @@ def _named(name: str) -> Toolset:
 
 
 @cache
-def _assemble(imported: Imported) -> Toolset:
+def _assemble(imported: Imported) -> LoadedToolset:
     from ...source.registry import assemble_registry
     from ...validators.declared import prompts_of
     from ...validators.v1 import V1
@@ -132,7 +132,7 @@ def _assemble(imported: Imported) -> Toolset:
     return _toolset(imported, registry, prompts_of(declared))
 
 
-def _extended() -> Toolset:
+def _extended() -> LoadedToolset:
     from ...prompt.selector import packaged_prompt
     from ...source import extended_tools
     from ...source.registry import Registry
@@ -144,7 +144,9 @@ def _extended() -> Toolset:
     return _toolset(import_installed("extended"), registry, prompts)
 
 
-def _toolset(imported: Imported, registry: "Registry", prompts: Mapping[str, "Prompt"]) -> Toolset:
+def _toolset(
+    imported: Imported, registry: "Registry", prompts: Mapping[str, "Prompt"]
+) -> LoadedToolset:
     from ...validators.declared import contract_of
 
     declared = imported.declared
@@ -157,4 +159,4 @@ def _toolset(imported: Imported, registry: "Registry", prompts: Mapping[str, "Pr
         return catalog_of(declared, contract.reasons, contract.execute)
 
     doubts = {tool.name: registry.unsteady.get(tool.name, "") for tool in declared.tools}
-    return Toolset(contract, catalog, imported.sources, doubts)
+    return LoadedToolset(contract, catalog, imported.sources, doubts)

@@ -12,7 +12,7 @@ from ..planning.tables import ground_in_tables, shipped_tables, stored_tables
 from ..recipe import checked, frozen_audit
 from ..record import FileRecord
 from ..sources import installed_source, record_of
-from ..toolsets import Toolset, toolset_for
+from ..toolsets import LoadedToolset, toolset_for
 from . import Proof
 from .lineage import read_lineage
 from .shards import shard_name, trajectory_path
@@ -22,7 +22,7 @@ from .wholeset import fail_on, generated_counts
 class _Regenerate(Struct, frozen=True):
     plan: ShardPlan
 
-    def __call__(self, toolset: Toolset) -> FileRecord:
+    def __call__(self, toolset: LoadedToolset) -> FileRecord:
         return record_of(encode_rows(toolset.make_shard(self.plan)))
 
 

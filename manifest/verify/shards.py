@@ -22,7 +22,7 @@ from ...validators.sets.shortcuts import Texts, gate_texts
 from ..record import CLAIM_BIN, GROUNDING_BIN, FileRecord
 from ..sources import record_of
 from ..stored import pinned_bytes
-from ..toolsets import Toolset
+from ..toolsets import LoadedToolset
 from ..views.parquet import batches_of, configs_of, encode_views, rows_of, view_path
 from ..views.parseback import check_views
 
@@ -66,7 +66,7 @@ class MakeShard(Struct, frozen=True):
     prompt: Prompt
     canary: str
 
-    def __call__(self, toolset: Toolset) -> Shard:
+    def __call__(self, toolset: LoadedToolset) -> Shard:
         if not self.work.is_dir():
             raise InputError(
                 f"a worker cannot see {self.work}: workers need the output's folder at the same path"
@@ -131,7 +131,7 @@ class ProveShard(Struct, frozen=True):
     prompt: Prompt
     canary: str
 
-    def __call__(self, toolset: Toolset) -> Shard:
+    def __call__(self, toolset: LoadedToolset) -> Shard:
         if not self.folder.is_dir():
             raise InputError(
                 f"a worker cannot see {self.folder}: workers need the release at the same path"

@@ -13,7 +13,7 @@ from tooldefer.manifest.documents.card import render_card
 from tooldefer.manifest.recipe import frozen_audit
 from tooldefer.manifest.record import read_manifest
 from tooldefer.manifest.stored import read_prompt, read_split
-from tooldefer.manifest.toolsets import Toolset, load_toolset
+from tooldefer.manifest.toolsets import LoadedToolset, load_toolset
 from tooldefer.manifest.views import loading
 from tooldefer.prompt import parse_reply, request_messages
 from tooldefer.source.canonical import canonical_json, decode_row
@@ -206,8 +206,8 @@ def test_a_generated_audit_follows_its_own_seed_and_is_pinned_for_the_next_build
 
 
 def planted(monkeypatch, change):
-    honest = Toolset.make_shard
-    monkeypatch.setattr(Toolset, "make_shard", lambda self, plan: change(honest(self, plan)))
+    honest = LoadedToolset.make_shard
+    monkeypatch.setattr(LoadedToolset, "make_shard", lambda self, plan: change(honest(self, plan)))
 
 
 def test_a_generator_that_mislabels_a_row_stops_the_release_and_the_row_is_named(
