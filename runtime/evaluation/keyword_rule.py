@@ -4,8 +4,8 @@ import re
 
 from ...source.canonical import canonical_json
 from ...source.text.numbers import Number, read_numbers
+from ...source.text.stated import is_label, signed
 from ...source.trajectory import Call, deferral
-from ...validators.stated import is_label, signed
 from ..models import Reply
 
 _ROUTES = (

@@ -11,10 +11,10 @@ from typing import Any
 
 from ...source.deterministic_tools import MAX_DIGITS
 from ...source.roles import Role
+from ...source.text import stated
 from ...source.text.numbers import Number, read_numbers
 from ...source.text.qualifiers import qualifier_before
 from ...source.trajectory import Call
-from .. import stated
 from ..contract import Contract, Operation
 
 _NIL_CELL = re.compile(

@@ -3,11 +3,11 @@
 import re
 from itertools import takewhile
 
-from ..source.text.dates import read_dates
-from ..source.text.direction import has_direction_word, words_a_fall
-from ..source.text.number_words import SCALE_WORDS
-from ..source.text.numbers import Number
-from ..source.text.qualifiers import qualifier_before
+from .dates import read_dates
+from .direction import has_direction_word, words_a_fall
+from .number_words import SCALE_WORDS
+from .numbers import Number
+from .qualifiers import qualifier_before
 
 _LETTERS = {"k": 10**3, "m": 10**6, "mm": 10**6, "mn": 10**6, "mio": 10**6, "b": 10**9, "bn": 10**9}
 _CODE = r"(?-i:[A-Z]{3}|US\$|S\$|A\$)"
