@@ -1,16 +1,23 @@
-"""What each argument of a call is, which says where it must stand in the text."""
+"""What a call's arguments and its result are, which says how they must stand in the text."""
 
 from enum import StrEnum
+from typing import Literal
+
+#: What a result is measured in: the unit and scale of its "operands", as a sum is; "percent"; or
+#: some "other" unit or none, as a count, a speed or a date is.
+ResultUnit = Literal["operands", "percent", "other"]
 
 
 class Role(StrEnum):
+    """What one argument of a call is."""
+
     #: Fixed by the kind of claim, as `operation` is. Not read from the text.
     CHOICE = "choice"
     #: A number, or a list of numbers, printed in the grounding.
     OPERAND = "operand"
     #: A number of the grounding with its scale word or its table's unit multiplied in.
     EXPANDED = "expanded"
-    #: For each amount a rate of the grounding, "1" for the common currency, or "" where there is none.
+    #: For each amount a rate of the grounding, "1" for the common currency, or "" for no rate.
     RATES = "rates"
     #: Booleans: all true, or one for each row that the claim's filter tests.
     MASK = "mask"

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, get_args
 
 from .errors import InputError
-from .roles import Role
+from .roles import ResultUnit, Role
 from .usercode import place_of
 
 Kind = Literal["number", "numbers", "change", "date", "dates", "text", "texts", "mask", "places"]
@@ -32,6 +32,7 @@ class Tool:
     arguments: Mapping[str, Argument]
     oracle: Function
     cue: Callable[[str], bool] | None = None
+    unit: ResultUnit | None = None
 
     @property
     def name(self) -> str:
@@ -132,6 +133,8 @@ def _fault(tool: Tool) -> str | None:
         return "needs another name, of letters, digits and underscores"
     if not tool.description:
         return "needs a docstring, which tells the model what the tool checks"
+    if tool.unit not in (None, *get_args(ResultUnit)):
+        return f"has unit={tool.unit!r}, but the units are: {', '.join(get_args(ResultUnit))}"
     for name, given in tool.arguments.items():
         if fault := _argument_fault(name, given):
             return fault

@@ -7,7 +7,7 @@ from hashlib import sha256
 from typing import Any
 
 from ..prompt.selector import Prompt
-from ..source.roles import Role
+from ..source.roles import ResultUnit, Role
 from ..source.trajectory import DEFER, Call
 from .reading import Reading
 
@@ -18,17 +18,20 @@ class Operation:
 
     family: str
     tool: str
-    #: Every argument, in the order in which a call writes them. If `operation` is one, its value is the family.
+    #: Every argument, in a call's order. If `operation` is one, its value is the family.
     roles: Mapping[str, Role]
     #: Whether the claim is supported, worked out from the arguments without the registry.
     oracle: Callable[[Mapping[str, Any]], bool]
-    #: Whether a claim is worded as one of this family, where no argument ties the operation to the claim.
+    #: Whether a claim is worded as one of this family, where no argument ties the two together.
     cue: Callable[[str], bool] | None = None
+    #: None where a toolset's author has not said. The result is then no percentage, and may or may
+    #: not be in its operands' unit.
+    unit: ResultUnit | None = None
 
 
 @dataclass(frozen=True)
 class Relation:
-    """Something that a deferred claim can assert: the reason it is deferred for, and how to recompute its label."""
+    """What a deferred claim can assert: why it is deferred, and how to recompute its label."""
 
     reason: str
     holds: Callable[[Reading], bool]
@@ -38,6 +41,8 @@ class Relation:
 
 @dataclass(frozen=True)
 class Contract:
+    """A toolset's registry and prompts, its tool families, and its reasons to defer."""
+
     name: str
     #: The bytes of the self-contained registry file.
     registry: bytes
@@ -49,13 +54,14 @@ class Contract:
     reasons: tuple[str, ...]
     #: By the name in a row's `origin.relation`.
     relations: Mapping[str, Relation] = field(default_factory=dict[str, Relation])
-    #: The values that a piece of text can be read as, for arguments in the TEXT roles: "3 May 2021" as "2021-05-03".
+    #: For arguments in the TEXT roles, what a text can be read as: "3 May 2021" as "2021-05-03".
     read_text: Callable[[str], list[str]] | None = None
     #: Reasons of the toolset that it extends, whose claims its tools now decide.
     dropped: tuple[str, ...] = ()
 
     @cached_property
     def registry_sha256(self) -> str:
+        """The hash by which a release names its registry."""
         return sha256(self.registry).hexdigest()
 
     @cached_property

@@ -102,7 +102,7 @@ def _operation(tool: Tool) -> Operation:
             )
         return _number(actual, tool.oracle) == exact(call["claimed"])
 
-    return Operation(tool.family, tool.name, tool.roles, oracle, tool.cue)
+    return Operation(tool.family, tool.name, tool.roles, oracle, tool.cue, tool.unit)
 
 
 def _derived_relations(tool: Tool) -> dict[str, Relation]:

@@ -10,16 +10,6 @@ from .contract import Contract, Operation
 from .relations import RELATIONS
 
 
-def _percentage(first: str, second: str, claimed: Role = Role.CLAIMED) -> dict[str, Role]:
-    operands = {first: Role.OPERAND, second: Role.OPERAND}
-    return {
-        "operation": Role.CHOICE,
-        **operands,
-        "claimed": claimed,
-        "decimal_places": Role.PRECISION,
-    }
-
-
 _COUNT = {"operation": Role.CHOICE, "include": Role.MASK, "claimed": Role.CLAIMED}
 _SUM = {
     "operation": Role.CHOICE,
@@ -31,11 +21,21 @@ _BASIS = {"operation": Role.CHOICE, "amounts": Role.OPERAND, "multipliers": Role
 _EXTREME = {**_BASIS, "claimed_index": Role.CLAIMED_INDEX}
 _TOTAL = {**_BASIS, "claimed": Role.CLAIMED, "decimal_places": Role.PRECISION}
 _SCALED = {"value": Role.EXPANDED, "coefficient": Role.CLAIMED, "multiplier": Role.CLAIMED_SCALE}
-_ARITHMETIC, _MASKED, _CURRENCY = (
-    "arithmetic_relation_v1",
-    "masked_aggregate_v1",
-    "currency_relation_v1",
-)
+
+_ARITHMETIC = "arithmetic_relation_v1"
+_MASKED = "masked_aggregate_v1"
+_CURRENCY = "currency_relation_v1"
+
+
+def _percentage(first: str, second: str, claimed: Role = Role.CLAIMED) -> dict[str, Role]:
+    return {
+        "operation": Role.CHOICE,
+        first: Role.OPERAND,
+        second: Role.OPERAND,
+        "claimed": claimed,
+        "decimal_places": Role.PRECISION,
+    }
+
 
 V1 = Contract(
     name="v1",
@@ -48,24 +48,36 @@ V1 = Contract(
             _ARITHMETIC,
             _percentage("numerator", "denominator"),
             oracle.ratio_percent,
+            unit="percent",
         ),
         Operation(
             "percent_change",
             _ARITHMETIC,
             _percentage("old", "new", Role.CLAIMED_CHANGE),
             oracle.percent_change,
+            unit="percent",
         ),
         Operation(
-            "relative_percent", _ARITHMETIC, _percentage("larger", "base"), oracle.relative_percent
+            "relative_percent",
+            _ARITHMETIC,
+            _percentage("larger", "base"),
+            oracle.relative_percent,
+            unit="percent",
         ),
-        Operation("count", _MASKED, _COUNT, oracle.count),
-        Operation("sum", _MASKED, _SUM, oracle.masked_sum, cues.adds_up),
-        Operation("largest", _CURRENCY, _EXTREME, oracle.largest, cues.largest),
-        Operation("smallest", _CURRENCY, _EXTREME, oracle.smallest, cues.smallest),
-        Operation("total", _CURRENCY, _TOTAL, oracle.total, cues.adds_up),
-        Operation("basis_present", _CURRENCY, _BASIS, oracle.basis_present, cues.rates_given),
-        Operation("basis_absent", _CURRENCY, _BASIS, oracle.basis_absent, cues.rate_missing),
-        Operation("scaled_number", "scaled_number_v1", _SCALED, oracle.scaled_number),
+        Operation("count", _MASKED, _COUNT, oracle.count, unit="other"),
+        Operation("sum", _MASKED, _SUM, oracle.masked_sum, cues.adds_up, unit="operands"),
+        Operation("largest", _CURRENCY, _EXTREME, oracle.largest, cues.largest, unit="other"),
+        Operation("smallest", _CURRENCY, _EXTREME, oracle.smallest, cues.smallest, unit="other"),
+        Operation("total", _CURRENCY, _TOTAL, oracle.total, cues.adds_up, unit="operands"),
+        Operation(
+            "basis_present", _CURRENCY, _BASIS, oracle.basis_present, cues.rates_given, unit="other"
+        ),
+        Operation(
+            "basis_absent", _CURRENCY, _BASIS, oracle.basis_absent, cues.rate_missing, unit="other"
+        ),
+        Operation(
+            "scaled_number", "scaled_number_v1", _SCALED, oracle.scaled_number, unit="operands"
+        ),
     ),
     reasons=(
         "policy_membership",

@@ -8,6 +8,7 @@ from typing import Any, Literal, TypeVar
 from ...generators.declared.facts import Claim, Fact, Mask
 from ...generators.family import Unfit
 from ...source.errors import InputError
+from ...source.roles import ResultUnit
 from ...source.schema import NAME, Argument, Claims, Declaration, Function, Tool, Twin, check_tool
 from ...source.usercode import place_of
 from ...validators.declared import reasons_of
@@ -65,7 +66,12 @@ class Toolset:
         }
 
     def tool(
-        self, *, oracle: Function, cue: Callable[[str], bool] | None = None, **arguments: Argument
+        self,
+        *,
+        oracle: Function,
+        cue: Callable[[str], bool] | None = None,
+        unit: ResultUnit | None = None,
+        **arguments: Argument,
     ) -> Callable[[F], F]:
         """Declare a function from operands to the actual value. `oracle` works that value out another way.
 
@@ -73,7 +79,9 @@ class Toolset:
         """
 
         def declare(function: F) -> F:
-            check_tool(tool := Tool(function, arguments, oracle, cue))
+            default_unit = "percent" if "percent" in function.__name__ else None
+            tool = Tool(function, arguments, oracle, cue=cue, unit=unit or default_unit)
+            check_tool(tool)
             if self._taken(tool.name) or self._taken(tool.family):
                 raise InputError(
                     f"{place_of(function)}: the toolset already has something called {tool.family}"

@@ -29,6 +29,7 @@ difference_v1 = toolset.tool(
     value=Argument("number", "The later figure, or the item that is compared."),
     claimed=Argument("change", "The difference in the claim; negative for a fall or a shortfall."),
     decimal_places=_PLACES,
+    unit="operands",
     oracle=lambda base, value: sum([value, -base]),
     cue=lambda claim: not _RELATIVE.search(claim),
 )(extended_tools.difference_v1)
@@ -39,6 +40,7 @@ mean_v1 = toolset.tool(
     include=Argument("mask", "For each value, whether it counts, as for a sum."),
     claimed=Argument("number", "The average in the claim."),
     decimal_places=_PLACES,
+    unit="operands",
     oracle=lambda values, include: statistics.mean(compress(values, include)),
     cue=lambda claim: bool(_AVERAGE.search(claim)),
 )(extended_tools.mean_v1)

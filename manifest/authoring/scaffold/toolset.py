@@ -15,6 +15,7 @@ toolset = Toolset("deadlines")  # Add base="v1" to keep the built-in tools and f
     start=Argument("date", "The earlier date."),
     end=Argument("date", "The later date."),
     claimed=Argument("number", "The number of days in the claim."),
+    unit="other",  # A sum would be in that of its "operands", and a share in "percent".
     oracle=lambda start, end: end.toordinal() - start.toordinal(),
 )
 def days_between_v1(start: date, end: date) -> int:
@@ -28,6 +29,7 @@ def days_between_v1(start: date, end: date) -> int:
     start=Argument("date", "The date on which the period starts."),
     days=Argument("number", "Its length in days."),
     claimed=Argument("date", "The deadline in the claim."),
+    unit="other",
     oracle=lambda start, days: date.fromordinal(start.toordinal() + int(days)),
 )
 def deadline_v1(start: date, days: Fraction) -> date:
