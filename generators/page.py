@@ -8,7 +8,7 @@ from msgspec import Struct
 from ..source.trajectory import Evidence
 
 
-class Fact(Struct, gc=False):
+class Mention(Struct, gc=False):
     """Something that a grounding says, and where."""
 
     #: A name or date as printed; for a number, the plain decimal that a call spells.
@@ -22,7 +22,7 @@ class Fact(Struct, gc=False):
         return Evidence(argument, "grounding", self.start, self.end)
 
 
-def each_at(argument: str, facts: list[Fact]) -> list[Evidence]:
+def each_at(argument: str, facts: list[Mention]) -> list[Evidence]:
     names = _item_names(argument, len(facts))
     return [
         Evidence(names[index], "grounding", fact.start, fact.end)
@@ -39,9 +39,9 @@ class Page:
     """A grounding in the making."""
 
     def __init__(self) -> None:
-        self._facts: dict[str, Fact] = {}
+        self._facts: dict[str, Mention] = {}
 
-    def mark(self, fact: Fact, shown: str = "") -> str:
+    def mark(self, fact: Mention, shown: str = "") -> str:
         """The text that prints a fact. It can be joined to other text, but not measured or cut."""
         key = str(len(self._facts))
         self._facts[key] = fact
@@ -85,3 +85,6 @@ def markdown(rows: list[list[str]]) -> str:
 
 def separated(rows: list[list[str]], separator: str) -> str:
     return "\n".join([separator.join(row) for row in rows])
+
+
+Fact = Mention

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from .chance import between, pick
 from .family import Draw, Unfit
-from .page import Fact
+from .page import Mention
 
 SCALE_NAMES = {1: "", 10**3: " thousand", 10**6: " million", 10**9: " billion"}
 
@@ -36,8 +36,8 @@ def grouped(units: int, places: int) -> str:
     return f"{whole:,}.{str(part).zfill(places)}"
 
 
-def number(units: int, places: int) -> Fact:
-    return Fact(plain(units, places), units)
+def number(units: int, places: int) -> Mention:
+    return Mention(plain(units, places), units)
 
 
 def rounded(top: int, bottom: int) -> int:

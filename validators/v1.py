@@ -5,10 +5,10 @@ from pathlib import Path
 from ..prompt.selector import packaged_prompt
 from ..source import deterministic_tools
 from ..source.roles import Role
-from . import cues, oracle
+from ..source.text import cues
+from . import oracle
 from .contract import Contract, Operation
 from .relations import RELATIONS
-
 
 _COUNT = {"operation": Role.CHOICE, "include": Role.MASK, "claimed": Role.CLAIMED}
 _SUM = {

@@ -27,7 +27,7 @@ from .subject import Aside, Subject
 class Figures:
     """The figures of a topic, in the order in which its slots name them."""
 
-    def __init__(self, subject: "Borrowed", cells: list[page.Fact]) -> None:
+    def __init__(self, subject: "Borrowed", cells: list[page.Mention]) -> None:
         self._subject = subject
         self.values = subject.adopt(cells)
         self.include: Mask | list[bool] = [True] * len(cells)
@@ -49,7 +49,9 @@ class Figures:
 class Borrowed(Subject):
     spots: Sequence[Spot] = ()
 
-    def adopt(self, cells: list[page.Fact], read: Callable[[str], object] = Decimal) -> list[Fact]:
+    def adopt(
+        self, cells: list[page.Mention], read: Callable[[str], object] = Decimal
+    ) -> list[Fact]:
         facts = [Fact(read(cell.text)) for cell in cells]
         self.spans |= {
             fact.key: (cell.start, cell.end) for fact, cell in zip(facts, cells, strict=True)

@@ -3,7 +3,7 @@
 from ..chance import between, pick
 from ..claim import Claim, begin
 from ..family import Draft, Draw, Unfit
-from ..page import Fact, each_at
+from ..page import Mention, each_at
 from ..quantity import SCALE_NAMES, Unit, rounded, stated
 from ..scenes.basket import Lot
 from ..scenes.roster import Rows
@@ -14,7 +14,7 @@ from .percentages import about_change, about_pair, about_share
 from .scales import about_figure, in_full, scale_evidence
 
 
-def _higher(claim: Claim, first: Fact, second: Fact) -> Draft:
+def _higher(claim: Claim, first: Mention, second: Mention) -> Draft:
     if first.units == second.units:
         raise Unfit
     claim.rise = (first.units > second.units) == claim.draw.truth
@@ -23,7 +23,7 @@ def _higher(claim: Claim, first: Fact, second: Fact) -> Draft:
     )
 
 
-def _extreme(claim: Claim, names: list[str], facts: list[Fact]) -> Draft:
+def _extreme(claim: Claim, names: list[str], facts: list[Mention]) -> Draft:
     rng, values = claim.draw.rng, [fact.units for fact in facts]
     claim.rise = rng.random() < 0.65
     extreme = max(values) if claim.rise else min(values)

@@ -7,7 +7,7 @@ from ...source.trajectory import Evidence
 from ..chance import pick, two
 from ..claim import Claim, begin
 from ..family import Draft, Draw, Unfit
-from ..page import Fact, each_at
+from ..page import Mention, each_at
 from ..quantity import stated
 from ..scenes.basket import Lot
 from ..scenes.roster import Rows
@@ -30,7 +30,7 @@ def joined(draw: Draw, one: Spot, other: Spot, *, bare: bool = False) -> Spot:
     return Spot(one.fact, pattern.format(one.name, other.name), was, one.line, one.period, one.part)
 
 
-def _unprinted_sum(sheet: Sheet, facts: list[Fact]) -> int:
+def _unprinted_sum(sheet: Sheet, facts: list[Mention]) -> int:
     """A sum that takes a call of its own. Where a total prints it, one call would check the whole claim."""
     units = sum([fact.units for fact in facts])
     if any(cell.units == units for line in sheet.lines for cells in line.cells for cell in cells):

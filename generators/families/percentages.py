@@ -2,7 +2,7 @@
 
 from ..claim import Claim, begin
 from ..family import Draft, Draw
-from ..page import Fact
+from ..page import Mention
 from ..scenes.sheet import Change, Pair, Share, Spot
 
 
@@ -46,7 +46,13 @@ def a_period_off(spot: Spot) -> int:
 
 
 def _call(
-    claim: Claim, operation: str, first: str, one: Fact, second: str, other: Fact, swap: bool = True
+    claim: Claim,
+    operation: str,
+    first: str,
+    one: Mention,
+    second: str,
+    other: Mention,
+    swap: bool = True,
 ) -> Draft:
     arguments = {"operation": operation, first: one.text, second: other.text}
     arguments |= {"claimed": claim.claimed, "decimal_places": claim.places}

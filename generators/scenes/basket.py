@@ -7,7 +7,7 @@ from msgspec import Struct
 from ..chance import between, magnitude, pick, some
 from ..domain import BasketData
 from ..family import Setting, Unfit
-from ..page import Fact, capital, listed, markdown
+from ..page import Mention, capital, listed, markdown
 from ..quantity import grouped, number
 from .document import Document, Writer, passages
 
@@ -41,15 +41,15 @@ RATE_PLACES = 6
 
 
 class Rate(Struct, gc=False):
-    currency: Fact
+    currency: Mention
     #: In millionths. The common currency's is 1, and is not printed.
-    value: Fact
+    value: Mention
 
 
 class Entry(Struct, gc=False):
-    name: Fact
-    amount: Fact
-    currency: Fact
+    name: Mention
+    amount: Mention
+    currency: Mention
     rate: Rate | None
 
     @property
@@ -111,7 +111,7 @@ def make_basket(setting: Setting) -> Basket:
     basket.places = 2 if rng.random() < 0.25 and data.range[1] < 10**6 else 0
     home = pick(rng, ("USD", "USD", "EUR", "GBP"))
     writer.symbol = {"USD": "$", "EUR": "€", "GBP": "£"}[home]
-    basket.home = Rate(Fact(home), Fact("1", 10**RATE_PLACES))
+    basket.home = Rate(Mention(home), Mention("1", 10**RATE_PLACES))
     unrated, *foreign = rng.sample([code for code in _CODES if code != home], between(rng, 3, 5))
     rates = [_rate(rng, code, home) for code in foreign]
 
@@ -137,7 +137,9 @@ def make_basket(setting: Setting) -> Basket:
                 int(size * (0.6 + 0.8 * rng.random()) / _WORTH[code] * 10**basket.places) + 1,
                 basket.places,
             )
-            entries.append(Entry(Fact(writer.names.one_of(data.names)), amount, Fact(code), rate))
+            entries.append(
+                Entry(Mention(writer.names.one_of(data.names)), amount, Mention(code), rate)
+            )
         basket.batches.append(Lot(basket, entries, f"the {basket.nouns} in {name}", True))
 
     blocks = [_render_entries(basket, names, writer), _render_rates(basket, rates, writer)]
@@ -155,7 +157,7 @@ def _rate(rng: Random, code: str, home: str) -> Rate:
     if rate.units == 10**places:
         raise Unfit
     rate.units *= 10 ** (RATE_PLACES - places)
-    return Rate(Fact(code), rate)
+    return Rate(Mention(code), rate)
 
 
 def _render_entries(basket: Basket, batches: list[str], writer: Writer) -> str:

@@ -12,7 +12,7 @@ from ..chance import between, magnitude, pick, some
 from ..domain import Domain, Rule, choose_domain
 from ..family import Setting
 from ..names import Names
-from ..page import Fact, Page, capital
+from ..page import Mention, Page, capital
 from ..quantity import Unit, grouped, number, plain
 
 MONTHS = (
@@ -46,25 +46,25 @@ class Holding(Struct):
     """A site and its owner or manager."""
 
     site: str
-    holder: Fact
+    holder: Mention
 
 
 class Permit(Struct):
     name: str
     site: str
-    start: Fact
-    end: Fact
+    start: Mention
+    end: Mention
 
 
 class Limit(Struct):
     rule: Rule
-    limit: Fact
+    limit: Mention
     unit: Unit
 
 
 class Reading(Struct):
     subject: str
-    degrees: Fact
+    degrees: Mention
     celsius: bool
 
 
@@ -159,12 +159,12 @@ class Writer:
         tail = "partial_claim" in self.families and (sites is not None or rng.random() < 0.3)
         if self._wanted("ownership") or tail:
             notes.owners = [
-                Holding(site, Fact(self.names.owner())) for site in self._sites(sites, 2)
+                Holding(site, Mention(self.names.owner())) for site in self._sites(sites, 2)
             ]
             written.append(self._holdings("owner", notes.owners))
         if rng.random() < (0.15 if "entity_field" in self.families else _IDLE_NOTE):
             notes.managers = [
-                Holding(site, Fact(self.names["person"])) for site in self._sites(sites, 2)
+                Holding(site, Mention(self.names["person"])) for site in self._sites(sites, 2)
             ]
             written.append(self._holdings("manager", notes.managers))
         if self._wanted("temporal_status"):
@@ -173,7 +173,7 @@ class Writer:
                 between(rng, 0, 2),
             )
             start, end = (
-                Fact(write_date(day, style), day)
+                Mention(write_date(day, style), day)
                 for day in (first, first + between(rng, 200, 1500))
             )
             permit = notes.permit = Permit(

@@ -9,7 +9,7 @@ from msgspec import Struct
 from ..chance import between, pick, some
 from ..domain import Category, Measure
 from ..family import Setting, Unfit
-from ..page import Fact, mark, markdown, separated
+from ..page import Mention, mark, markdown, separated
 from ..quantity import grouped, number
 from .document import Document, Writer, write_date
 from .sheet import roundest_between
@@ -26,11 +26,11 @@ class Rows(Struct, gc=False):
     #: With a slot {was}, and its threshold marked; "" for all rows.
     predicate: str
     #: The cell of each row that the condition tests, or else its name.
-    tested: list[Fact]
+    tested: list[Mention]
     mask: list[bool]
     #: The column to add up.
     measure: Measure
-    values: list[Fact]
+    values: list[Mention]
 
 
 class Roster(Document):
@@ -38,9 +38,9 @@ class Roster(Document):
     title: str
     noun: str
     nouns: str
-    names: list[Fact]
-    categories: list[tuple[Category, list[Fact]]]
-    measures: list[tuple[Measure, list[Fact]]]
+    names: list[Mention]
+    categories: list[tuple[Category, list[Mention]]]
+    measures: list[tuple[Measure, list[Mention]]]
     #: Measures that the grounding does not give.
     absent: list[Measure]
 
@@ -83,14 +83,14 @@ def make_roster(setting: Setting) -> Roster:
     )
     roster.title = title if data.title[0] == "{" else title[0].lower() + title[1:]
     roster.noun, roster.nouns = data.noun.split(" | ")
-    roster.names = [Fact(writer.names.one_of(data.names)) for _ in range(count)]
+    roster.names = [Mention(writer.names.one_of(data.names)) for _ in range(count)]
 
     roster.categories = []
     for category in some(rng, data.categories, between(rng, 1, 3 if crowded else 1)):
         kinds = between(rng, 2, 4)
         patterns = category.values * kinds if "{" in category.values[0] else category.values
         values = [value.format_map(writer.names) for value in some(rng, patterns, kinds)]
-        roster.categories.append((category, [Fact(pick(rng, values)) for _ in range(count)]))
+        roster.categories.append((category, [Mention(pick(rng, values)) for _ in range(count)]))
     most = len(data.measures) - ("missing_evidence" in setting.families)
     shown = some(rng, data.measures, between(rng, 1 + crowded, most))
     roster.absent = [measure for measure in data.measures if measure not in shown]

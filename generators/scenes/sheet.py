@@ -8,7 +8,7 @@ from msgspec import Struct
 from ..chance import between, pick, some, two
 from ..domain import Phrase
 from ..family import Unfit
-from ..page import Fact, listed
+from ..page import Mention, listed
 from ..quantity import Unit
 from .document import Document
 
@@ -28,7 +28,7 @@ class Line(Struct, eq=False):
     names: list[Phrase]
     kind: Kind
     #: By period, oldest first, then by part. A cell of 0 is nil.
-    cells: list[list[Fact]]
+    cells: list[list[Mention]]
     #: The totals that include it, nearest first.
     within: list["Line"]
 
@@ -36,7 +36,7 @@ class Line(Struct, eq=False):
 class Spot(Struct, gc=False):
     """One cell, and what a claim calls it."""
 
-    fact: Fact
+    fact: Mention
     name: str
     was: str
     line: Line
@@ -96,7 +96,7 @@ class Sheet(Document):
     title: str
     unit: Unit
     #: Where the grounding states the scale, if its figures do not each carry it.
-    scale_note: Fact | None = None
+    scale_note: Mention | None = None
     lines: list[Line]
     periods: list[Period]
     period_noun: str = "year"

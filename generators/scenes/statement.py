@@ -5,7 +5,7 @@ from random import Random
 from ..chance import between, magnitude, pick, some
 from ..domain import Item, Phrase, Statement, phrase
 from ..family import Setting
-from ..page import Fact
+from ..page import Mention
 from ..quantity import Unit, number
 from .document import MONTHS, Writer
 from .sheet import Kind, Line, Period, Sheet
@@ -225,7 +225,7 @@ class _Figures:
         places = self.sheet.unit.places
         if self.breadth > 1:
             values = [[*row, sum(row)] for row in values]
-        cells: list[list[Fact]] = [[number(value, places) for value in row] for row in values]
+        cells: list[list[Mention]] = [[number(value, places) for value in row] for row in values]
         self.sheet.lines.append(Line(item.label, self._names(item), kind, cells, []))
         return self.sheet.lines[-1]
 

@@ -6,7 +6,7 @@ from msgspec import Struct, field
 
 from ..chance import between, pick
 from ..domain import Phrase
-from ..page import Fact, capital, listed, markdown, separated
+from ..page import Mention, capital, listed, markdown, separated
 from ..quantity import SCALE_NAMES, grouped, plain
 from .document import Writer
 from .sheet import Line, Sheet
@@ -97,7 +97,7 @@ class _Text:
         measure = unit.noun.strip() or unit.symbol
         if unit.scale == 1:
             return f"({measure})"
-        note = self.sheet.scale_note = Fact(SCALE_NAMES[unit.scale].strip() + "s")
+        note = self.sheet.scale_note = Mention(SCALE_NAMES[unit.scale].strip() + "s")
         scale = self.mark(note)
         if unit.noun:
             return pick(self.rng, (f"({scale} of {measure})", f"({measure}, in {scale})"))
@@ -113,7 +113,7 @@ class _Text:
             )
         return pick(self.rng, (f"({measure} in {scale})", f"(in {scale} of {measure})"))
 
-    def cell(self, line: Line, fact: Fact, symbol: str = "", scale: str = "") -> str:
+    def cell(self, line: Line, fact: Mention, symbol: str = "", scale: str = "") -> str:
         if line.kind == "rate":
             return self.mark(fact, fact.text + "%")
         if not fact.units:
@@ -226,7 +226,7 @@ class _Text:
                 if unit.scale > 1000
                 else pick(rng, ("000", "'000", "’000"))
             )
-            note = self.sheet.scale_note = Fact(unit.symbol + suffix)
+            note = self.sheet.scale_note = Mention(unit.symbol + suffix)
             rows.append(["", self.mark(note), *[note.text] * (len(headers) - 1)])
         return rows
 
