@@ -73,7 +73,7 @@ def read_view(part: IO[bytes], hiding: set[int]) -> View:
         if element.tag.rpartition("}")[2] != "row":
             continue
         number = int(element.get("r", number + 1))
-        rows[number] = _line(element, "ht")
+        rows[number] = _line(element, "ht", "customHeight")
         if last := _last_value(element):
             height, width = max(height, number), max(width, last)
         if height * width > MAX_AREA:
@@ -91,9 +91,11 @@ def _flag(element: Element, name: str, *, default: bool = False) -> bool:
     return element.get(name, str(default)).lower() in ("1", "true")
 
 
-def _line(element: Element, size: str) -> _Line:
+def _line(element: Element, size: str, custom: str) -> _Line:
+    # Some writers leave out a size of 0, and keep the flag that says that it was set.
+    unstated = 0 if _flag(element, custom) else None
     return _Line(
-        size=float(element.attrib[size]) if size in element.attrib else None,
+        size=float(element.attrib[size]) if size in element.attrib else unstated,
         hidden=_flag(element, "hidden"),
         level=int(element.get("outlineLevel", 0)),
         collapsed=_flag(element, "collapsed"),
@@ -137,7 +139,8 @@ def _visible_columns(sheet: Element, width: int) -> NDArray[np.bool_]:
     lines = [_Line()] * _LAST_COLUMN
     for element in sheet.iterfind("{*}cols/{*}col"):
         first, last = int(element.attrib["min"]), min(int(element.attrib["max"]), _LAST_COLUMN)
-        lines[first - 1 : last] = [_line(element, "width")] * (last - first + 1)
+        line = _line(element, "width", "customWidth")
+        lines[first - 1 : last] = [line] * (last - first + 1)
     defaults = _settings(sheet, "{*}sheetFormatPr")
     default = float(defaults.get("defaultColWidth", defaults.get("baseColWidth", 8)))
     after = _flag(_settings(sheet, "{*}sheetPr/{*}outlinePr"), "summaryRight", default=True)
