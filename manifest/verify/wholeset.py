@@ -27,8 +27,8 @@ CHECKS = {
     "views": "Every row of every config, read back from its parquet, gives its trajectory's prompt and call.",
     "balance": "Every group and split is half tool and half defer; labels and families are as even as sizes allow.",
     "duplicates": "No grounding and claim occur twice.",
-    "leakage": "No grounding, group or set of operands is in two splits, and no grounding is an audit row's but for "
-    "case, spacing or layout.",
+    "leakage": "No grounding, group or set of operands is in two splits, and no grounding nearly repeats "
+    "an audit row's, or a part of it.",
     "shortcuts": "A simple classifier cannot tell the route from the grounding, or the label from the claim.",
     "loading": "Every config loads through the datasets library.",
 }
