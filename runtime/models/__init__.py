@@ -1,4 +1,8 @@
-"""Chat models behind one interface: an OpenAI-compatible endpoint, or a local transformers model."""
+"""Chat models behind one interface.
+
+Make an `Endpoint` for an OpenAI-compatible server, or a `LocalModel` for a transformers model, and
+give it to `ask` with the requests. A `Journal` keeps the replies, so that a stopped run can go on.
+"""
 
 from .endpoint import Endpoint
 from .interface import Model, Reply

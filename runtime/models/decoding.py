@@ -1,7 +1,9 @@
 """Greedy decoding in batches.
 
-Unlike `generate`, it drops a finished row, since a few replies run on long after the rest. Giving that row's place to a
-waiting one saves no time on two EPYC cores.
+This stands in for transformers' `generate`, which gives the same replies more slowly. `generate`
+reads every row's prompt in full, though a selector's rows share most of theirs (see prefixes.py),
+and it keeps a finished row in the batch until the longest reply ends. docs/training.md gives the
+comparison under "Figures".
 """
 
 from collections import deque
@@ -9,14 +11,20 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import islice
 
+import torch
+from torch import Tensor
+
 from .prefixes import PrefixReader
 
-# Bounds a batch's memory, whatever the prompts' length.
+# A batch of longer rows has fewer of them, which bounds its memory.
 _TOKENS_A_ROW = 1024
 
 
 @dataclass
 class Row:
+    """One request's tokens, and its reply so far."""
+
+    #: The request's place among those asked.
     index: int
     prompt: list[int]
     #: The most tokens that it may write.
@@ -26,8 +34,9 @@ class Row:
     log_probability: float = 0.0
 
     @property
-    def length(self) -> int:
-        return len(self.prompt) + len(self.written)
+    def tokens(self) -> list[int]:
+        """The prompt, and what has been written after it."""
+        return self.prompt + self.written
 
 
 def decode(
@@ -35,53 +44,75 @@ def decode(
     rows: Iterable[Row],
     stops: Collection[int],
     batch_size: int,
-    context: float,
+    context: int,
 ) -> Iterator[Row]:
-    """Each row, as soon as it has written a stop token or reached its limit."""
+    """Yield each row as soon as it has written one of `stops` or reached its limit."""
     waiting = deque(rows)
     batch: list[Row] = []
     while batch or waiting:
-        width = max(row.length for row in (*batch, *islice(waiting, batch_size - len(batch))))
-        size = max(1, min(batch_size, batch_size * _TOKENS_A_ROW // width))
-        while waiting and len(batch) < size:
-            batch.append(waiting.popleft())
-        yield from _steps(reader, batch, stops, context)
+        _fill(batch, waiting, batch_size)
+        yield from _decode_batch(reader, batch, stops, context)
 
 
-def _steps(
-    reader: PrefixReader, batch: list[Row], stops: Collection[int], context: float
+def _fill(batch: list[Row], waiting: deque[Row], batch_size: int) -> None:
+    """Move as many waiting rows into the batch as fit."""
+    candidates = [*batch, *islice(waiting, batch_size - len(batch))]
+    width = max(len(row.tokens) for row in candidates)
+    fitting = batch_size * _TOKENS_A_ROW // width
+    size = max(1, min(batch_size, fitting))
+    while waiting and len(batch) < size:
+        batch.append(waiting.popleft())
+
+
+def _decode_batch(
+    reader: PrefixReader, batch: list[Row], stops: Collection[int], context: int
 ) -> Iterator[Row]:
     """Take finished rows out of `batch`, until it is empty or its padding fills the context."""
-    import torch
-
-    width, cache = max(row.length for row in batch), None
-    padded = [[0] * (width - row.length) + row.prompt + row.written for row in batch]
-    tokens = torch.tensor(padded, device=reader.model.device)
-    mask = torch.tensor([[0] * (width - row.length) + [1] * row.length for row in batch]).to(tokens)
-    if reader.usable and min(row.length for row in batch) > 1:
+    tokens, mask = _padded_on_the_left(batch, reader.model.device)
+    cache = None
+    if reader.can_share and all(len(row.tokens) > 1 for row in batch):
+        cache = reader.read([row.tokens[:-1] for row in batch])
         tokens = tokens[:, -1:]
-        cache = reader.read([(row.prompt + row.written)[:-1] for row in batch])
+
     while True:
-        positions = (mask.cumsum(1) - 1).clamp(min=0)[:, -tokens.shape[1] :]
+        positions = (mask.cumsum(1) - 1).clamp(min=0)
         logits, cache = reader.forward(
-            cache, input_ids=tokens, attention_mask=mask, position_ids=positions
+            cache,
+            input_ids=tokens,
+            attention_mask=mask,
+            position_ids=positions[:, -tokens.shape[1] :],
         )
         scores, chosen = logits.float().log_softmax(-1).max(-1)
-        places: list[int] = []
-        for place, (row, token, score) in enumerate(
-            zip(batch, chosen.tolist(), scores.tolist(), strict=True)
-        ):
+
+        unfinished: list[int] = []
+        for place, (token, score) in enumerate(zip(chosen.tolist(), scores.tolist(), strict=True)):
+            row = batch[place]
             row.written.append(token)
             row.log_probability += score
             if token in stops or len(row.written) >= row.limit:
                 yield row
             else:
-                places.append(place)
-        batch[:] = [batch[place] for place in places]
+                unfinished.append(place)
+        batch[:] = [batch[place] for place in unfinished]
         if not batch or mask.shape[1] + 1 >= context:
             return
+
         if len(batch) < len(chosen):
-            kept = torch.tensor(places, device=tokens.device)
+            kept = torch.tensor(unfinished, device=tokens.device)
             cache.reorder_cache(kept)
-            chosen, mask = chosen[kept], mask[kept]
-        tokens, mask = chosen[:, None], torch.nn.functional.pad(mask, (0, 1), value=1)
+            chosen = chosen[kept]
+            mask = mask[kept]
+        tokens = chosen[:, None]
+        mask = torch.nn.functional.pad(mask, (0, 1), value=1)
+
+
+def _padded_on_the_left(batch: list[Row], device: torch.device) -> tuple[Tensor, Tensor]:
+    """The rows' tokens at one width, and a mask that is 0 on the padding."""
+    width = max(len(row.tokens) for row in batch)
+    tokens: list[list[int]] = []
+    mask: list[list[int]] = []
+    for row in batch:
+        padding = [0] * (width - len(row.tokens))
+        tokens.append(padding + row.tokens)
+        mask.append(padding + [1] * len(row.tokens))
+    return torch.tensor(tokens, device=device), torch.tensor(mask, device=device)

@@ -1,168 +1,109 @@
-"""A model behind an OpenAI-compatible chat-completions endpoint, such as vLLM, llama.cpp or Ollama."""
+"""A model behind an OpenAI-compatible server, such as vLLM, llama.cpp or Ollama."""
 
-import math
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass, field
-from threading import Event
-from time import monotonic
-from typing import Any
+from multiprocessing.pool import ThreadPool
+from typing import TYPE_CHECKING, Any
 
 import httpx2
-import msgspec
 
-from ...source.canonical import MAX_JSON_CHARACTERS, strict_json
 from ...source.errors import InputError
 from .interface import Reply, Request
 
-_RETRIED = frozenset((408, 409, 425, 429, 500, 502, 503, 504))
-# Statuses that blame one request, as for a prompt that is too long, and say nothing of the next.
-_REQUEST_AT_FAULT = frozenset((400, 413, 422))
-_LONGEST_PAUSE = 60.0
+if TYPE_CHECKING:
+    from .chat_client import ChatClient
+
 _FAILURES_BEFORE_GIVING_UP = 16
-
-
-class _Token(msgspec.Struct):
-    logprob: float | None = None
-
-
-class _Logprobs(msgspec.Struct):
-    content: list[_Token] | None = None
-
-
-class _Message(msgspec.Struct):
-    content: str | None = None
-    tool_calls: list[Any] | None = None
-
-
-class _Choice(msgspec.Struct):
-    message: _Message
-    logprobs: _Logprobs | None = None
-    finish_reason: str | None = None
-
-
-class _Completion(msgspec.Struct):
-    choices: tuple[_Choice]
+# These blame one request, as for a prompt that is too long, and say nothing of the next.
+_REQUEST_AT_FAULT = (400, 413, 422)
 
 
 @dataclass
 class Endpoint:
+    """The model that the server at `url` knows as `name`.
+
+    Timeouts, lost connections, malformed answers and statuses such as 429 and 503 are tried again.
+    After 16 failed calls in a row, the remaining ones fail without being sent.
+    """
+
     name: str
     #: The base URL, which usually ends in /v1.
     url: str
+    #: The only key that is sent. None is taken from the environment.
     api_key: str | None = field(default=None, repr=False)
+    #: How many requests are under way at a time.
     concurrency: int = 8
     #: Seconds for one attempt.
     timeout: float = 120
+    #: How many more attempts follow one that failed.
     retries: int = 3
-    #: Seconds before the first retry, doubled for each further one.
-    pause: float = 0.5
-    _logprobs: bool = field(default=True, init=False)
-    _failures: int = field(default=0, init=False)
+    _gives_logprobs: bool = field(default=True, init=False)
+    _failures_in_a_row: int = field(default=0, init=False)
 
     def __post_init__(self) -> None:
-        try:
-            url = httpx2.URL(self.url)
-        except httpx2.InvalidURL:
-            url = httpx2.URL()
-        if url.scheme not in ("http", "https") or not url.host:
-            raise InputError(f"{self.url}: an endpoint is a URL like http://localhost:8000/v1")
+        self._address = _completions_address(self.url)
         if self.api_key and not (self.api_key.isascii() and self.api_key.isprintable()):
             raise InputError("the API key holds a character that a header cannot carry")
-        self._address = url.copy_with(
-            path=url.path.rstrip("/").removesuffix("/chat/completions") + "/chat/completions"
-        )
 
     @property
     def identity(self) -> str:
+        """The name and the address, since two servers may give one name to different models."""
         return f"{self.name} at {self._address}"
 
     def complete(self, requests: Sequence[Request], max_tokens: int) -> Iterator[tuple[int, Reply]]:
-        headers = {"Authorization": f"Bearer {self.api_key.strip()}"} if self.api_key else {}
-        limits = httpx2.Limits(max_connections=self.concurrency)
-        stop, pool, self._failures = Event(), ThreadPoolExecutor(self.concurrency), 0
-        with httpx2.Client(headers=headers, timeout=self.timeout, limits=limits) as client:
-            try:
-                body = {
-                    "model": self.name,
-                    "max_tokens": max_tokens,
-                    "temperature": 0,
-                    "stream": False,
-                }
-                futures = {
-                    pool.submit(self._call, client, body | {"messages": request}, stop): index
-                    for index, request in enumerate(requests)
-                }
-                for future in as_completed(futures):
-                    yield futures[future], future.result()
-            finally:
-                stop.set()
-                pool.shutdown(wait=False, cancel_futures=True)
+        """Yield each request's index and reply, as the replies arrive."""
+        # The openai package is slow to import, and only a run that calls a server needs it.
+        from .chat_client import ChatClient
 
-    def _call(self, client: httpx2.Client, body: dict[str, Any], stop: Event) -> Reply:
+        client = ChatClient(
+            self._address,
+            api_key=self.api_key,
+            connections=self.concurrency,
+            timeout=self.timeout,
+            retries=self.retries,
+        )
+
+        def answer(index: int) -> tuple[int, Reply]:
+            body = {
+                "model": self.name,
+                "messages": requests[index],
+                "max_tokens": max_tokens,
+                "temperature": 0,
+                "stream": False,
+            }
+            return index, self._call(client, body)
+
+        self._failures_in_a_row = 0
+        # Unlike an executor's threads, these do not hold up Ctrl-C while they wait to try again.
+        with client, ThreadPool(self.concurrency) as pool:
+            yield from pool.imap_unordered(answer, range(len(requests)))
+
+    def _call(self, client: "ChatClient", body: dict[str, Any]) -> Reply:
         # A dead server would otherwise cost every remaining request its full round of timeouts.
-        if self._failures >= _FAILURES_BEFORE_GIVING_UP:
-            return Reply(
-                error=f"not asked, as {_FAILURES_BEFORE_GIVING_UP} calls in a row had failed"
-            )
-        attempt = 0
-        while True:
-            asked_logprobs, status, pause = self._logprobs, None, self.pause * 2**attempt
-            try:
-                response, text = self._post(
-                    client, body | ({"logprobs": True} if asked_logprobs else {})
-                )
-                if response.is_success:
-                    reply = _as_reply(text)
-                    self._failures = 0
-                    return reply
-                status = response.status_code
-                if asked_logprobs and status not in _RETRIED and "logprob" in text.lower():
-                    self._logprobs = False
-                    continue
-                said = " ".join(
-                    (text.replace(self.api_key, "…") if self.api_key else text)[:200].split()
-                )
-                fault = f"HTTP {status}: {said!a}"
-                if (wait := response.headers.get("Retry-After", "")).isdecimal():
-                    pause = float(wait)
-            except httpx2.TimeoutException:
-                fault = f"no reply within {self.timeout:g} s"
-            except httpx2.HTTPError as error:
-                fault = f"cannot reach {self._address.host}: {error}"
-            except (ValueError, msgspec.ValidationError) as error:
-                fault = f"not a chat completion: {error}"
-            attempt += 1
-            if (
-                attempt > self.retries
-                or (status and status not in _RETRIED)
-                or stop.wait(min(pause, _LONGEST_PAUSE))
-            ):
-                self._failures += status not in _REQUEST_AT_FAULT
-                return Reply(error=fault)
+        if self._failures_in_a_row >= _FAILURES_BEFORE_GIVING_UP:
+            reason = f"not asked, as {_FAILURES_BEFORE_GIVING_UP} calls in a row had failed"
+            return Reply(error=reason)
 
-    def _post(self, client: httpx2.Client, body: dict[str, Any]) -> tuple[httpx2.Response, str]:
-        deadline, received = monotonic() + self.timeout, bytearray()
-        with client.stream("POST", self._address, json=body) as response:
-            for chunk in response.iter_bytes():
-                received += chunk
-                if len(received) > MAX_JSON_CHARACTERS:
-                    raise ValueError(f"it is longer than {MAX_JSON_CHARACTERS:,} bytes")
-                # The client's own timeout starts anew with every byte.
-                if monotonic() > deadline:
-                    raise httpx2.ReadTimeout("too slow")
-        return response, received.decode(errors="replace")
+        asks_for_logprobs = self._gives_logprobs
+        answer = client.send(body | {"logprobs": True} if asks_for_logprobs else body)
+        if isinstance(answer, Reply):
+            self._failures_in_a_row = 0
+            return answer
+        if asks_for_logprobs and answer.refuses("logprob"):
+            self._gives_logprobs = False
+            return self._call(client, body)
+        if answer.status not in _REQUEST_AT_FAULT:
+            self._failures_in_a_row += 1
+        return Reply(error=answer.summary)
 
 
-def _as_reply(text: str) -> Reply:
-    (choice,) = msgspec.convert(strict_json(text), _Completion).choices
-    tokens = (choice.logprobs and choice.logprobs.content) or []
-    known = [min(token.logprob, 0.0) for token in tokens if token.logprob is not None]
-    confidence = math.exp(sum(known)) if known and len(known) == len(tokens) else None
-    message = choice.message
-    return Reply(
-        message.content or "",
-        message.tool_calls or None,
-        confidence,
-        choice.finish_reason == "length",
-    )
+def _completions_address(base_url: str) -> httpx2.URL:
+    """Where requests are posted. A URL that already ends in /chat/completions is taken too."""
+    try:
+        url = httpx2.URL(base_url)
+    except httpx2.InvalidURL:
+        url = None
+    if url is None or url.scheme not in ("http", "https") or not url.host:
+        raise InputError(f"{base_url}: an endpoint is a URL like http://localhost:8000/v1")
+    base_path = url.path.rstrip("/").removesuffix("/chat/completions")
+    return url.copy_with(path=f"{base_path}/chat/completions")

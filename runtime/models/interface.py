@@ -1,4 +1,4 @@
-"""What a chat model is to the rest of the runtime."""
+"""What a chat model is to the rest of the runtime: it takes requests and gives replies."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any, Protocol
@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from ...prompt.chat import Message
 
+#: The messages of one conversation, which the model is to continue.
 Request = list[Message]
 
 
@@ -24,11 +25,16 @@ class Reply(Struct, frozen=True, omit_defaults=True):
 
     @property
     def message(self) -> Message:
-        calls = {"tool_calls": self.tool_calls} if self.tool_calls else {}
-        return {"role": "assistant", "content": self.content, **calls}
+        """The reply as the assistant's turn of a conversation."""
+        message: Message = {"role": "assistant", "content": self.content}
+        if self.tool_calls:
+            message["tool_calls"] = self.tool_calls
+        return message
 
 
 class Model(Protocol):
+    """Anything that answers requests. Call it through `ask`, which adds order and a journal."""
+
     #: As the user named it.
     name: str
 
@@ -38,5 +44,8 @@ class Model(Protocol):
         ...
 
     def complete(self, requests: Sequence[Request], max_tokens: int) -> Iterator[tuple[int, Reply]]:
-        """Yield each request's index and greedy reply, in any order. A fault is a reply with `error`."""
+        """Yield each request's index and greedy reply, in any order.
+
+        A fault of one call is a reply with `error`, not an exception.
+        """
         ...

@@ -1,22 +1,22 @@
-"""Asking a model many things: with progress, and never twice for the same one."""
+"""Asking a model many things, and never twice for the same one."""
 
 import json
-import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
-from time import monotonic
+from typing import BinaryIO
 
 import msgspec
-from rich.console import Console
-from rich.progress import MofNCompleteColumn, Progress
 
-from ...source.errors import InputError
+from ...source.errors import CheckError, InputError
+from ...source.progress import Progress, quiet
+from ...source.terminal import note
 from .interface import Model, Reply, Request
 
-_HEADER = b'{"tooldefer_journal":1}\n'
-_SECONDS_BETWEEN_LOG_LINES = 30
+_HEADER = b'{"tooldefer_journal":1}'
+# The header, and a line ending of either kind.
+_FIRST_LINE_BYTES = len(_HEADER) + 2
 
 
 class _Entry(msgspec.Struct):
@@ -25,35 +25,51 @@ class _Entry(msgspec.Struct):
 
 
 class Journal:
-    """Replies in an append-only file, by a digest of the model and the request."""
+    """A file of replies that lets a stopped run go on. Several runs and models can share one.
+
+    A missing file is made. A journal is only ever added to, and any other file is refused.
+    """
 
     def __init__(self, path: str | Path) -> None:
         self.path = Path(path)
+        #: By a digest of the model and the request.
         self.replies: dict[str, Reply] = {}
         try:
             with self.path.open("a+b") as stream:
-                stream.seek(0)
-                line = stream.readline(len(_HEADER))
-                if not line:
-                    stream.write(line := _HEADER)
-                if line != _HEADER:
-                    raise InputError(
-                        f"{path}: not a journal; name a new file, so that this one is left as it is"
-                    )
-                for line in stream:
-                    # A killed run leaves half a line, whose call is simply made again.
-                    with suppress(msgspec.DecodeError):
-                        entry = msgspec.json.decode(line, type=_Entry)
-                        self.replies[entry.key] = entry.reply
-                if not line.endswith(b"\n"):
-                    stream.write(b"\n")
+                self._load(stream)
         except OSError as error:
-            raise InputError(f"{path}: {error.strerror}") from None
+            raise InputError(f"{path}: {error.strerror or error}") from None
 
     def add(self, key: str, reply: Reply) -> None:
+        """Keep a reply. Raises CheckError if it cannot be written, as on a full disk."""
+        line = msgspec.json.encode(_Entry(key, reply)) + b"\n"
+        try:
+            with self.path.open("ab") as stream:
+                stream.write(line)
+        except OSError as error:
+            raise CheckError(
+                f"{self.path}: could not be written: {error.strerror or error}. "
+                "The replies in it are kept, so the same command goes on from there"
+            ) from None
         self.replies[key] = reply
-        with self.path.open("ab") as stream:
-            stream.write(msgspec.json.encode(_Entry(key, reply)) + b"\n")
+
+    def _load(self, stream: BinaryIO) -> None:
+        stream.seek(0)
+        line = stream.readline(_FIRST_LINE_BYTES)
+        if not line:
+            stream.write(_HEADER + b"\n")
+            return
+        if line.rstrip(b"\r\n") != _HEADER:
+            raise InputError(
+                f"{self.path}: not a journal; name a new file, so that this one is left as it is"
+            )
+        for line in stream:
+            # A killed run leaves half a line, whose call is simply made again.
+            with suppress(msgspec.DecodeError, UnicodeDecodeError):
+                entry = msgspec.json.decode(line, type=_Entry)
+                self.replies[entry.key] = entry.reply
+        if not line.endswith(b"\n"):
+            stream.write(b"\n")
 
 
 def ask(
@@ -62,44 +78,41 @@ def ask(
     max_tokens: int,
     journal: Journal | None = None,
     role: str = "model",
+    *,
+    progress: Progress = quiet,
 ) -> list[Reply]:
-    """The reply to each request, in order. Faults are not journalled, so the next run tries those again."""
+    """The model's reply to each request, in order. Equal requests are asked once.
+
+    Replies that `journal` holds are not asked for, and new ones are added to it as they arrive.
+    A failed call is a reply with `error`. It is not journalled, so the next run tries it again.
+    `role` names the model in `progress` and in notes on standard error.
+    """
     identity = model.identity
-    keys = [
-        sha256(json.dumps([identity, max_tokens, request]).encode()).hexdigest()
-        for request in requests
-    ]
-    replies = (
-        {key: journal.replies[key] for key in keys if key in journal.replies} if journal else {}
-    )
-    pending = {
-        key: request for key, request in zip(keys, requests, strict=True) if key not in replies
-    }
+    keys = [_key(identity, max_tokens, request) for request in requests]
+    journalled = journal.replies if journal else {}
+    replies = {key: journalled[key] for key in keys if key in journalled}
+    pending = {key: asked for key, asked in zip(keys, requests, strict=True) if key not in replies}
     if replies:
-        print(
-            f"{role}: {len(replies):,} replies from the journal, {len(pending):,} to ask",
-            file=sys.stderr,
-        )
+        note(f"{role}: {len(replies):,} replies from the journal, {len(pending):,} to ask")
+
     if pending:
-        order, console, logged = list(pending), Console(stderr=True), monotonic()
-        columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-        with Progress(
-            *columns, console=console, transient=True, disable=not console.is_terminal
-        ) as progress:
-            task = progress.add_task(role, total=len(order))
-            for done, (index, reply) in enumerate(
-                model.complete(list(pending.values()), max_tokens), 1
-            ):
-                replies[order[index]] = reply
-                if journal and reply.error is None:
-                    journal.add(order[index], reply)
-                progress.advance(task)
-                if progress.disable and monotonic() - logged > _SECONDS_BETWEEN_LOG_LINES:
-                    print(f"{role}: {done:,} of {len(order):,}", file=sys.stderr)
-                    logged = monotonic()
-    if errors := [reply.error for reply in replies.values() if reply.error]:
-        print(
-            f"warning: {role}: {len(errors):,} of {len(replies):,} calls failed: {errors[0]}",
-            file=sys.stderr,
-        )
+        pending_keys = list(pending)
+        progress(role, 0, len(pending))
+        answers = model.complete(list(pending.values()), max_tokens)
+        for done, (index, reply) in enumerate(answers, start=1):
+            key = pending_keys[index]
+            replies[key] = reply
+            if journal and reply.error is None:
+                journal.add(key, reply)
+            progress(role, done, len(pending))
+
+    errors = [reply.error for reply in replies.values() if reply.error]
+    if errors:
+        note(f"warning: {role}: {len(errors):,} of {len(replies):,} calls failed: {errors[0]}")
     return [replies[key] for key in keys]
+
+
+def _key(identity: str, max_tokens: int, request: Request) -> str:
+    """Stored journals are looked up by this digest, so its input must not change."""
+    call = json.dumps([identity, max_tokens, request])
+    return sha256(call.encode()).hexdigest()

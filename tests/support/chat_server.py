@@ -8,6 +8,7 @@ from types import SimpleNamespace
 
 
 def completion(content, logprobs=None, finish_reason="stop", **message):
+    """The status and body of a completion, as an `answer` may give them."""
     choice = {
         "message": {"role": "assistant", "content": content, **message},
         "finish_reason": finish_reason,
@@ -21,7 +22,11 @@ def completion(content, logprobs=None, finish_reason="stop", **message):
 
 @contextmanager
 def chat_server(answer):
-    """`answer(body)` gives a reply's text, (status, bytes[, headers]), or a function that takes over the handler."""
+    """Serve until the block ends. Yields the server's `url`, and the requests `seen` so far.
+
+    `answer(body)` gives a reply's text, (status, bytes[, headers]), or a function that takes over
+    the handler.
+    """
     seen = []
 
     class Handler(BaseHTTPRequestHandler):
@@ -54,4 +59,5 @@ def chat_server(answer):
 
 
 def prompt_of(body):
+    """The text of a request's last message."""
     return body["messages"][-1]["content"]

@@ -1,11 +1,15 @@
+import gzip
 import math
+import subprocess
+import sys
 import time
+from email.utils import formatdate
 from threading import Barrier
 
 import pytest
 from chat_server import chat_server, completion, prompt_of
 from tooldefer.runtime.models import Endpoint, Journal, Reply, ask
-from tooldefer.source import InputError
+from tooldefer.source import CheckError, InputError
 
 
 def requests(*texts):
@@ -13,7 +17,7 @@ def requests(*texts):
 
 
 def endpoint(server, name="m", **settings):
-    return Endpoint(name, server.url, pause=0.001, **settings)
+    return Endpoint(name, server.url, **settings)
 
 
 def test_requests_run_at_once_and_replies_keep_their_order():
@@ -51,6 +55,70 @@ def test_a_passing_fault_is_retried():
     answers = iter([(503, b"busy"), (429, b"slow down", {"Retry-After": "0"}), "fine"])
     with chat_server(lambda _: next(answers)) as server:
         assert ask(endpoint(server), requests("a"), 9) == [Reply("fine")]
+
+
+@pytest.mark.parametrize(
+    "asked",
+    [
+        lambda: {"Retry-After": "30"},
+        lambda: {"Retry-After": "29.5"},
+        lambda: {"Retry-After": formatdate(time.time() + 30, usegmt=True)},
+        lambda: {"Retry-After": "90", "retry-after-ms": "30000"},
+    ],
+    ids=["seconds", "fraction", "date", "milliseconds"],
+)
+def test_every_form_of_retry_after_is_waited_for(asked, monkeypatch):
+    waits = []
+    monkeypatch.setattr(time, "sleep", waits.append)
+    with chat_server(lambda _: "fine" if waits else (429, b"slow down", asked())) as server:
+        assert ask(endpoint(server), requests("a"), 9) == [Reply("fine")]
+    assert waits == [pytest.approx(28, abs=8)]
+
+
+@pytest.mark.parametrize("key", [None, "secret"])
+def test_nothing_from_openais_environment_variables_is_sent(key, monkeypatch):
+    for name in ("API_KEY", "ADMIN_KEY", "ORG_ID", "PROJECT_ID"):
+        monkeypatch.setenv(f"OPENAI_{name}", "private")
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "Authorization: private\napi-key: private")
+    with chat_server(lambda _: "fine") as server, chat_server(lambda _: "wrong") as other:
+        monkeypatch.setenv("OPENAI_BASE_URL", other.url)
+        assert ask(endpoint(server, api_key=key), requests("a"), 9) == [Reply("fine")]
+    [sent] = server.seen
+    assert "private" not in str(sent.headers)
+    assert sent.headers["Authorization"] == (key and "Bearer secret")
+
+
+def test_a_urls_query_is_kept_and_a_compressed_answer_is_read():
+    answer = (200, gzip.compress(completion("fine")[1]), {"Content-Encoding": "gzip"})
+    with chat_server(lambda _: answer) as server:
+        model = Endpoint("m", f"{server.url}/chat/completions?api-version=1")
+        assert ask(model, requests("a"), 9) == [Reply("fine")]
+    assert server.seen[0].path == "/v1/chat/completions?api-version=1"
+
+
+def test_a_program_ends_though_a_call_waits_to_be_tried_again():
+    program = """
+import sys
+from tooldefer.runtime.models import Endpoint
+model = Endpoint("m", sys.argv[1])
+assert "openai" not in sys.modules
+next(model.complete([[{"role": "user", "content": text}] for text in "ab"], 9))
+"""
+    both = Barrier(2, timeout=20)
+
+    def answer(body):
+        both.wait()
+        return "fine" if prompt_of(body) == "a" else (429, b"later", {"Retry-After": "110"})
+
+    with chat_server(answer) as server:
+        subprocess.run([sys.executable, "-c", program, server.url], check=True, timeout=100)
+
+
+def test_progress_counts_the_distinct_requests():
+    told = []
+    with chat_server(lambda _: "fine") as server:
+        ask(endpoint(server), requests(*"aba"), 9, role="judge", progress=lambda *a: told.append(a))
+    assert told == [("judge", 0, 2), ("judge", 1, 2), ("judge", 2, 2)]
 
 
 def drip(handler):
@@ -121,6 +189,22 @@ def test_a_journal_resumes_with_only_the_failed_and_the_torn_call(tmp_path):
         assert [prompt_of(sent.body) for sent in server.seen[3:]] == ["b", "c"]
         ask(endpoint(server, "another"), requests("a"), 9, Journal(path))
         assert len(server.seen) == 6
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
+def test_a_full_disk_under_a_journal_is_a_clear_error(tmp_path):
+    journal = Journal(tmp_path / "journal")
+    journal.path.unlink()
+    journal.path.symlink_to("/dev/full")
+    with pytest.raises(CheckError, match="journal: could not be written"):
+        journal.add("key", Reply("fine"))
+
+
+def test_a_journal_saved_with_windows_line_endings_still_answers(tmp_path):
+    path = tmp_path / "journal"
+    Journal(path).add("key", Reply("fine"))
+    path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n"))
+    assert Journal(path).replies == {"key": Reply("fine")}
 
 
 def test_a_file_that_is_no_journal_is_left_alone(tmp_path):
