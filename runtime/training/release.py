@@ -1,6 +1,5 @@
 """Training and calibrating on a release. Its audit is never opened."""
 
-import shutil
 from hashlib import sha256
 from importlib.util import find_spec
 from pathlib import Path
@@ -11,7 +10,7 @@ from ...manifest.record import manifest_sha256
 from ...manifest.stored import read_prompt, read_split
 from ...manifest.verify import verify_release
 from ...source.errors import InputError
-from ...source.trajectory import Trajectory
+from ...source.progress import Progress, quiet
 from ..checking.selector import (
     RECORD_FILE,
     SelectorRecord,
@@ -22,76 +21,109 @@ from ..checking.selector import (
 from ..models import Journal, LocalModel
 from ..models.pretrained import pretrained_identity
 from .calibration import Calibration, calibrate
-from .record import CHECKPOINTS, Outcome, Run, Settings, open_run, write_run
+from .checkpoints import remove_checkpoints
+from .record import Outcome, Run, Settings, open_run, write_report, write_run
 
 CALIBRATION = "calibration.json"
 _REPLIES = "calibration-replies.jsonl"
+_TRAINING_PACKAGES = ("torch", "trl", "peft")
 
 
 class TrainingRelease:
-    """A verified release, less its audit."""
+    """A verified release, less its audit, from which selectors are trained and calibrated."""
 
     def __init__(self, folder: Path, toolset: str | None = None) -> None:
-        self._folder, self._toolset = folder, toolset
+        """Verify the release in `folder`. `toolset` names its toolset, if that is a user's own."""
+        self._folder = folder
+        self._toolset = toolset
         self._manifest = verify_release(folder, toolset=toolset, skip_audit=True)
         self._prompt = read_prompt(folder)
-        # Ids are digests, so their order is a fair sample of whole groups, and a larger sample extends a smaller.
-        self._validation: list[Trajectory] = sorted(
-            read_split(folder, "validation"), key=lambda row: row.id
-        )
+        # Ids are digests, so the first rows in their order are a fair sample of whole groups, and
+        # a larger sample extends a smaller one.
+        self._validation = sorted(read_split(folder, "validation"), key=lambda row: row.id)
         if not self._validation:
             raise InputError(
                 f"{folder}: has no validation rows to choose a checkpoint and a threshold on"
             )
 
-    def train(self, out: Path, settings: Settings, max_length: int | None = None) -> Outcome:
-        """Make `out` a selector. A run that is begun there goes on, and a finished one is left as it is."""
-        manifest, base = (
-            manifest_sha256(self._folder),
-            sha256(pretrained_identity(settings.base).encode()).hexdigest(),
-        )
-        run = open_run(out, Run(manifest_sha256=manifest, base_digest=base, settings=settings))
-        if run.outcome is None:
-            if not all(map(find_spec, ("torch", "trl", "peft"))):
-                raise InputError("training needs `pip install 'tooldefer[train]'`")
-            rows = list(read_split(self._folder, "train"))
-            if not rows:
-                raise InputError(f"{self._folder}: has no train rows")
-            from .fit import fit
+    def train(
+        self,
+        out: Path,
+        settings: Settings,
+        max_length: int | None = None,
+        *,
+        progress: Progress = quiet,
+    ) -> Outcome:
+        """Make the folder `out` a selector, as yet without thresholds.
 
-            run.outcome = fit(
-                run,
-                self._prompt,
-                rows,
-                self._validation[: settings.validation_rows],
-                out,
-                max_length,
-            )
-            record = SelectorRecord(
-                manifest, self._prompt.sha256, self._manifest.registry_sha256, settings.base
-            )
-            write_selector(out, record, self._prompt)
-            write_run(out, run)
-        shutil.rmtree(out / CHECKPOINTS, ignore_errors=True)
+        The same run goes on if it was begun there, and is left as it is if it has finished.
+        A row of more than `max_length` tokens is refused.
+        """
+        base_identity = pretrained_identity(settings.base)
+        wanted = Run(
+            manifest_sha256=manifest_sha256(self._folder),
+            base_digest=sha256(base_identity.encode()).hexdigest(),
+            settings=settings,
+        )
+        run = open_run(out, wanted)
+        if run.outcome is not None:
+            return run.outcome
+
+        run.outcome = self._fit(run, out, max_length, progress)
+        record = SelectorRecord(
+            manifest_sha256=run.manifest_sha256,
+            prompt_sha256=self._prompt.sha256,
+            registry_sha256=self._manifest.registry_sha256,
+            base_model=settings.base,
+        )
+        # In this order, a run that is stopped anywhere is either whole or can go on.
+        write_selector(out, record, self._prompt)
+        write_run(out, run)
+        remove_checkpoints(out)
         return run.outcome
 
-    def calibrate(self, out: Path, rows: int, precision: float) -> Calibration:
-        """Set the threshold of the selector in `out`. Its replies are kept there, so doing it again asks nothing."""
+    def calibrate(
+        self, out: Path, rows: int, precision: float, *, progress: Progress = quiet
+    ) -> Calibration:
+        """Set the thresholds of the selector in `out`, on at most `rows` validation rows.
+
+        Its replies are kept in that folder, so doing it again asks the model nothing.
+        """
         if not (out / RECORD_FILE).is_file():
             raise InputError(f"{out}: holds no trained selector to calibrate")
-        selector = open_selector(
-            LocalModel(str(out)), self._toolset, pins=(self._manifest.registry_sha256, self._prompt)
-        )
+        pins = (self._manifest.registry_sha256, self._prompt)
+        selector = open_selector(LocalModel(str(out)), self._toolset, pins=pins)
+
         sample = self._validation[:rows]
-        replies = selector.replies(
-            [(row.grounding, row.claim) for row in sample], Journal(out / _REPLIES)
-        )
+        pairs = [(row.grounding, row.claim) for row in sample]
+        replies = selector.replies(pairs, Journal(out / _REPLIES))
         calibration = calibrate(sample, replies, selector.contract, precision)
+
         record, prompt = read_selector(out)
-        names = "threshold", "support_threshold", "unrivalled_threshold"
-        thresholds = {name: getattr(calibration, name) for name in names}
-        write_selector(out, msgspec.structs.replace(record, **thresholds), prompt)
-        (out / CALIBRATION).write_bytes(
-            msgspec.json.format(msgspec.json.encode(calibration)) + b"\n"
+        calibrated = msgspec.structs.replace(
+            record,
+            threshold=calibration.threshold,
+            support_threshold=calibration.support_threshold,
+            unrivalled_threshold=calibration.unrivalled_threshold,
         )
+        write_selector(out, calibrated, prompt)
+        write_report(out / CALIBRATION, calibration)
         return calibration
+
+    def _fit(self, run: Run, out: Path, max_length: int | None, progress: Progress) -> Outcome:
+        if not all(find_spec(package) for package in _TRAINING_PACKAGES):
+            raise InputError("training needs `pip install 'tooldefer[train]'`")
+        rows = list(read_split(self._folder, "train"))
+        if not rows:
+            raise InputError(f"{self._folder}: has no train rows")
+        from .fit import fit
+
+        return fit(
+            run,
+            prompt=self._prompt,
+            train=rows,
+            validation=self._validation[: run.settings.validation_rows],
+            out=out,
+            max_length=max_length,
+            progress=progress,
+        )

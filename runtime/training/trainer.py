@@ -1,143 +1,173 @@
-"""TRL's trainer, fed with packs."""
+"""Plain TRL training: a batch is one group's rows, and the loss is on their replies."""
 
 import math
-import time
-from collections import deque
+import sys
+from collections.abc import Iterator
 from itertools import islice
+from pathlib import Path
 from statistics import fmean
 from typing import Any
 
+from datasets import Dataset, Features, List, Value, concatenate_datasets
 from torch.optim.lr_scheduler import LambdaLR
-from tqdm import tqdm
-from transformers import PrinterCallback, TrainerCallback
-from trl.trainer.sft_trainer import SFTTrainer
+from transformers import PrinterCallback
+from trl.trainer.sft_config import SFTConfig
+from trl.trainer.sft_trainer import DataCollatorForLanguageModeling, SFTTrainer
 
-from .guidance import Heads, guidance_loss
-from .loss import Projections, token_losses
-from .packing import Pack
+from ...source.errors import InputError
+from .checkpoints import CHECKPOINTS
+from .examples import Encoder, Group
+from .hardware import Hardware
+from .record import Settings
+from .schedule import Schedule
 
-SAVE_SECONDS = 300
-_WARM_UP = 0.03
-
-
-def collate(items: list[dict[str, Any]]) -> dict[str, Any]:
-    """A batch is one group, so nothing is ever padded."""
-    return {"packs": [Pack(**fields) for fields in items[0]["packs"]]}
-
-
-def _targets(packs: list[Pack]) -> int:
-    return sum(len(packed.targets) for packed in packs)
+# The label of a token that has no loss.
+_IGNORED = -100
+_TOKENS = List(Value("int32"))
+_GROUPS_ENCODED_AT_ONCE = 1024
+# On a GPU, a model with more parameters computes its activations again instead of keeping them.
+_LARGE_MODEL = 1_000_000_000
 
 
-class PackTrainer(SFTTrainer):
-    """Minimises the mean loss per reply token of each step, however its rows are packed."""
+class SelectorTrainer(SFTTrainer):
+    """TRL's trainer on groups of rows. It minimises the mean loss per reply token of each step.
+
+    A subclass can lay a group out otherwise, by overriding `features`, `encode`, `collate`,
+    `count_tokens`, `count_targets` and `mean_loss`.
+    """
+
+    #: The columns of what `encode` returns.
+    features = Features(input_ids=List(_TOKENS), labels=List(_TOKENS))
 
     def __init__(
-        self, evaluations: int, minutes: float | None, heads: Heads, **arguments: Any
+        self,
+        *,
+        encoder: Encoder,
+        train: list[Group],
+        validation: list[Group],
+        schedule: Schedule,
+        **trl_arguments: Any,
     ) -> None:
-        self._heads = heads
-        self.progress = _Progress(evaluations, 60 * (minutes or math.inf))
-        super().__init__(data_collator=collate, callbacks=[self.progress], **arguments)
-        self.remove_callback(PrinterCallback)
-        # Tells the trainer not to divide by the number of groups in a step again.
-        self.model_accepts_loss_kwargs = self.loss_is_scaled_for_ga = True
-        self._validation_targets = fmean(
-            _targets(collate([item])["packs"]) for item in arguments["eval_dataset"]
+        self.encoder = encoder
+        self.schedule = schedule
+        validation_dataset = self._dataset(validation, for_training=False)
+        super().__init__(
+            train_dataset=self._dataset(train, for_training=True),
+            eval_dataset=validation_dataset,
+            data_collator=self.collate,
+            callbacks=[schedule],
+            **trl_arguments,
         )
+        self.remove_callback(PrinterCallback)
+        # The loss is divided by a whole step's targets, so it must not be divided by its groups.
+        self.loss_is_scaled_for_ga = True
+        validation_batches = (self.collate([item]) for item in validation_dataset.to_list())
+        self._mean_validation_targets = fmean(map(self.count_targets, validation_batches))
+
+    def encode(self, group: Group, *, for_training: bool) -> dict[str, Any]:
+        """A group as one item of the dataset."""
+        examples = self.encoder.encode(group)
+        return {
+            "input_ids": [example.tokens for example in examples],
+            "labels": [[_IGNORED] * example.reply_start + example.reply for example in examples],
+        }
+
+    def collate(self, items: list[dict[str, Any]]) -> dict[str, Any]:
+        """The batch of one item."""
+        (item,) = items
+        pairs = zip(item["input_ids"], item["labels"], strict=True)
+        rows = [{"input_ids": tokens, "labels": labels} for tokens, labels in pairs]
+        # Padding is masked, so any token will do, and not every tokenizer has one for it.
+        collator = DataCollatorForLanguageModeling(pad_token_id=self.encoder.stop_token)
+        return collator(rows)
+
+    def count_tokens(self, batch: dict[str, Any]) -> int:
+        """How many tokens the model reads in a batch."""
+        return int(batch["attention_mask"].sum())
+
+    def count_targets(self, batch: dict[str, Any]) -> int:
+        """How many of a batch's tokens have a loss."""
+        return int((batch["labels"] != _IGNORED).sum())
+
+    def mean_loss(self, model: Any, batch: dict[str, Any], targets: Any) -> Any:
+        """The batch's summed loss, divided by `targets`."""
+        return super().compute_loss(model, batch, num_items_in_batch=targets)
+
+    def get_batch_samples(
+        self, epoch_iterator: Iterator[Any], num_batches: int, device: Any
+    ) -> tuple[list[Any], int]:
+        """Called by the trainer for a step's batches, and the number of targets in them all."""
+        batches = list(islice(epoch_iterator, num_batches))
+        self.schedule.tokens += sum(self.count_tokens(batch) for batch in batches)
+        return batches, sum(self.count_targets(batch) for batch in batches)
+
+    def compute_loss(  # pyright: ignore[reportIncompatibleMethodOverride]
+        self, model: Any, inputs: Any, return_outputs: bool = False, num_items_in_batch: Any = None
+    ) -> Any:
+        """Called by the trainer for a batch's part in the loss of a step or of a validation."""
+        if model.training:
+            return self.mean_loss(model, inputs, num_items_in_batch)
+        # Validation averages over groups. Dividing each by the mean size makes that the mean over
+        # tokens.
+        return self.mean_loss(model, inputs, self._mean_validation_targets)
 
     def create_scheduler(self, num_training_steps: int, optimizer: Any = None) -> Any:
+        """Called by the trainer for the learning rate, which follows the schedule."""
+
         def share_of_peak(step: int) -> float:
-            done = self.progress.done(step, num_training_steps)
-            # A step ahead, since a rate of zero would waste the first of very few steps.
-            return min((done + 1 / num_training_steps) / _WARM_UP, 1) * (1 - done)
+            return self.schedule.share_of_peak_rate(step, num_training_steps)
 
         stepped: Any = optimizer or self.optimizer
         self.lr_scheduler = LambdaLR(stepped, share_of_peak)
         return self.lr_scheduler
 
-    def get_batch_samples(
-        self, epoch_iterator: Any, num_batches: int, device: Any
-    ) -> tuple[list[Any], int]:
-        batches = list(islice(epoch_iterator, num_batches))
-        packs = [packed for batch in batches for packed in batch["packs"]]
-        self.progress.tokens += sum(len(packed.tokens) for packed in packs)
-        return batches, _targets(packs)
-
-    def compute_loss(  # pyright: ignore[reportIncompatibleMethodOverride]
-        self, model: Any, inputs: Any, return_outputs: bool = False, num_items_in_batch: Any = None
-    ) -> Any:
-        total: Any = 0.0
-        for packed in inputs["packs"]:
-            # Validation packs have no pointers, so checkpoints are compared on their replies alone.
-            projections: Projections | None = [] if packed.pointers else None
-            total = total + token_losses(model, packed, projections).sum()
-            if projections:
-                total = total + len(packed.targets) * guidance_loss(
-                    packed, projections, self._heads
-                )
-        # Validation averages over groups; dividing each by the mean size makes that the mean over tokens.
-        return total / (num_items_in_batch or self._validation_targets)
+    def _dataset(self, groups: list[Group], *, for_training: bool) -> Dataset:
+        # A part at a time, since tokens take several times more memory in lists than in Arrow.
+        parts: list[Dataset] = []
+        for start in range(0, len(groups), _GROUPS_ENCODED_AT_ONCE):
+            some = groups[start : start + _GROUPS_ENCODED_AT_ONCE]
+            items = [self.encode(group, for_training=for_training) for group in some]
+            parts.append(Dataset.from_list(items, self.features))
+        return concatenate_datasets(parts)
 
 
-class _Progress(TrainerCallback):
-    """Shows the run, and says when to validate, to save and to stop."""
-
-    def __init__(self, evaluations: int, most_seconds: float) -> None:
-        self.tokens = 0
-        self._evaluations, self._most_seconds = evaluations, most_seconds
-        #: In steps, since the last resumption and before it.
-        self._seconds = self._earlier = 0.0
-        self._losses: deque[float] = deque(maxlen=20)
-        self._saved = self._began = time.monotonic()
-
-    @property
-    def tokens_per_second(self) -> int:
-        return round(self.tokens / self._seconds) if self._seconds else 0
-
-    def done(self, step: int, steps: int) -> float:
-        """How much of the run is over, by its steps or by its time, whichever ends first."""
-        return min(max(step / steps, (self._earlier + self._seconds) / self._most_seconds), 1)
-
-    def on_train_begin(self, args: Any, state: Any, control: Any, **_: Any) -> None:
-        self._earlier = max((log.get("seconds", 0) for log in state.log_history), default=0)
-        self._bar = tqdm(
-            desc="training",
-            total=state.max_steps,
-            initial=state.global_step,
-            unit="step",
-            smoothing=0.02,
+def trainer_config(
+    settings: Settings, hardware: Hardware, out: Path, *, groups: int, parameters: int
+) -> SFTConfig:
+    """TRL's options for training a model of so many parameters on so many groups."""
+    steps_an_epoch = math.ceil(groups / settings.groups_per_step)
+    config = SFTConfig(
+        output_dir=str(out.resolve() / CHECKPOINTS),
+        seed=settings.seed,
+        max_steps=settings.max_steps or math.ceil(settings.epochs * steps_an_epoch),
+        # An item of the dataset is a whole group.
+        per_device_train_batch_size=1,
+        per_device_eval_batch_size=1,
+        gradient_accumulation_steps=settings.groups_per_step,
+        optim="adamw_torch_fused",
+        learning_rate=settings.learning_rate,
+        # Gradients shrink fast once the reply's form is learnt, and a longer memory of them would
+        # hold steps back.
+        adam_beta2=0.95,
+        use_cpu=not hardware.is_gpu,
+        bf16=hardware.bfloat16,
+        activation_checkpointing=hardware.is_gpu and parameters > _LARGE_MODEL,
+        dataset_kwargs={"skip_prepare_dataset": True},
+        remove_unused_columns=False,
+        dataloader_pin_memory=False,
+        # The schedule says at which steps to validate and to save.
+        eval_strategy="steps",
+        eval_steps=sys.maxsize,
+        save_steps=sys.maxsize,
+        save_total_limit=2,
+        prediction_loss_only=True,
+        load_best_model_at_end=True,
+        logging_steps=1,
+        disable_tqdm=True,
+        report_to="none",
+    )
+    if config.n_gpu > 1 or config.world_size > 1:
+        raise InputError(
+            "training uses one process and one GPU; choose it with CUDA_VISIBLE_DEVICES"
         )
-
-    def on_step_begin(self, args: Any, state: Any, control: Any, **_: Any) -> None:
-        self._began = time.monotonic()
-
-    def on_step_end(self, args: Any, state: Any, control: Any, **_: Any) -> None:
-        now, before = time.monotonic(), self.done(state.global_step - 1, state.max_steps)
-        self._seconds += now - self._began
-        done = self.done(state.global_step, state.max_steps)
-        control.should_training_stop = done == 1
-        control.should_evaluate = any(
-            before < (n + 1) / self._evaluations <= done for n in range(self._evaluations)
-        )
-        control.should_save = control.should_evaluate or now - self._saved > SAVE_SECONDS
-
-    def on_save(self, args: Any, state: Any, control: Any, **_: Any) -> None:
-        self._saved = time.monotonic()
-
-    def on_log(self, args: Any, state: Any, control: Any, **event: Any) -> None:
-        logs = event["logs"]
-        if "loss" in logs:
-            # Checkpoints keep the history, so a resumed run knows how much of its time is spent.
-            state.log_history[-1]["seconds"] = self._earlier + self._seconds
-            self._losses.append(logs["loss"])
-            self._bar.set_postfix_str(
-                f"{self.tokens_per_second} tokens/s, loss {fmean(self._losses):.4f}", False
-            )
-            self._bar.update()
-        elif "eval_loss" in logs:
-            self._bar.write(
-                f"step {state.global_step}: validation loss {logs['eval_loss']:.4f}", self._bar.fp
-            )
-
-    def on_train_end(self, args: Any, state: Any, control: Any, **_: Any) -> None:
-        self._bar.close()
+    return config

@@ -1,4 +1,7 @@
-"""A model's first pass in a process must be like every later one. Only Intel's processors have shown otherwise."""
+"""A model's first pass in a process must be like every later one.
+
+Only Intel's processors have shown otherwise.
+"""
 
 import subprocess
 import sys
@@ -9,10 +12,18 @@ pytest.importorskip("trl")
 
 SMOL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 LOADERS = {
-    "check": "from tooldefer.runtime.models.pretrained import load_pretrained; load_pretrained(name, 'AutoModel')",
-    "train": "from tooldefer.runtime.training.fit import _load; _load(name, torch.float32)",
+    "check": """
+from tooldefer.runtime.models.pretrained import load_pretrained
+load_pretrained(name, "AutoModel")
+""",
+    "train": """
+from tooldefer.runtime.training.hardware import find_hardware
+from tooldefer.runtime.training.weights import load_base
+load_base(name, find_hardware())
+""",
 }
-# The fault is a race that each process runs once, so every trial is a fork. OpenMP's threads do not survive a fork.
+# The fault is a race that each process runs once, so every trial is a fork.
+# OpenMP's threads do not survive a fork.
 TRIALS = """
 import os, sys, torch
 torch.set_num_threads(1)

@@ -7,15 +7,17 @@ import pytest
 from tooldefer.manifest.record import manifest_sha256, read_manifest
 from tooldefer.manifest.stored import read_prompt, read_split
 from tooldefer.prompt import request_messages
-from tooldefer.runtime.training.packing import Encoder, pack
+from tooldefer.runtime.training.examples import Encoder
+from tooldefer.runtime.training.packed.packs import pack
 from tooldefer.source.canonical import canonical_json
 
 pytest.importorskip("trl")
 
 import torch
 from safetensors.torch import load_file
-from tooldefer.runtime.training.loss import enable_packing, token_losses
-from tooldefer.runtime.training.trainer import PackTrainer
+from tooldefer.runtime.training.packed.loss import enable_packing, token_losses
+from tooldefer.runtime.training.packed.trainer import PackTrainer
+from tooldefer.runtime.training.trainer import SelectorTrainer
 from transformers import AutoModelForCausalLM, AutoTokenizer, LlamaConfig, LlamaForCausalLM
 
 SMOL = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -44,7 +46,7 @@ def release(run, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def base(release, tmp_path_factory):
-    """An untrained model with the real one's chat template, and a vocabulary small enough to train in a moment."""
+    """An untrained model with the real one's chat template, and a small vocabulary."""
     folder = tmp_path_factory.mktemp("base")
     texts = [
         row.grounding + row.claim + canonical_json(row.call) for row in read_split(release, "train")
@@ -120,6 +122,80 @@ def test_training_lowers_the_loss_and_pins_the_release(selector, base, release):
     assert not (selector / "checkpoints").exists()
 
 
+def test_plain_training_has_the_losses_of_packed_training(train, tmp_path, monkeypatch):
+    options = ("--groups-per-step", 2)
+    # In float32, since bfloat16 rounds differently in batches of different shapes.
+    monkeypatch.setattr("tooldefer.runtime.training.hardware.has_fast_bfloat16", lambda _: False)
+    log, step_losses = SelectorTrainer.log, []
+
+    def listen(trainer, logs, *arguments):
+        if "loss" in logs:
+            step_losses.append(logs["loss"])
+        log(trainer, logs, *arguments)
+
+    monkeypatch.setattr(SelectorTrainer, "log", listen)
+    train(tmp_path / "packed", *options)
+    monkeypatch.setattr("tooldefer.runtime.training.fit.try_packing", lambda *_: None)
+    train(tmp_path / "plain", *options)
+    packed, plain = outcome(tmp_path / "packed"), outcome(tmp_path / "plain")
+    assert (packed["packed"], plain["packed"]) == (True, False)
+    assert step_losses[4:] == pytest.approx(step_losses[:4], abs=1e-3)
+    assert plain["validation_loss"] == pytest.approx(packed["validation_loss"], abs=1e-3)
+
+
+def test_a_base_with_a_short_window_is_trained_plainly_and_cannot_be_guided(
+    train, base, release, tmp_path
+):
+    windowed = shutil.copytree(base, tmp_path / "windowed")
+    config = json.loads((windowed / "config.json").read_text())
+    config |= {"model_type": "mistral", "architectures": None, "sliding_window": 16}
+    (windowed / "config.json").write_text(json.dumps(config))
+    guided = train(tmp_path / "guided", "--base", windowed, "--guide-attention")
+    assert guided.exit_code == 2 and "these cannot" in guided.stderr
+
+    result = train(tmp_path / "out", "--base", windowed, "--lora")
+    assert result.exit_code == 0 and "so they run apart" in result.stderr
+    reported = outcome(tmp_path / "out")
+    assert not reported["packed"]
+    best = min(reported["validation_loss"].values())
+    assert validation_loss(tmp_path / "out", release) == pytest.approx(best, abs=0.01)
+
+
+def contents(folder):
+    return {file: file.read_bytes() for file in folder.rglob("*") if file.is_file()}
+
+
+def test_no_selector_base_release_or_users_folder_is_written_over(
+    train, selector, base, release, tmp_path
+):
+    (tmp_path / "notes").mkdir()
+    (tmp_path / "notes" / "config.json").write_text("mine")
+    (tmp_path / "other").mkdir()
+    (tmp_path / "other" / "training.json").write_text('{"of": "another program"}')
+    folders = (selector, base, release, tmp_path)
+    before = [contents(folder) for folder in folders]
+    for out, *options in [
+        (selector, "--base", selector),
+        (selector, "--max-steps", 5),
+        (base,),
+        (release,),
+        (release / "selector",),
+        (tmp_path / "notes",),
+        (tmp_path / "other",),
+    ]:
+        assert train(out, *options).exit_code == 2, out
+    assert [contents(folder) for folder in folders] == before
+
+
+def test_a_finished_run_leaves_checkpoints_that_came_later(train, selector, tmp_path):
+    out = shutil.copytree(selector, tmp_path / "selector")
+    (out / "checkpoints" / "checkpoint-500").mkdir(parents=True)
+    (out / "checkpoints" / "checkpoint-500" / "model.safetensors").write_text("my own training")
+    before = contents(out)
+    assert train(out).exit_code == 0
+    assert contents(out) == before
+
+
 def test_the_best_checkpoint_is_kept_though_the_last_is_worse(
     train, release, tmp_path, monkeypatch
 ):
@@ -154,8 +230,12 @@ def test_a_stopped_run_goes_on_to_the_same_weights(train, tmp_path, monkeypatch,
     half_written = stopped / "checkpoints" / "checkpoint-3"
     half_written.mkdir()
     (half_written / "model.safetensors").write_bytes(b"half")
+    notes = stopped / "checkpoints" / "checkpoint-notes" / "why.txt"
+    notes.parent.mkdir()
+    notes.write_text("mine")
     assert "resuming after step 2" in train(stopped, *options).stderr
     assert not changed(whole, stopped)
+    assert contents(stopped / "checkpoints") == {notes: b"mine"}
 
 
 def test_a_run_fits_its_schedule_to_its_minutes_and_remembers_them_when_stopped(
@@ -171,7 +251,7 @@ def test_a_run_fits_its_schedule_to_its_minutes_and_remembers_them_when_stopped(
         return step(trainer, *arguments)
 
     monkeypatch.setattr(
-        "tooldefer.runtime.training.trainer.time", SimpleNamespace(monotonic=lambda: clock[0])
+        "tooldefer.runtime.training.schedule.time", SimpleNamespace(monotonic=lambda: clock[0])
     )
     monkeypatch.setattr(PackTrainer, "training_step", take_a_minute)
     options = ("--max-steps", 30, "--minutes", 6)
@@ -220,7 +300,7 @@ def test_only_deferrals_are_left_out_and_only_of_training(train, tmp_path, monke
     loss, replies = PackTrainer.compute_loss, {True: "", False: ""}
 
     def listen(trainer, model, inputs, **arguments):
-        replies[model.training] += trainer.processing_class.decode(inputs["packs"][0].targets)
+        replies[model.training] += trainer.processing_class.decode(inputs["pack"].targets)
         return loss(trainer, model, inputs, **arguments)
 
     monkeypatch.setattr(PackTrainer, "compute_loss", listen)
@@ -230,15 +310,6 @@ def test_only_deferrals_are_left_out_and_only_of_training(train, tmp_path, monke
         and '"defer"' not in replies[True]
         and '"defer"' in replies[False]
     )
-
-
-def test_a_run_recorded_without_the_optional_settings_still_opens(train, selector, tmp_path):
-    out = shutil.copytree(selector, tmp_path / "selector")
-    record = json.loads((out / "training.json").read_text())
-    for name in ("attention_only", "guide_attention", "keep_deferrals"):
-        del record["settings"][name]
-    (out / "training.json").write_text(json.dumps(record))
-    assert train(out).exit_code == 0 and not changed(selector, out)
 
 
 def test_an_epoch_is_one_pass_over_the_groups(run, release, base, tmp_path):

@@ -3,8 +3,9 @@ from collections import Counter
 import pytest
 from msgspec.structs import replace
 from tooldefer.manifest.stored import read_prompt, read_split
-from tooldefer.runtime.training.packing import Encoder, Example, group_rows, pack
-from tooldefer.runtime.training.pointers import Kind, Pointer, pointers_of
+from tooldefer.runtime.training.examples import Encoder, Example, group_rows
+from tooldefer.runtime.training.packed.packs import pack
+from tooldefer.runtime.training.packed.pointers import Kind, Pointer, pointers_of, token_pointers
 from tooldefer.source import Call, canonical_json
 from tooldefer.source.trajectory import Evidence
 
@@ -27,7 +28,7 @@ def rows(small_release):
 
 
 def found(row, kind, arguments, **spans):
-    """Each pointer of this kind as the text from its source on, and the text up to the end of its span."""
+    """Each pointer of this kind as the text from its source, and that up to its span's end."""
     evidence = [
         Evidence(name, "grounding", at := GROUNDING.index(s), at + len(s))
         for name, s in spans.items()
@@ -154,7 +155,7 @@ def test_in_a_pack_each_copied_digit_points_to_that_digit_in_its_own_row(rows, s
     )
     encoder, kinds = Encoder(tokenizer, read_prompt(small_release), 8192), Counter()
     for group in group_rows(rows)[:12]:
-        packed = pack(encoder.encode(group), encoder.pointers(group))
+        packed = pack(encoder.encode(group), token_pointers(group, encoder))
         predicted = set(zip(packed.sources, packed.targets, strict=True))
         for kind, source, start, _ in zip(*[iter(packed.pointers)] * 4, strict=True):
             kinds[kind] += 1
@@ -166,8 +167,8 @@ def test_in_a_pack_each_copied_digit_points_to_that_digit_in_its_own_row(rows, s
 
 def test_the_guidance_loss_is_that_of_the_models_own_attention_and_teaches_it():
     torch, transformers = pytest.importorskip("torch"), pytest.importorskip("transformers")
-    from tooldefer.runtime.training.guidance import _GUIDES, choose_heads, guidance_loss
-    from tooldefer.runtime.training.loss import enable_packing, token_losses
+    from tooldefer.runtime.training.packed.guidance import _GUIDES, choose_heads, guidance_loss
+    from tooldefer.runtime.training.packed.loss import enable_packing, token_losses
 
     torch.manual_seed(0)
     sizes = {
@@ -186,7 +187,7 @@ def test_the_guidance_loss_is_that_of_the_models_own_attention_and_teaches_it():
     )
 
     def attention():
-        model.config._attn_implementation = "eager"
+        model.set_attn_implementation("eager")
         layers = model(torch.tensor([examples[2].tokens]), output_attentions=True).attentions
         assert enable_packing(model, examples)
         return torch.cat(layers)[:, :, 19, 15:18].sum(-1)

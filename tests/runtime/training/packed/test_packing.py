@@ -3,12 +3,14 @@ from random import Random
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from tooldefer.runtime.training.packing import Example, pack
+from tooldefer.runtime.training.examples import Example
+from tooldefer.runtime.training.packed.packs import pack
 
 torch = pytest.importorskip("torch")
 transformers = pytest.importorskip("transformers")
 
-from tooldefer.runtime.training.loss import BLOCK_ATTENTION, enable_packing, token_losses  # noqa: E402
+from tooldefer.runtime.training.packed.attention import BLOCK_ATTENTION  # noqa: E402
+from tooldefer.runtime.training.packed.loss import enable_packing, token_losses  # noqa: E402
 
 SIZES = {"vocab_size": 50, "hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 4}
 DECODER = {"intermediate_size": 64, "num_key_value_heads": 2, "head_dim": 8}
@@ -46,7 +48,7 @@ def gradients(model, loss):
 @settings(derandomize=True, max_examples=100, deadline=None)
 @given(st.lists(st.lists(st.integers(0, 1), min_size=2, max_size=7), min_size=1, max_size=6))
 def test_each_target_is_predicted_from_its_own_row_and_nothing_else(rows):
-    packed = pack(Example(row, len(row) // 2) for row in rows)
+    packed = pack([Example(row, len(row) // 2) for row in rows])
     contexts = []
     for source, target in zip(packed.sources, packed.targets, strict=True):
         seen = [index for index in range(source + 1) if source < packed.ends[index]]
@@ -66,7 +68,7 @@ def test_each_target_is_predicted_from_its_own_row_and_nothing_else(rows):
 def test_a_pack_has_the_loss_and_the_gradients_of_its_separate_rows(model_type, config):
     model, examples = tiny(model_type, **config).eval(), group()
     apart = separate_loss(model, examples)
-    assert enable_packing(model, examples) and model.config._attn_implementation == BLOCK_ATTENTION
+    assert enable_packing(model, examples) == BLOCK_ATTENTION
     together = token_losses(model, pack(examples)).sum()
     assert together.item() == pytest.approx(apart.item(), rel=1e-5)
     torch.testing.assert_close(
