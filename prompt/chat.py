@@ -21,5 +21,5 @@ def text_reply(call: Call) -> Message:
 
 def native_reply(call: Call) -> Message:
     """The call in `tool_calls`. Mistral's templates require an id of nine letters and digits."""
-    function = {"id": "call00001", "type": "function", "function": call.as_dict()}
-    return {"role": "assistant", "content": "", "tool_calls": [function]}
+    tool_call = {"id": "call00001", "type": "function", "function": call.as_dict()}
+    return {"role": "assistant", "content": "", "tool_calls": [tool_call]}

@@ -18,21 +18,30 @@ def strip_fence(text: str) -> str:
 
 
 def parse_reply(reply: str | Mapping[str, Any]) -> Call:
-    """The one call in a reply: its text, or an assistant message with `content` or native `tool_calls`.
+    """The one call in a reply: its text, or an assistant message with `content` or `tool_calls`.
 
-    Raises ValueError, which says why, for anything else. Whether a tool accepts the call is the registry's to say.
+    Raises ValueError, which says why, for anything else. Whether a tool accepts the call is the
+    registry's to say.
     """
     if isinstance(reply, str):
-        return _as_call(strict_json(strip_fence(reply)))
-    native = reply.get("tool_calls")
-    if not native:
-        content = reply.get("content")
-        if not isinstance(content, str):
-            raise ValueError("the reply has neither text nor a tool call")
-        return parse_reply(content)
-    if not isinstance(native, list) or len(native) != 1:
+        return _text_call(reply)
+    if reply.get("tool_calls"):
+        return _native_call(reply["tool_calls"])
+    content = reply.get("content")
+    if not isinstance(content, str):
+        raise ValueError("the reply has neither text nor a tool call")
+    return _text_call(content)
+
+
+def _text_call(text: str) -> Call:
+    return _as_call(strict_json(strip_fence(text)))
+
+
+def _native_call(tool_calls: object) -> Call:
+    if not isinstance(tool_calls, list) or len(tool_calls) != 1:
         raise ValueError("the reply must hold exactly one tool call")
-    function = native[0].get("function") if isinstance(native[0], Mapping) else None
+    [tool_call] = tool_calls
+    function = tool_call.get("function") if isinstance(tool_call, Mapping) else None
     if not isinstance(function, Mapping):
         raise ValueError("the tool call has no function")
     arguments = function.get("arguments")

@@ -11,43 +11,35 @@ from .reading import Fault, Reading
 def check_arguments(
     arguments: dict[str, Any], operation: Operation, reading: Reading, contract: Contract
 ) -> None:
-    claimed, scales = "", set[int]()
+    """Raise Fault unless every argument is what the row's evidence reads."""
+    # The claimed value comes before its precision in every call.
+    claimed = ""
+    scales: set[int] = set()
     for name, role in operation.roles.items():
         value = arguments[name]
-        if role is Role.OPERAND:
-            for item, given in _items(name, value):
-                printed = reading.printed(item)
-                _agree(item, given, printed.plain, reading)
-                scales.add(printed.scale)
-        elif role is Role.CLAIMED or role is Role.CLAIMED_CHANGE:
-            claimed = (
-                reading.change()
-                if role is Role.CLAIMED_CHANGE
-                else reading.printed("claimed", "claim").plain
-            )
-            _agree(name, value, claimed, reading, "claimed")
-            _check_flat(reading, operation)
-        elif role is Role.PRECISION and value != len(claimed.partition(".")[2]):
-            raise Fault(f"{name} is {value}, but the claim writes {claimed}")
-        elif role is Role.MASK:
-            _check_mask(name, value, reading, counted=Role.OPERAND not in operation.roles.values())
-        elif role is Role.RATES and value != (rates := reading.rates(len(value), name)):
-            raise Fault(f"{name} is {value}, but the grounding gives {rates}")
-        elif role is Role.CLAIMED_INDEX:
-            _check_index(name, value, reading)
-        elif role is Role.EXPANDED and exact(value) != reading.value(name) * reading.scale(name):
-            raise Fault(
-                f"{name} is {value}, but its evidence reads {reading.text(name)} x {reading.scale(name)}"
-            )
-        elif role is Role.CLAIMED_SCALE:
-            _check_scale(name, value, reading, operation)
-        elif role is Role.TEXT or role is Role.CLAIMED_TEXT:
-            for item, given in _items(name, value):
-                shown = reading.text(item, "grounding" if role is Role.TEXT else "claim")
-                if given != shown and not (
-                    contract.read_text and given in contract.read_text(shown)
-                ):
-                    raise Fault(f"{item} is {given!r}, but its evidence reads {shown!r}")
+        match role:
+            case Role.OPERAND:
+                scales |= _check_operands(name, value, reading)
+            case Role.CLAIMED | Role.CLAIMED_CHANGE:
+                claimed = _check_claimed(name, value, reading, operation)
+            case Role.PRECISION:
+                _check_precision(name, value, claimed)
+            case Role.MASK:
+                _check_mask(name, value, reading, operation)
+            case Role.RATES:
+                _check_rates(name, value, reading)
+            case Role.CLAIMED_INDEX:
+                _check_index(name, value, reading)
+            case Role.EXPANDED:
+                _check_expanded(name, value, reading)
+            case Role.CLAIMED_SCALE:
+                _check_scale(name, value, reading, operation)
+            case Role.TEXT:
+                _check_texts(name, value, reading, contract, field="grounding")
+            case Role.CLAIMED_TEXT:
+                _check_texts(name, value, reading, contract, field="claim")
+            case _:
+                pass
     if len(scales - {1}) > 1:
         raise Fault("the operands are printed in different scales, which takes more than one call")
     if operation.cue and not operation.cue(reading.claim):
@@ -55,57 +47,103 @@ def check_arguments(
 
 
 def _items(name: str, value: Any) -> list[tuple[str, Any]]:
-    return (
-        [(f"{name}[{at}]", item) for at, item in enumerate(value)]
-        if isinstance(value, list)
-        else [(name, value)]
-    )
+    """An argument's value, or each item of its list, under the name of its evidence."""
+    if isinstance(value, list):
+        return [(f"{name}[{at}]", item) for at, item in enumerate(value)]
+    return [(name, value)]
 
 
-def _agree(name: str, given: Any, read: str, reading: Reading, evidence: str = "") -> None:
-    if str(given) != read:
-        span = reading.spans[evidence or name]
-        shown = getattr(reading, span.field)[span.start : span.end]
-        sign = f", which is {read}" if read[0] == "-" else ""
-        raise Fault(f"{name} is {given}, but its evidence reads {shown}{sign}")
+def _check_operands(name: str, value: Any, reading: Reading) -> set[int]:
+    """Returns the scales in which they are printed."""
+    scales: set[int] = set()
+    for item, given in _items(name, value):
+        printed = reading.printed(item)
+        if str(given) != printed.plain:
+            raise _misread(item, given, reading, evidence=item, read=printed.plain)
+        scales.add(printed.scale)
+    return scales
 
 
-def _check_flat(reading: Reading, operation: Operation) -> None:
+def _check_claimed(name: str, value: Any, reading: Reading, operation: Operation) -> str:
+    """Returns the claim's number."""
+    if operation.roles[name] is Role.CLAIMED_CHANGE:
+        claimed = reading.change()
+    else:
+        claimed = reading.printed("claimed", "claim").plain
+    if str(value) != claimed:
+        raise _misread(name, value, reading, evidence="claimed", read=claimed)
+
     qualifier = reading.qualifier("claimed")
-    if qualifier and (qualifier != "about" or Role.PRECISION not in operation.roles.values()):
+    is_rounding = qualifier == "about" and Role.PRECISION in operation.roles.values()
+    if qualifier and not is_rounding:
         raise Fault("the claim states a bound or a hedge, which this call cannot decide")
+    return claimed
 
 
-def _check_mask(name: str, mask: list[bool], reading: Reading, *, counted: bool) -> None:
+def _misread(name: str, given: Any, reading: Reading, *, evidence: str, read: str) -> Fault:
+    span = reading.spans[evidence]
+    shown = getattr(reading, span.field)[span.start : span.end]
+    sign = f", which is {read}" if read.startswith("-") else ""
+    return Fault(f"{name} is {given}, but its evidence reads {shown}{sign}")
+
+
+def _check_precision(name: str, places: int, claimed: str) -> None:
+    _, _, decimals = claimed.partition(".")
+    if places != len(decimals):
+        raise Fault(f"{name} is {places}, but the claim writes {claimed}")
+
+
+def _check_mask(name: str, mask: list[bool], reading: Reading, operation: Operation) -> None:
     expected = reading.mask(len(mask), name)
-    if counted and len(reading.items(name)) != len(mask):
-        raise Fault(
-            f"{name} has {len(mask)} items, but its evidence has {len(reading.items(name))}"
-        )
+    # A count has no operands, so only the mask's own evidence shows how many rows there are.
+    if Role.OPERAND not in operation.roles.values():
+        cells = reading.items(name)
+        if len(cells) != len(mask):
+            raise Fault(f"{name} has {len(mask)} items, but its evidence has {len(cells)}")
     if mask != expected:
         at = next(at for at, included in enumerate(mask) if included != expected[at])
-        raise Fault(
-            f"{name}[{at}] is {str(mask[at]).lower()}, but the claim {'in' if expected[at] else 'ex'}cludes it"
-        )
+        verb = "includes" if expected[at] else "excludes"
+        raise Fault(f"{name}[{at}] is {str(mask[at]).lower()}, but the claim {verb} it")
+
+
+def _check_rates(name: str, given: list[str], reading: Reading) -> None:
+    rates = reading.rates(len(given), name)
+    if given != rates:
+        raise Fault(f"{name} is {given}, but the grounding gives {rates}")
 
 
 def _check_index(name: str, index: int, reading: Reading) -> None:
     named = reading.text(name, "claim").casefold()
-    positions = [
-        at
-        for at, item in enumerate(reading.items("names"))
-        if reading.text(item).casefold() == named
-    ]
+    names = [reading.text(item).casefold() for item in reading.items("names")]
+    positions = [at for at, other in enumerate(names) if other == named]
     if positions != [index]:
         raise Fault(f"{name} is {index}, but the claim names the item at {positions}")
+
+
+def _check_expanded(name: str, value: str, reading: Reading) -> None:
+    if exact(value) != reading.value(name) * reading.scale(name):
+        raise Fault(
+            f"{name} is {value}, but its evidence reads "
+            f"{reading.text(name)} x {reading.scale(name)}"
+        )
 
 
 def _check_scale(name: str, multiplier: str, reading: Reading, operation: Operation) -> None:
     scale = reading.printed("claimed", "claim").scale
     if multiplier != str(scale):
         raise Fault(f"{name} is {multiplier}, but the claim's scale is {scale}")
-    if any(
-        role is Role.EXPANDED and reading.scale(other) == scale
-        for other, role in operation.roles.items()
-    ):
+    expanded = [other for other, role in operation.roles.items() if role is Role.EXPANDED]
+    if any(reading.scale(other) == scale for other in expanded):
         raise Fault("the claim keeps the grounding's scale, so it is a look-up")
+
+
+def _check_texts(
+    name: str, value: Any, reading: Reading, contract: Contract, *, field: str
+) -> None:
+    for item, given in _items(name, value):
+        shown = reading.text(item, field)
+        if given == shown:
+            continue
+        other_readings = contract.read_text(shown) if contract.read_text else []
+        if given not in other_readings:
+            raise Fault(f"{item} is {given!r}, but its evidence reads {shown!r}")

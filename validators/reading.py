@@ -1,49 +1,26 @@
-"""A row's evidence, re-read from its text."""
+"""A row's evidence, re-read from its text.
+
+A row's evidence gives each value a name and a span. A `Reading` turns a name into what is really
+printed at that span, so that a check never takes a generator's word for a value.
+"""
 
 import re
 from fractions import Fraction
 from functools import lru_cache
 from itertools import takewhile
 
-from msgspec import Struct
-
 from ..source.deterministic_tools import MAX_ITEMS
 from ..source.text.direction import words_a_fall
-from ..source.text.number_words import SCALE_WORDS
-from ..source.text.numbers import read_numbers
 from ..source.text.qualifiers import Qualifier, qualifier_before
 from ..source.trajectory import Evidence, Trajectory
 from .oracle import exact
+from .printed import Printed, number_at, scale_named, start_with_bound
 
-# The usual spellings, read in place. Being greedy, it also shows where a span stops short of its number.
-_USUAL = re.compile(
-    r"(?<![0-9$€£(−-])(?<![0-9][.,])(-?)(?:[$€£] ?)?(\(?)([0-9]{1,3}(?:,[0-9]{3})+|[0-9]+)(\.[0-9]+)?(\)?)"
-    r"(%| percent\b| thousand| million| billion|)(?![0-9]|[.,][0-9])"
-)
-_NIL = re.compile(r"[$€£]?\s*(?:[-–—−]{1,2}|nil)", re.IGNORECASE)
-_UNIT = re.compile(r"(thousand|000|k$)|(million|m$|mn|mm)|(billion|bn|b$)", re.IGNORECASE)
-_BOUND_WORDS = re.compile(
-    r"(?:(?:no )?(?:more|less|fewer) than|at least|at most|up to|over|under|above|below) $"
-)
-_CONTEXT = 24
+_STARTS_AS_AMOUNT = re.compile(r"[$€£]?[0-9]")
 
 
 class Fault(Exception):
     """What is wrong with a row."""
-
-
-class Printed(Struct, frozen=True, gc=False):
-    plain: str
-    scale: int
-    percent: bool
-
-
-@lru_cache(maxsize=1)
-def _read_so_far(
-    grounding: str,
-) -> tuple[dict[tuple[int, int], str], dict[tuple[int, int], Printed]]:
-    """The words and the numbers that have been read at spans of a grounding. A group's rows are neighbours."""
-    return {}, {}
 
 
 @lru_cache(maxsize=64)
@@ -53,12 +30,19 @@ def item_names(argument: str) -> list[str]:
 
 
 class Reading:
+    """One row's evidence, by name.
+
+    A method's `argument` is the name of a piece of evidence, and its `field` is the text that must
+    hold it: "grounding" or "claim". Each raises Fault if the evidence is missing or ill placed.
+    """
+
     def __init__(self, row: Trajectory) -> None:
-        self.grounding, self.claim = row.grounding, row.claim
+        self.grounding = row.grounding
+        self.claim = row.claim
         self.spans = {evidence.argument: evidence for evidence in row.evidence}
-        self._texts, self._numbers = _read_so_far(row.grounding)
 
     def locate(self, argument: str, field: str = "grounding") -> tuple[str, Evidence]:
+        """The field's whole text, and the evidence's span in it."""
         span = self.spans.get(argument)
         if span is None:
             raise Fault(f"{argument} has no evidence")
@@ -68,76 +52,63 @@ class Reading:
         return text, span
 
     def text(self, argument: str, field: str = "grounding") -> str:
-        span = self.spans.get(argument)
-        if span is None or field != "grounding" or span.field != field:
-            return self._text(argument, field)
-        place = span.start, span.end
-        return self._texts.get(place) or self._texts.setdefault(place, self._text(argument, field))
-
-    def printed(self, argument: str, field: str = "grounding") -> Printed:
-        span = self.spans.get(argument)
-        if span is None or field != "grounding" or span.field != field:
-            return self._printed(argument, field)
-        place = span.start, span.end
-        return self._numbers.get(place) or self._numbers.setdefault(
-            place, self._printed(argument, field)
-        )
-
-    def _text(self, argument: str, field: str) -> str:
+        """The words at the span, which must be whole ones."""
         text, span = self.locate(argument, field)
         start, end = span.start, span.end
-        if (text[start].isalnum() and text[start - 1 : start].isalnum()) or text[
-            end : end + 1
-        ].isalnum():
+        starts_in_a_word = text[start - 1 : start].isalnum() and text[start].isalnum()
+        if starts_in_a_word or text[end : end + 1].isalnum():
             raise Fault(f"the evidence for {argument} cuts a word: {text[start:end]!r}")
         return text[start:end]
 
-    def _printed(self, argument: str, field: str) -> Printed:
+    def printed(self, argument: str, field: str = "grounding") -> Printed:
+        """The number at the span, which must be one whole number."""
         text, span = self.locate(argument, field)
-        usual = _USUAL.match(text, span.start)
-        if usual and usual.end() == span.end:
-            minus, opened, whole, decimals, closed, suffix = usual.groups("")
-            if len(opened) == len(closed):
-                plain = ("-" if minus or opened else "") + whole.replace(",", "") + decimals
-                scale = SCALE_WORDS.get(suffix[1:], 1)
-                return Printed(plain, scale, bool(suffix) and scale == 1)
-        return _read_slowly(argument, text, span.start, span.end)
+        number = number_at(text, span.start, span.end)
+        if number is None:
+            shown = text[span.start : span.end]
+            raise Fault(f"the evidence for {argument} is not one whole number: {shown!r}")
+        return number
 
     def value(self, argument: str, field: str = "grounding") -> Fraction:
+        """The exact value of the number at the span, without its scale."""
         return exact(self.printed(argument, field).plain)
 
     def items(self, argument: str) -> list[str]:
         """The names of the evidence for a list."""
         names = list(takewhile(self.spans.__contains__, item_names(argument)))
-        if not 0 < len(names) <= MAX_ITEMS:
-            raise Fault(
-                f"{argument} has " + (f"more than {MAX_ITEMS} items" if names else "no evidence")
-            )
+        if not names:
+            raise Fault(f"{argument} has no evidence")
+        if len(names) > MAX_ITEMS:
+            raise Fault(f"{argument} has more than {MAX_ITEMS} items")
         return names
 
     def scale(self, argument: str) -> int:
-        """The scale of a number in the grounding: its own scale word, or else the unit that its table states."""
+        """The scale of a number in the grounding: its own scale word, or else its table's unit."""
         own = self.printed(argument).scale
         if own > 1 or "unit" not in self.spans:
             return own
-        unit = _UNIT.search(self.text("unit"))
-        if not unit or not unit.lastindex:
-            raise Fault(f"the evidence for unit names no scale: {self.text('unit')!r}")
-        return 1000**unit.lastindex
+        unit = self.text("unit")
+        scale = scale_named(unit)
+        if scale is None:
+            raise Fault(f"the evidence for unit names no scale: {unit!r}")
+        return scale
 
     def qualifier(self, argument: str, field: str = "claim") -> Qualifier:
+        """The hedge or bound that stands before the span; "" if there is none."""
         text, span = self.locate(argument, field)
         return qualifier_before(text, span.start)
 
     def change(self, argument: str = "claimed") -> str:
         """The claim's number for a change, negative also where only the words make it a fall."""
-        plain, span = self.printed(argument, "claim").plain, self.spans[argument]
-        bound = _BOUND_WORDS.search(self.claim, max(span.start - 16, 0), span.start)
-        fall = words_a_fall(self.claim, bound.start() if bound else span.start, span.end)
-        return "-" + plain if fall and plain[0] != "-" else plain
+        plain = self.printed(argument, "claim").plain
+        span = self.spans[argument]
+        start = start_with_bound(self.claim, span.start)
+        if plain[0] != "-" and words_a_fall(self.claim, start, span.end):
+            return "-" + plain
+        return plain
 
     def mask(self, length: int, argument: str = "include") -> list[bool]:
-        """Which rows the claim's filter includes; all, where it has none."""
+        """Which of `length` rows the claim's filter includes; all, where it has none."""
         if "filter" not in self.spans:
             return [True] * length
         cells = self.items(argument)
@@ -146,34 +117,43 @@ class Reading:
             raise Fault(
                 f"the evidence for {argument} must be one cell for each of {length} rows, in order"
             )
-        wanted, relation = self.text("filter", "claim"), self.qualifier("filter")
-        if relation in ("", "about") or not re.match(r"[$€£]?[0-9]", wanted):
-            wanted = wanted.casefold().replace(",", "")
-            return [self.text(cell).casefold().replace(",", "") == wanted for cell in cells]
-        limit = self.value("filter", "claim")
-        return [beyond(self.value(cell), relation, limit) for cell in cells]
+
+        wanted = self.text("filter", "claim")
+        relation = self.qualifier("filter")
+        if relation not in ("", "about") and _STARTS_AS_AMOUNT.match(wanted):
+            limit = self.value("filter", "claim")
+            return [beyond(self.value(cell), relation, limit) for cell in cells]
+        category = wanted.casefold().replace(",", "")
+        return [self.text(cell).casefold().replace(",", "") == category for cell in cells]
 
     def rates(self, length: int, argument: str = "multipliers") -> list[str]:
-        """Each amount's rate: the one printed for its currency, "1" for the common currency, or ""."""
-        currencies = list(map(self.text, item_names("currencies")[:length]))
+        """The rate of each of `length` amounts.
+
+        It is the one printed for the amount's currency, "1" for the common currency, or "" if the
+        grounding gives none.
+        """
+        currencies = [self.text(name) for name in item_names("currencies")[:length]]
         if len(set(currencies)) < 2:
             raise Fault("the amounts are all in one currency")
+
         rates: list[str] = []
-        for currency, rated, rate in zip(
-            currencies, item_names("rated"), item_names(argument), strict=False
-        ):
+        evidence = zip(currencies, item_names("rated"), item_names(argument), strict=False)
+        for currency, rated, rate in evidence:
             if rated not in self.spans:
                 if self.grounding.count(currency) > currencies.count(currency):
                     raise Fault(f"{rate} is empty, but the grounding says more of {currency}")
                 rates.append("")
             elif self.text(rated) != currency:
                 raise Fault(f"{rate} is the rate of {self.text(rated)}, not of {currency}")
+            elif rate in self.spans:
+                rates.append(self.printed(rate).plain)
             else:
-                rates.append(self.printed(rate).plain if rate in self.spans else "1")
+                rates.append("1")
         return rates
 
 
 def beyond(value: Fraction, relation: Qualifier, limit: Fraction) -> bool:
+    """Whether the value meets a bound, such as "above" the limit. Raises Fault for no bound."""
     match relation:
         case "above":
             return value > limit
@@ -185,20 +165,3 @@ def beyond(value: Fraction, relation: Qualifier, limit: Fraction) -> bool:
             return value <= limit
         case _:
             raise Fault("the text states no bound")
-
-
-def _read_slowly(argument: str, text: str, start: int, end: int) -> Printed:
-    """Any spelling that the number reader knows. The number that overlaps the span must be what the span holds."""
-    shown = text[start:end]
-    if _NIL.fullmatch(shown):
-        return Printed("0", 1, False)
-    offset = max(start - _CONTEXT, 0)
-    inside = read_numbers(shown)
-    around = [
-        n
-        for n in read_numbers(text[offset : end + _CONTEXT])
-        if n.start + offset < end and n.end + offset > start
-    ]
-    if len(inside) != 1 or [number[2:5] for number in around] != [inside[0][2:5]]:
-        raise Fault(f"the evidence for {argument} is not one whole number: {shown!r}")
-    return Printed(*inside[0][2:5])

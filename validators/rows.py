@@ -16,43 +16,49 @@ _group_id = lru_cache(maxsize=1)(group_id)
 
 
 def check_row(row: Trajectory, contract: Contract) -> str | None:
-    """The first thing that is wrong with the row, or None."""
+    """The first thing that is wrong with the row, or None. docs/rows.md lists the checks."""
     try:
-        if contract.family_of(row.call) != row.family or row.call.route != row.route:
-            raise Fault(
-                f"the call is not one of family {row.family} and route {row.route}: {canonical_json(row.call)}"
-            )
-        if row.origin.model and row.split != "train":
-            raise Fault(f"a model-labelled row cannot be in the {row.split} split")
+        _check_kind(row, contract)
         if row.route == "tool":
             _check_call(row, contract)
         else:
             _check_deferral(row, contract)
-        if row.rejected is not None:
-            _check_rejected(row, row.rejected, contract)
-        elif not row.origin.model:
-            raise Fault("the row has no rejected reply")
-        if row.group != _group_id(row.grounding):
-            raise Fault("the grounding has changed: group is not its digest")
-        if row.id != row_id(row.group, row.claim):
-            raise Fault("the claim has changed: id is not its digest")
+        _check_rejected(row, contract)
+        _check_ids(row)
     except Fault as fault:
         return str(fault)
     return None
 
 
+def _check_kind(row: Trajectory, contract: Contract) -> None:
+    """The row's family, route and split fit its call and its origin."""
+    if contract.family_of(row.call) != row.family or row.call.route != row.route:
+        raise Fault(
+            f"the call is not one of family {row.family} and route {row.route}: "
+            f"{canonical_json(row.call)}"
+        )
+    if row.origin.model and row.split != "train":
+        raise Fault(f"a model-labelled row cannot be in the {row.split} split")
+
+
 def _check_call(row: Trajectory, contract: Contract) -> None:
-    call, operation = row.call, contract.operation_of(row.call)
+    """The call's arguments are the text's, and both the tool and the oracle give the label."""
+    call = row.call
+    operation = contract.operation_of(call)
     replayed = contract.execute(call.as_dict())
     if replayed["status"] != "ok" or operation is None:
         raise Fault(f"the call fails on replay: {replayed.get('message')}")
     if call.arguments.keys() != operation.roles.keys():
         raise Fault(f"the arguments must be exactly: {', '.join(operation.roles)}")
+
     if row.origin.model:
-        if refusal := guard(call, replayed, row.grounding, row.claim, contract, stored=True):
+        # A teacher gives no evidence, so its call is held to the text as a live one would be.
+        refusal = guard(call, replayed, row.grounding, row.claim, contract, stored=True)
+        if refusal:
             raise Fault(refusal)
     else:
         check_arguments(call.arguments, operation, Reading(row), contract)
+
     if row.result is None or asdict(row.result) != replayed:
         raise Fault(
             f"result is {canonical_json(row.result)}, but replay gives {canonical_json(replayed)}"
@@ -65,35 +71,49 @@ def _check_call(row: Trajectory, contract: Contract) -> None:
 
 
 def _check_deferral(row: Trajectory, contract: Contract) -> None:
+    """The claim's relation belongs to the reason, and recomputing it gives the label."""
     if row.result is not None:
         raise Fault("a deferral has no result")
     if row.origin.model:
         return
-    relation = contract.relations.get(row.origin.relation)
+
+    name = row.origin.relation
+    relation = contract.relations.get(name)
     if relation is None:
-        raise Fault(
-            f"the toolset knows no relation {row.origin.relation!r}, so the label cannot be recomputed"
-        )
+        raise Fault(f"the toolset knows no relation {name!r}, so the label cannot be recomputed")
     if relation.reason != row.family:
         raise Fault(
-            f"the reason is {row.family}, but a claim of {row.origin.relation} is deferred as {relation.reason}"
+            f"the reason is {row.family}, but a claim of {name} is deferred as {relation.reason}"
         )
-    if relation.holds(reading := Reading(row)) != (row.label == "1"):
+
+    reading = Reading(row)
+    if relation.holds(reading) != (row.label == "1"):
         found = f": {relation.explain(reading)}" if relation.explain else ""
         raise Fault(
-            f"label is {row.label}, but recomputing {row.origin.relation} from the evidence disagrees{found}"
+            f"label is {row.label}, but recomputing {name} from the evidence disagrees{found}"
         )
 
 
-def _check_rejected(row: Trajectory, rejected: Call, contract: Contract) -> None:
-    """It takes another route or reason than the proven one, or its call fails or checks other values."""
+def _check_rejected(row: Trajectory, contract: Contract) -> None:
+    """The rejected reply takes another route or reason, fails, or gives another result."""
+    rejected = row.rejected
+    if rejected is None:
+        if not row.origin.model:
+            raise Fault("the row has no rejected reply")
+        return
+
     if contract.family_of(rejected) is None:
         raise Fault(f"the rejected reply is not a plausible one: {canonical_json(rejected)}")
     if rejected == row.call:
         raise Fault("the rejected reply is the target")
-    if (
-        row.result
-        and rejected.route == "tool"
-        and contract.execute(rejected.as_dict()) == asdict(row.result)
-    ):
+    if row.result is None or rejected.route != "tool":
+        return
+    if contract.execute(rejected.as_dict()) == asdict(row.result):
         raise Fault("the rejected reply gives the target's result, so it is not proven wrong")
+
+
+def _check_ids(row: Trajectory) -> None:
+    if row.group != _group_id(row.grounding):
+        raise Fault("the grounding has changed: group is not its digest")
+    if row.id != row_id(row.group, row.claim):
+        raise Fault("the claim has changed: id is not its digest")

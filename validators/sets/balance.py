@@ -1,4 +1,7 @@
-"""Routes, labels and families are as even as a split's size allows. Model-labelled rows are left out of all three."""
+"""Routes, labels and families are as even as a split's size allows.
+
+Model-labelled rows are left out of all three.
+"""
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
@@ -12,26 +15,42 @@ from .digests import SplitDigests
 #: Generated rows, by route, family and label.
 Counts = Counter[tuple[Route, str, Label]]
 
+#: How many groups are named.
 _MOST = 10
 
 
 def find_uneven_groups(split: SplitDigests) -> Iterator[str]:
-    """Groundings with more rows on one route than on the other."""
-    _, first, group = np.unique(split.rows["group"], return_index=True, return_inverse=True)
-    lead = np.bincount(group, split.rows["side"], len(first)).astype(int)
-    for at in np.flatnonzero(lead)[:_MOST].tolist():
-        more, fewer = ("tool", "defer") if lead[at] > 0 else ("defer", "tool")
-        yield f"{split.name(int(first[at]))}: its group has {abs(lead[at])} more {more} than {fewer} rows"
+    """A message for each grounding that has more rows on one route than on the other."""
+    _, first_rows, group_of_row = np.unique(
+        split.rows["group"], return_index=True, return_inverse=True
+    )
+    tool_leads = np.bincount(group_of_row, weights=split.rows["side"], minlength=len(first_rows))
+    for group in np.flatnonzero(tool_leads)[:_MOST].tolist():
+        lead = int(tool_leads[group])
+        more, fewer = ("tool", "defer") if lead > 0 else ("defer", "tool")
+        row = split.name(int(first_rows[group]))
+        yield f"{row}: its group has {abs(lead)} more {more} than {fewer} rows"
 
 
 def find_uneven_counts(split: str, counts: Counts, always_false: Collection[str]) -> Iterator[str]:
+    """A message if the routes are not half and half, and one for each family of uneven labels.
+
+    The families in `always_false` must have no supported row at all.
+    """
     tool = sum(rows for (route, _, _), rows in counts.items() if route == "tool")
-    if 2 * tool != counts.total():
-        yield f"{split}: {tool} tool rows and {counts.total() - tool} defer rows, but a split is half and half"
-    for route, family in sorted({key[:2] for key in counts}):
-        supported, unsupported = counts[route, family, "1"], counts[route, family, "0"]
-        if supported if family in always_false else abs(supported - unsupported) > 1:
-            yield f"{split}: family {family} has {supported} supported rows and {unsupported} unsupported ones"
+    defer = counts.total() - tool
+    if tool != defer:
+        yield f"{split}: {tool} tool rows and {defer} defer rows, but a split is half and half"
+
+    for route, family in sorted({(route, family) for route, family, _ in counts}):
+        supported = counts[route, family, "1"]
+        unsupported = counts[route, family, "0"]
+        is_even = supported == 0 if family in always_false else abs(supported - unsupported) <= 1
+        if not is_even:
+            yield (
+                f"{split}: family {family} has {supported} supported rows "
+                f"and {unsupported} unsupported ones"
+            )
 
 
 def find_uneven_families(
@@ -41,24 +60,35 @@ def find_uneven_families(
     weights: Mapping[str, float],
     families: Mapping[str, Route],
 ) -> Iterator[str]:
-    """Families that were given a row, beyond the `kept` ones, which the Sainte-Laguë rule owed to another."""
+    """A message for each family that was given a row which was owed to another of its route.
 
-    def rows(of: Counts, name: str) -> int:
-        return of[families[name], name, "0"] + of[families[name], name, "1"]
-
+    Rows are shared out by the Sainte-Laguë rule: the next goes to the family for which
+    (2 * rows + 1) / weight is least. `kept` counts the rows that these weights did not share out.
+    """
+    rows = _rows_by_family(counts, families)
+    kept_rows = _rows_by_family(kept, families)
     weight = {name: Fraction(weights.get(name, 1)) for name in families}
+    next_turn = {name: (2 * rows[name] + 1) / weight[name] for name in families if weight[name]}
+
     for name, route in families.items():
-        if rows(counts, name) == rows(kept, name):
+        if rows[name] == kept_rows[name]:
             continue
         if not weight[name]:
             yield f"{split}: family {name} has weight 0, but was given rows"
             continue
-        rivals = [other for other in families if families[other] == route and weight[other]]
-        owed = min(rivals, key=lambda other: (2 * rows(counts, other) + 1) / weight[other])
-        if (2 * rows(counts, name) - 1) / weight[name] > (2 * rows(counts, owed) + 1) / weight[
-            owed
-        ]:
+        last_turn = (2 * rows[name] - 1) / weight[name]
+        rivals = [other for other in next_turn if families[other] == route]
+        owed = min(rivals, key=lambda other: next_turn[other])
+        if last_turn > next_turn[owed]:
             yield (
-                f"{split}: family {name} has {rows(counts, name)} rows and {owed} has {rows(counts, owed)}, "
-                f"which is not as even as their weights ({float(weight[name]):g} and {float(weight[owed]):g}) allow"
+                f"{split}: family {name} has {rows[name]} rows and {owed} has {rows[owed]}, "
+                "which is not as even as their weights "
+                f"({float(weight[name]):g} and {float(weight[owed]):g}) allow"
             )
+
+
+def _rows_by_family(counts: Counts, families: Mapping[str, Route]) -> dict[str, int]:
+    return {
+        name: counts[route, name, "0"] + counts[route, name, "1"]
+        for name, route in families.items()
+    }
