@@ -20,7 +20,7 @@ class Prompt:
     system: str
     #: Function schemas in the OpenAI form, `defer` among them.
     tools: list[dict[str, Any]]
-    #: The user turn's fixed text: before the grounding, between it and the claim, and after the claim.
+    #: The user turn's fixed text: before the grounding, between it and the claim, and after both.
     frame: tuple[str, str, str]
 
     def user_turn(self, grounding: str, claim: str) -> str:

@@ -5,7 +5,7 @@ from functools import lru_cache
 from msgspec.structs import asdict
 
 from ..source.canonical import canonical_json
-from ..source.trajectory import Call, Trajectory, group_id, row_id
+from ..source.trajectory import Trajectory, group_id, row_id
 from .contract import Contract
 from .evidence import check_arguments
 from .guard import guard

@@ -1,4 +1,6 @@
-"""Each fault is planted with the row's result and ids made consistent again, as a wrong generator would leave them."""
+"""Each fault is planted with the row's result and ids made consistent again, as a wrong generator
+would leave them.
+"""
 
 import copy
 from dataclasses import replace
