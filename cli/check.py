@@ -1,8 +1,12 @@
+"""`tooldefer check`."""
+
 from typing import Any, Literal
 
 import click
 
-from .model_options import ModelOptions, model_options
+from .options import model_options
+from .printing import say_json
+from .progress import show_progress
 
 
 @click.command()
@@ -33,41 +37,25 @@ def check(
     mode: Literal["shadow", "active"],
     extractor: str | None,
     judge: str | None,
-    **given: Any,
+    **models: Any,
 ) -> None:
-    """Check the claims or whole responses in a JSONL or CSV file, and print one verdict a line.
+    """Check claims or whole responses, and print one verdict a line.
 
-    A record has a grounding, and a claim or a response. A recorded reply or fallback_label stands in for that model.
-    --extractor and --judge run at --verifier-endpoint, or here if there is none.
+    FILE is JSONL or CSV. A record has a grounding, and a claim or a response. A recorded reply or
+    fallback_label stands in for that model. --extractor and --judge run at --verifier-endpoint, or
+    here if there is none.
     """
-    from functools import cache
+    from ..runtime.checking.job import check_file
+    from ..runtime.checking.model_choice import ModelChoice
 
-    from ..runtime.checking.claims import Checker
-    from ..runtime.models.nli import NliModel
-    from ..source.canonical import canonical_json
-
-    options = ModelOptions(**given)
-    if options.verifier_endpoint and not (options.verifier or extractor or judge):
-        raise click.UsageError(
-            "--verifier-endpoint needs --verifier, the name under which the server knows the model"
+    with show_progress() as progress:
+        verdicts = check_file(
+            file,
+            ModelChoice(**models),
+            mode=mode,
+            extractor=extractor,
+            judge=judge,
+            progress=progress,
         )
-    verifier = options.open_verifier()
-    chat_verifier = None if isinstance(verifier, NliModel) else verifier
-    # One name is one model in memory, however many roles it has.
-    named = cache(
-        lambda name: (
-            chat_verifier
-            if chat_verifier and name == options.verifier
-            else options.beside_verifier(name)
-        )
-    )
-    checker = Checker(
-        options.open_selector(),
-        mode,
-        verifier,
-        named(extractor) or chat_verifier,
-        named(judge),
-        options.open_journal(),
-    )
-    for verdict in checker.check(checker.read(file)):
-        click.echo(canonical_json(verdict).encode())
+    for verdict in verdicts:
+        say_json(verdict)

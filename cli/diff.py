@@ -1,4 +1,9 @@
+"""`tooldefer diff`."""
+
 import click
+
+from .options import json_option
+from .printing import say, say_json
 
 
 @click.command()
@@ -12,7 +17,7 @@ import click
     metavar="N",
     help="How many added, removed and changed rows to name.",
 )
-@click.option("--json", "as_json", is_flag=True, help="Print the comparison as JSON.")
+@json_option("Print the comparison as JSON.")
 def diff(a: str, b: str, limit: int, as_json: bool) -> None:
     """Show what moved from release A to release B.
 
@@ -20,8 +25,10 @@ def diff(a: str, b: str, limit: int, as_json: bool) -> None:
     """
     from ..manifest.diff import diff_releases
     from ..manifest.hub.fetch import open_release
-    from ..source.canonical import canonical_json
 
     with open_release(a) as old, open_release(b) as new:
         found = diff_releases(old, new, limit)
-    click.echo(canonical_json(found).encode() if as_json else str(found))
+    if as_json:
+        say_json(found)
+    else:
+        say(str(found))

@@ -1,43 +1,89 @@
-"""The `tooldefer` command. Each command's module is light, and imports its work only when it runs."""
+"""The `tooldefer` command. A command's module is light, and imports its work only when it runs."""
 
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from importlib import import_module
-from typing import Any
+from typing import Any, NoReturn
 
 import click
 
 from ..source.errors import CheckError, InputError
+from ..source.terminal import escaped, note
 
-# Each is the name of a module in this package, and of the command in it.
-COMMANDS = (
-    *("release", "verify", "validate", "preview", "call", "push", "diff", "init"),
-    *("check", "contract", "label", "train", "eval"),
-)
-# After Ctrl-C the other commands end with click's status 1, which scripts may rely on.
-_EXIT_130 = ("release", "verify", "validate", "preview")
+#: The commands by task, as `--help` lists them. To add one, name it here: `cli/NAME.py` holds a
+#: click command called NAME, and the first paragraph of its docstring is its summary.
+COMMANDS = {
+    "Build a release": ["preview", "release", "init", "label"],
+    "Inspect a release": ["verify", "validate", "diff"],
+    "Share a release": ["push", "export"],
+    "Train and score a selector": ["train", "eval"],
+    "Check claims and replies": ["check", "call", "contract"],
+}
 
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(COMMANDS)
+        return [name for names in COMMANDS.values() for name in names]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return (
-            getattr(import_module(f".{cmd_name}", __package__), cmd_name)
-            if cmd_name in COMMANDS
-            else None
-        )
+        return _load(cmd_name) if cmd_name in self.list_commands(ctx) else None
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(len(name) for name in self.list_commands(ctx))
+        for task, names in COMMANDS.items():
+            with formatter.section(task):
+                formatter.write_dl([(name.ljust(width), _summary(name)) for name in names])
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        with _stopping_cleanly(ctx):
+            return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
-        try:
+        with _stopping_cleanly(ctx):
             return super().invoke(ctx)
-        except (InputError, CheckError) as error:
-            click.echo(f"error: {error}", err=True)
-            ctx.exit(2 if isinstance(error, InputError) else 1)
-        except KeyboardInterrupt as interrupt:
-            if ctx.invoked_subcommand not in _EXIT_130:
-                raise
-            click.echo(f"interrupted. {interrupt}".strip(), err=True)
-            ctx.exit(130)
+
+
+def _load(name: str) -> click.Command:
+    return getattr(import_module(f".{name}", __package__), name)
+
+
+def _summary(name: str) -> str:
+    return _load(name).get_short_help_str(limit=sys.maxsize)
+
+
+@contextmanager
+def _stopping_cleanly(ctx: click.Context) -> Iterator[None]:
+    """Turn each expected failure into a message and an exit status."""
+    try:
+        yield
+    except click.UsageError as error:
+        message = error.format_message()
+        if escaped(message) == message:
+            raise
+        raise click.UsageError(escaped(message), error.ctx) from None
+    except InputError as error:
+        _stop(ctx, f"error: {error}", status=2)
+    except CheckError as error:
+        _stop(ctx, f"error: {error}", status=1)
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        _stop(ctx, f"error: {place}{error.strerror or error}", status=1)
+    except KeyboardInterrupt as interrupt:
+        _stop(ctx, f"interrupted. {interrupt}".strip(), status=130)
+
+
+def _stop(ctx: click.Context, message: str, status: int) -> NoReturn:
+    with suppress(OSError):
+        note(message)
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        try:
+            stream.flush()
+        except OSError:
+            # Python flushes once more on its way out, and would report the same failure again.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+    ctx.exit(status)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

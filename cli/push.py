@@ -1,4 +1,11 @@
+"""`tooldefer push`."""
+
+from pathlib import Path
+
 import click
+
+from .options import json_option, toolset_option
+from .printing import say, say_json
 
 
 @click.command()
@@ -24,12 +31,8 @@ import click
     is_flag=True,
     help="Allow replacing and removing files that belong to no release.",
 )
-@click.option(
-    "--toolset",
-    metavar="NAME|PATH",
-    help="The toolset to verify with, if it is not an installed one.",
-)
-@click.option("--json", "as_json", is_flag=True, help="Print the outcome as JSON.")
+@toolset_option("The toolset to verify with, if it is not an installed one.")
+@json_option("Print the outcome as JSON.")
 def push(
     folder: str,
     repo: str,
@@ -41,11 +44,11 @@ def push(
     toolset: str | None,
     as_json: bool,
 ) -> None:
-    """Verify a release and publish it to the Hub as the dataset NS/NAME."""
-    from pathlib import Path
+    """Verify a release, and publish it to the Hugging Face Hub.
 
+    REPO is the dataset's name there, NS/NAME.
+    """
     from ..manifest.hub.push import push_release
-    from ..source.canonical import canonical_json
 
     pushed = push_release(
         Path(folder),
@@ -58,4 +61,7 @@ def push(
         toolset=toolset,
         workers=None,
     )
-    click.echo(canonical_json(pushed) if as_json else str(pushed))
+    if as_json:
+        say_json(pushed)
+    else:
+        say(str(pushed))

@@ -1,4 +1,18 @@
+"""`tooldefer release`."""
+
+import json
+from contextlib import nullcontext
+from pathlib import Path
+
 import click
+from msgspec import to_builtins
+
+from ..source.outputs import check_outputs
+from ..source.terminal import note
+from .options import json_option, refuse_both, shard_options, tables_option, toolset_option
+from .printing import say
+from .progress import show_progress
+from .summary import summary_fields, summary_text
 
 
 @click.command()
@@ -11,14 +25,8 @@ import click
 @click.option(
     "--validation", type=int, metavar="N", help="Validation rows; with --parent, how many more."
 )
-@click.option(
-    "--toolset", metavar="NAME|PATH", help="The toolset. Without a RECIPE, its own recipe is used."
-)
-@click.option(
-    "--tables",
-    metavar="PATH",
-    help="Ground rows in this CSV, TSV or xlsx file, or folder. They are published.",
-)
+@toolset_option("The toolset. Without a RECIPE, its own recipe is used.")
+@tables_option("Ground rows in this CSV, TSV or xlsx file, or folder. They are published.")
 @click.option(
     "--tables-share",
     type=float,
@@ -42,19 +50,11 @@ import click
     metavar="FILE",
     help="Model-labelled trajectories to add to an overlay's train split.",
 )
-@click.option(
-    "--workers",
-    type=click.IntRange(1, 1024),
-    metavar="N",
-    help="Processes.  [default: by size and cores]",
-)
-@click.option(
-    "--scheduler", metavar="ADDRESS", help="Run the shards on this Dask scheduler's workers."
-)
+@shard_options
 @click.option(
     "--push", "repo", metavar="REPO", help="Then publish the release to the Hub as NS/NAME."
 )
-@click.option("--json", "as_json", is_flag=True, help="Print the summary as JSON.")
+@json_option("Print the summary as JSON.")
 def release(
     recipe_file: str | None,
     out: str,
@@ -72,12 +72,12 @@ def release(
     repo: str | None,
     as_json: bool,
 ) -> None:
-    """Build, prove and pin a release from a TOML recipe, or from the default one."""
-    from contextlib import nullcontext
-    from os.path import expanduser
-    from pathlib import Path
+    """Build, prove and pin a release.
 
-    from msgspec import to_builtins
+    RECIPE is a TOML file. Without one, the default recipe is used.
+    """
+    from os.path import expanduser
+
     from msgspec.structs import replace
 
     from ..manifest.build import build_release
@@ -87,20 +87,14 @@ def release(
     from ..manifest.recipe import default_recipe, read_recipe
     from ..manifest.record import manifest_sha256
     from ..manifest.toolsets import load_toolset
-    from .progress import stages
-    from .summary import print_summary
 
-    if workers and scheduler:
-        raise click.UsageError(
-            "--workers starts processes here and --scheduler uses a cluster's: give one of them"
-        )
-    if tables == "":
-        raise click.UsageError("--tables needs a file or a folder")
+    refuse_both(workers, scheduler)
+    check_outputs([out], [recipe_file, labelled])
     if repo:
         from ..manifest.hub.push import check_destination
 
         check_destination(repo)
-    with open_release(parent) if parent else nullcontext() as base, stages() as progress:
+    with open_release(parent) if parent else nullcontext() as base, show_progress() as progress:
         if recipe_file:
             recipe = read_recipe(Path(recipe_file))
         else:
@@ -124,17 +118,17 @@ def release(
             workers=workers,
             scheduler=scheduler,
             progress=progress,
-            notify=lambda note: click.echo(note, err=True),
+            notify=note,
         )
     digest = manifest_sha256(Path(out))
     if not as_json:
-        print_summary("released", out, manifest, digest, False, {}, [])
+        say(summary_text(f"released {out}", manifest, digest))
     pushed = None
     if repo:
         from ..manifest.hub.push import push_release
 
         pushed = push_release(Path(out), repo, toolset=recipe.toolset, workers=workers)
     if as_json:
-        print_summary("released", out, manifest, digest, True, {"pushed": to_builtins(pushed)}, [])
+        say(json.dumps(summary_fields(out, manifest, digest) | {"pushed": to_builtins(pushed)}))
     elif pushed:
-        click.echo(str(pushed))
+        say(str(pushed))

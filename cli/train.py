@@ -1,10 +1,20 @@
-import math
+"""`tooldefer train`."""
+
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
-_COUNT, _POSITIVE = click.IntRange(min=1), click.FloatRange(0, 1000, min_open=True)
+from ..source.terminal import note
+from .options import POSITIVE, json_option, toolset_option
+from .printing import say, say_json
+from .progress import show_progress
+
+if TYPE_CHECKING:
+    from ..runtime.training.calibration import Calibration
+    from ..runtime.training.record import Outcome
+
+_ABOVE_ZERO = click.FloatRange(0, 1000, min_open=True)
 
 
 @click.command(context_settings={"show_default": True})
@@ -22,14 +32,14 @@ _COUNT, _POSITIVE = click.IntRange(min=1), click.FloatRange(0, 1000, min_open=Tr
 )
 @click.option(
     "--lora",
-    type=_COUNT,
+    type=POSITIVE,
     is_flag=False,
     flag_value=16,
     metavar="[RANK]",
     help="Train adapters, of rank 16 unless given, and save them merged.",
 )
-@click.option("--epochs", type=_POSITIVE, default=1.0, help="Passes over the train split.")
-@click.option("--max-steps", type=_COUNT, help="Train for this many steps, in place of --epochs.")
+@click.option("--epochs", type=_ABOVE_ZERO, default=1.0, help="Passes over the train split.")
+@click.option("--max-steps", type=POSITIVE, help="Train for this many steps, in place of --epochs.")
 @click.option(
     "--minutes",
     type=click.FloatRange(0, min_open=True),
@@ -37,12 +47,12 @@ _COUNT, _POSITIVE = click.IntRange(min=1), click.FloatRange(0, 1000, min_open=Tr
 )
 @click.option(
     "--learning-rate",
-    type=_POSITIVE,
+    type=_ABOVE_ZERO,
     default=3e-4,
     help="The peak, after warm-up; it then falls to zero.",
 )
 @click.option(
-    "--groups-per-step", type=_COUNT, default=1, help="A group is the rows of one grounding."
+    "--groups-per-step", type=POSITIVE, default=1, help="A group is the rows of one grounding."
 )
 @click.option(
     "--freeze-layers",
@@ -71,13 +81,18 @@ _COUNT, _POSITIVE = click.IntRange(min=1), click.FloatRange(0, 1000, min_open=Tr
     "--seed", type=click.IntRange(0, 2**32 - 1), default=42, help="For the order of the groups."
 )
 @click.option(
-    "--max-length", type=_COUNT, help="Refuse a row of more tokens.  [default: the model's context]"
+    "--max-length",
+    type=POSITIVE,
+    help="Refuse a row of more tokens.  [default: the model's context]",
 )
 @click.option(
-    "--evaluations", type=_COUNT, default=3, help="How many checkpoints are compared on validation."
+    "--evaluations",
+    type=POSITIVE,
+    default=3,
+    help="How many checkpoints are compared on validation.",
 )
 @click.option(
-    "--validation-rows", type=_COUNT, default=128, help="The most rows that they are compared on."
+    "--validation-rows", type=POSITIVE, default=128, help="The most rows that they are compared on."
 )
 @click.option(
     "--precision",
@@ -96,8 +111,8 @@ _COUNT, _POSITIVE = click.IntRange(min=1), click.FloatRange(0, 1000, min_open=Tr
     is_flag=True,
     help="Only set the threshold of the selector that is in --out.",
 )
-@click.option("--toolset", metavar="NAME|PATH", help="The release's toolset, if it is your own.")
-@click.option("--json", "as_json", is_flag=True, help="Print the report as JSON.")
+@toolset_option("The release's toolset, if it is your own.")
+@json_option("Print the report as JSON.")
 def train(
     release: str,
     out: Path,
@@ -109,62 +124,51 @@ def train(
     as_json: bool,
     **settings: Any,
 ) -> None:
-    """Fine-tune a selector on RELEASE, and calibrate its confidence threshold.
+    """Fine-tune a selector on a release, and calibrate its threshold.
 
     The same command goes on with a run that was stopped.
     """
-    from ..manifest.hub.fetch import open_release
+    from ..runtime.training.job import train_selector
     from ..runtime.training.record import Settings
-    from ..runtime.training.release import TrainingRelease
-    from ..source.canonical import canonical_json
-    from ..source.errors import InputError
 
-    for name, value in {"precision": precision, **settings}.items():
-        if isinstance(value, float) and math.isnan(value):
-            raise InputError(f"--{name.replace('_', '-')} must be a number")
-    if calibrate_only and not calibration_rows:
-        raise InputError("--calibrate-only needs --calibration-rows above 0")
-    if settings["train_embeddings"] and (settings["lora"] or settings["freeze_layers"]):
-        raise InputError(
-            "--train-embeddings is for a full fine-tune, without --lora or --freeze-layers"
+    with show_progress() as progress:
+        trained = train_selector(
+            release,
+            out,
+            Settings(**settings),
+            precision=precision,
+            calibration_rows=calibration_rows,
+            calibrate_only=calibrate_only,
+            max_length=max_length,
+            toolset=toolset,
+            progress=progress,
         )
-    with open_release(release) as folder:
-        if out.resolve().is_relative_to(folder.resolve()):
-            raise InputError(
-                f"{out}: is inside the release, which would then fail to verify; give another --out"
-            )
-        source = TrainingRelease(folder, toolset)
-        try:
-            outcome = (
-                None if calibrate_only else source.train(out, Settings(**settings), max_length)
-            )
-            found = source.calibrate(out, calibration_rows, precision) if calibration_rows else None
-        except OSError as error:
-            raise InputError(f"{error.filename or out}: {error.strerror or error}") from None
-    if found and not found.kept:
-        click.echo(
-            f"warning: no threshold gives a precision of {precision:g}, so every claim will fall back. "
-            "Train for longer, or lower --precision with --calibrate-only",
-            err=True,
+    if trained.calibration and not trained.calibration.kept:
+        note(
+            f"warning: no threshold gives a precision of {precision:g}, so every claim will fall "
+            "back. Train for longer, or lower --precision with --calibrate-only"
         )
     if as_json:
-        click.echo(
-            canonical_json({"selector": str(out), "training": outcome, "calibration": found})
-        )
+        say_json(trained)
         return
-    click.echo(f"selector: {out}")
-    if outcome:
-        loss = outcome.validation_loss[outcome.best_step]
-        click.echo(
-            f"kept step {outcome.best_step} of {outcome.steps}, with a validation loss of {loss:.4f}"
-        )
-        click.echo(f"{outcome.tokens_per_second} tokens a second ({outcome.device})")
-    if found:
-        click.echo(f"on {found.rows} validation rows, of which {found.tool_rows} call a tool:")
-        click.echo(
-            f"  without a threshold, {found.right} of {found.verdicts} tool verdicts are right"
-        )
-        lower = f"{found.support_threshold:.4g} to support, {found.unrivalled_threshold:.4g} to refute with no rival"
-        click.echo(
-            f"  at the threshold of {found.threshold:.4g} ({lower}), {found.kept_right} of {found.kept} are"
-        )
+    say(f"selector: {out}")
+    if trained.training:
+        _say_training(trained.training)
+    if trained.calibration:
+        _say_calibration(trained.calibration)
+
+
+def _say_training(outcome: "Outcome") -> None:
+    loss = outcome.validation_loss[outcome.best_step]
+    say(f"kept step {outcome.best_step} of {outcome.steps}, with a validation loss of {loss:.4f}")
+    say(f"{outcome.tokens_per_second} tokens a second ({outcome.device})")
+
+
+def _say_calibration(found: "Calibration") -> None:
+    thresholds = (
+        f"{found.threshold:.4g} ({found.support_threshold:.4g} to support, "
+        f"{found.unrivalled_threshold:.4g} to refute with no rival)"
+    )
+    say(f"on {found.rows} validation rows, of which {found.tool_rows} call a tool:")
+    say(f"  without a threshold, {found.right} of {found.verdicts} tool verdicts are right")
+    say(f"  at the threshold of {thresholds}, {found.kept_right} of {found.kept} are")

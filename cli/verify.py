@@ -1,4 +1,15 @@
+"""`tooldefer verify`."""
+
+import json
+
 import click
+from msgspec import to_builtins
+
+from ..source.errors import CheckError
+from .options import json_option, refuse_both, shard_options, toolset_option
+from .printing import say
+from .progress import show_progress
+from .summary import summary_fields, summary_text
 
 
 @click.command()
@@ -9,11 +20,7 @@ import click
 @click.option(
     "--rebuild", is_flag=True, help="Also generate the rows again from the recipe, and compare."
 )
-@click.option(
-    "--toolset",
-    metavar="NAME|PATH",
-    help="The toolset to replay with, if it is not an installed one.",
-)
+@toolset_option("The toolset to replay with, if it is not an installed one.")
 @click.option(
     "--tokenizer",
     metavar="NAME",
@@ -25,16 +32,8 @@ import click
     metavar="N",
     help="With --tokenizer: the trainer's token limit.",
 )
-@click.option(
-    "--workers",
-    type=click.IntRange(1, 1024),
-    metavar="N",
-    help="Processes.  [default: by size and cores]",
-)
-@click.option(
-    "--scheduler", metavar="ADDRESS", help="Run the shards on this Dask scheduler's workers."
-)
-@click.option("--json", "as_json", is_flag=True, help="Print the summary as JSON.")
+@shard_options
+@json_option("Print the summary as JSON.")
 def verify(
     location: str,
     expect: str | None,
@@ -46,24 +45,19 @@ def verify(
     scheduler: str | None,
     as_json: bool,
 ) -> None:
-    """Check a release's hashes, pins, rows and views. RELEASE is a folder or hf://datasets/NS/NAME[@REV]."""
-    from msgspec import to_builtins
+    """Check a release's hashes, pins, rows and views.
 
+    RELEASE is a folder or hf://datasets/NS/NAME[@REV].
+    """
     from ..manifest.hub.fetch import open_release
     from ..manifest.record import manifest_sha256
     from ..manifest.verify import verify_release
-    from ..source.errors import CheckError
-    from .progress import stages
-    from .summary import print_summary
 
     if max_length and not tokenizer:
         raise click.UsageError("--max-length counts tokens, so it needs --tokenizer")
-    if workers and scheduler:
-        raise click.UsageError(
-            "--workers starts processes here and --scheduler uses a cluster's: give one of them"
-        )
+    refuse_both(workers, scheduler)
     report = None
-    with open_release(location) as folder, stages() as progress:
+    with open_release(location) as folder, show_progress() as progress:
         manifest = verify_release(
             folder,
             toolset=toolset,
@@ -80,20 +74,16 @@ def verify(
             progress("rendering the chat template", 0, 0)
             report = check_tokenizer(folder, tokenizer, max_length)
 
-    notes = ["The recipe gives these rows again, byte for byte."] if rebuild else []
-    if rebuild and manifest.lineage:
-        notes.append(
-            "An ancestor made from other source is not rebuilt; its rows are proven unchanged."
-        )
-    more = {"rebuilt": rebuild, "tokenizer": to_builtins(report)}
-    print_summary(
-        "verified",
-        location,
-        manifest,
-        digest,
-        as_json,
-        more,
-        [*notes, str(report)] if report else notes,
-    )
+    if as_json:
+        fields = summary_fields(location, manifest, digest)
+        say(json.dumps(fields | {"rebuilt": rebuild, "tokenizer": to_builtins(report)}))
+    else:
+        say(summary_text(f"verified {location}", manifest, digest))
+        if rebuild:
+            say("The recipe gives these rows again, byte for byte.")
+        if rebuild and manifest.lineage:
+            say("An ancestor made from other source is not rebuilt; its rows are proven unchanged.")
+        if report:
+            say(str(report))
     if report and all(config.faults for config in report.configs.values()):
         raise CheckError(f"no config's calls survive the chat template of {tokenizer}")

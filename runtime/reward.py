@@ -18,9 +18,9 @@ Completion = str | list[Message]
 
 
 def make_reward(release: str | Path, toolset: str | None = None) -> Callable[..., list[float]]:
-    """A reward function for the train and validation rows of a release, in any config that has a `prompt` column.
+    """A reward function for a release's train and validation rows, in a config with a `prompt`.
 
-    TRL keeps a dataset's `completion` column from reward functions, so the target is found by the `id` column.
+    TRL keeps the `completion` column from reward functions, so a target is found by its `id`.
     """
     with open_release(str(release)) as folder:
         contract = toolset_for(read_manifest(folder).registry_sha256, toolset).contract
@@ -33,13 +33,13 @@ def make_reward(release: str | Path, toolset: str | None = None) -> Callable[...
     def selector_reward(
         completions: Sequence[Completion], id: Sequence[str], **_: Any
     ) -> list[float]:
-        if foreign := [row for row in id if row not in cases]:
-            raise ValueError(f"{foreign[0]} is not a train or validation row of {release}")
-        pairs = zip(id, completions, strict=True)
-        return [
-            _reward(score_reply(cases[row], _reply(completion), contract), contract)
-            for row, completion in pairs
-        ]
+        rewards: list[float] = []
+        for row_id, completion in zip(id, completions, strict=True):
+            if row_id not in cases:
+                raise ValueError(f"{row_id} is not a train or validation row of {release}")
+            score = score_reply(cases[row_id], _reply(completion), contract)
+            rewards.append(_reward(score, contract))
+        return rewards
 
     return selector_reward
 
@@ -57,13 +57,19 @@ def _reply(completion: Completion) -> Reply:
 def _reward(score: Score, contract: Contract) -> float:
     if score.decided and not score.verdict_right:
         return -1.0
-    # Another mask may be as right as the target's, but a call about another claimed value is not.
-    target = score.case.call
-    if score.exact or (
-        score.decided and target and score.decision.result == contract.execute(target.as_dict())
-    ):
+    if score.exact or _has_target_result(score, contract):
         return 1.0
     if not score.parsed:
         return -0.5
-    # A deferral for another reason does the right thing; a tool call with other operands does not.
-    return 0.5 if score.route_right and score.case.route == "defer" else 0.0
+    # A deferral for another reason does the right thing; a call with other operands does not.
+    if score.route_right and score.case.route == "defer":
+        return 0.5
+    return 0.0
+
+
+def _has_target_result(score: Score, contract: Contract) -> bool:
+    """Another mask may be as right as the target's, but a call about another value is not."""
+    target = score.case.call
+    if not score.decided or target is None:
+        return False
+    return score.decision.result == contract.execute(target.as_dict())

@@ -21,6 +21,7 @@ def canonical_json(value: object) -> str:
 
 
 def encode_rows(rows: Iterable[Trajectory]) -> bytes:
+    """The rows as canonical JSONL, which is how a release stores them."""
     return _ENCODER.encode_lines(rows)
 
 
@@ -35,7 +36,10 @@ def decode_row(line: bytes | str) -> Trajectory:
 
 
 def strict_json(text: str) -> Any:
-    """One JSON value. Raises ValueError also for duplicate keys, NaN, lone surrogates and oversized input."""
+    """One JSON value.
+
+    Raises ValueError also for duplicate keys, NaN, lone surrogates, and input past the limits.
+    """
     if len(text) > MAX_JSON_CHARACTERS:
         raise ValueError(f"JSON is longer than {MAX_JSON_CHARACTERS:,} characters")
     too_deep = ValueError(f"JSON is nested more than {MAX_JSON_DEPTH} levels deep")
@@ -73,9 +77,7 @@ def _nested_too_deeply(value: object) -> bool:
         containers = [item for item in level if isinstance(item, dict | list)]
         if not containers:
             return False
-        level = [
-            child
-            for item in containers
-            for child in (item.values() if isinstance(item, dict) else item)
-        ]
+        level = []
+        for container in containers:
+            level += container.values() if isinstance(container, dict) else container
     return True

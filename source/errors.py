@@ -2,7 +2,7 @@
 
 
 class InputError(Exception):
-    """Bad usage or input (exit status 2). The message names the place, the cause and the way out."""
+    """Bad usage or input (exit status 2). The message names place, cause and way out."""
 
 
 class CheckError(Exception):

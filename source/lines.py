@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterator
 from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
 
 from .canonical import MAX_JSON_CHARACTERS
@@ -10,25 +11,24 @@ from .errors import InputError
 
 
 def read_lines(path: str | Path) -> Iterator[tuple[str, str]]:
-    """Yield ("FILE:LINE", text) for each line that is not blank. The path "-" is standard input."""
+    """Yield ("FILE:LINE", text) for each line that is not blank. "-" is standard input."""
     piped = str(path) == "-"
     name = "<stdin>" if piped else str(path)
     try:
         with nullcontext(sys.stdin.buffer) if piped else open(path, "rb") as stream:
-            for number, raw in enumerate(
-                iter(lambda: stream.readline(MAX_JSON_CHARACTERS + 1), b""), 1
-            ):
-                if len(raw) > MAX_JSON_CHARACTERS:
-                    raise InputError(
-                        f"{name}:{number}: the line is longer than {MAX_JSON_CHARACTERS:,} bytes"
-                    )
-                try:
-                    text = raw.decode("utf-8-sig").strip()
-                except UnicodeDecodeError:
-                    raise InputError(
-                        f"{name}:{number}: not UTF-8 text; save the file as UTF-8"
-                    ) from None
-                if text:
-                    yield f"{name}:{number}", text
+            read_line = partial(stream.readline, MAX_JSON_CHARACTERS + 1)
+            for number, line in enumerate(iter(read_line, b""), 1):
+                place = f"{name}:{number}"
+                if text := _decode(place, line):
+                    yield place, text
     except OSError as error:
         raise InputError(f"{name}: {error.strerror}") from None
+
+
+def _decode(place: str, line: bytes) -> str:
+    if len(line) > MAX_JSON_CHARACTERS:
+        raise InputError(f"{place}: the line is longer than {MAX_JSON_CHARACTERS:,} bytes")
+    try:
+        return line.decode("utf-8-sig").strip()
+    except UnicodeDecodeError:
+        raise InputError(f"{place}: not UTF-8 text; save the file as UTF-8") from None

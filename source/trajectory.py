@@ -21,9 +21,11 @@ class Call(Struct, forbid_unknown_fields=True, gc=False):
 
     @property
     def route(self) -> Route:
+        """Whether this goes to a tool or to the verifier."""
         return "defer" if self.name == DEFER else "tool"
 
     def as_dict(self) -> dict[str, Any]:
+        """The form that a registry executes."""
         return {"name": self.name, "arguments": self.arguments}
 
 
@@ -61,6 +63,8 @@ class Origin(Struct, omit_defaults=True, gc=False):
 
 
 class Trajectory(Struct, forbid_unknown_fields=True, gc=False):
+    """One row: a grounding and a claim, the right call, and what proves it right."""
+
     id: str
     split: Split
     group: str
@@ -78,13 +82,15 @@ class Trajectory(Struct, forbid_unknown_fields=True, gc=False):
 
 
 def deferral(reason: str) -> Call:
+    """The call that leaves a claim to the verifier."""
     return Call(DEFER, {"reason": reason})
 
 
 def group_id(grounding: str) -> str:
-    """Ids are digests of the text, so equal ids mean equal text and an edit cannot go unnoticed."""
+    """A digest of the grounding, so equal ids mean equal text and no edit goes unnoticed."""
     return blake2b(grounding.encode(), digest_size=8).hexdigest()
 
 
 def row_id(group: str, claim: str) -> str:
+    """The group's id, and a digest of the claim."""
     return f"{group}-{blake2b(claim.encode(), digest_size=4).hexdigest()}"

@@ -1,26 +1,23 @@
-"""Users' records, from JSONL or from CSV as spreadsheets save it."""
+"""Users' records, from JSONL or CSV, and the fields in them that stand in for a model."""
 
-import csv
-import io
 from collections.abc import Iterator
-from itertools import islice
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
 import msgspec
 
-from ...source.canonical import MAX_JSON_CHARACTERS, strict_json
+from ...source.canonical import canonical_json, strict_json
 from ...source.errors import InputError
 from ...source.lines import read_lines
 from ...source.trajectory import Label
 from ..models import Reply
+from .csv_records import read_csv_records
 
 Record = TypeVar("Record", bound=msgspec.Struct)
+#: A string that is not blank.
 Text = Annotated[str, msgspec.Meta(pattern=r"\S")]
+#: A label as a user may type it in JSON.
 TypedLabel = Literal["0", "1", 0, 1] | bool
-
-_ROWS_ABOVE_HEADER = 30
-_LABEL_CELLS = {"1": "1", "0": "0", "true": "1", "false": "0", "1.0": "1", "0.0": "0"}
 
 
 class Recorded(msgspec.Struct, kw_only=True):
@@ -33,125 +30,81 @@ class Recorded(msgspec.Struct, kw_only=True):
     fallback_label: TypedLabel | None = None
 
     def recorded_reply(self) -> Reply | None:
-        """`reply` is a model's text, its assistant message, a whole chat completion or the call itself."""
+        """`reply` as a model's reply, or None where there is none.
+
+        It may be the model's text, its assistant message, a whole chat completion or the call.
+        """
         spelled = bytes(self.reply).decode(errors="replace")
         if spelled in ("", "null"):
             return None
-        try:
-            value = strict_json(spelled)
-        except ValueError:
-            value = None
-        match value:
-            case {"choices": [{"message": dict(message), **choice}]}:
-                value = message | {"finish_reason": choice.get("finish_reason")}
-        match value:
-            case str(text):
-                return Reply(text, None, self.confidence, self.truncated)
-            case {"tool_calls": [_, *_] as calls}:
-                content, tool_calls = "", list(calls)
-            case {"content": str(content)}:
-                tool_calls = None
-            case _:
-                return Reply(spelled, None, self.confidence, self.truncated)
+        message = _as_message(spelled)
         return Reply(
-            content,
-            tool_calls,
-            self.confidence,
-            self.truncated or value.get("finish_reason") == "length",
+            content=message["content"],
+            tool_calls=message.get("tool_calls"),
+            confidence=self.confidence,
+            truncated=self.truncated or message.get("finish_reason") == "length",
         )
 
 
+def _as_message(spelled: str) -> dict[str, Any]:
+    try:
+        value = strict_json(spelled)
+    except ValueError:
+        return {"content": spelled}
+    match value:
+        case {"choices": [{"message": dict(message), **choice}]}:
+            value = message | {"finish_reason": choice.get("finish_reason")}
+    match value:
+        case str(text):
+            return {"content": text}
+        case {"tool_calls": [_, *_]}:
+            return {**value, "content": ""}
+        case {"content": str()}:
+            return {**value, "tool_calls": None}
+        case _:
+            return {"content": spelled}
+
+
 def as_label(typed: TypedLabel | None) -> Label | None:
-    return None if typed is None else "1" if int(typed) else "0"
+    """A typed label as "1" or "0". None stays None."""
+    if typed is None:
+        return None
+    return "1" if int(typed) else "0"
+
+
+def line_of(place: str) -> int:
+    """The line of a "FILE:LINE", which serves as the id of a record that has none."""
+    return int(place.rpartition(":")[2])
 
 
 def read_records(path: str | Path, kind: type[Record]) -> Iterator[tuple[str, Record]]:
     """Yield ("FILE:LINE", record). Fields and columns that `kind` lacks are ignored."""
-    is_table = Path(path).suffix.lower() in (".csv", ".tsv")
-    place = ""
-    for place, text in _read_table(Path(path), kind) if is_table else read_lines(path):
-        if text[:1] == "[":
-            raise InputError(f"{place}: this is a JSON array; give one JSON object a line")
-        try:
-            yield place, msgspec.json.decode(text, type=kind, strict=not is_table)
-        except msgspec.ValidationError as error:
-            raise InputError(
-                f"{place}: {error}".replace("`str` matching regex '\\\\S'", "text")
-            ) from None
-        except msgspec.DecodeError as error:
-            raise InputError(
-                f"{place}: {error}; give one JSON object a line, or a file named *.csv"
-            ) from None
-        except RecursionError:
-            raise InputError(f"{place}: JSON is nested too deeply") from None
+    is_csv = Path(path).suffix.lower() in (".csv", ".tsv")
+    if is_csv:
+        rows = read_csv_records(Path(path), kind)
+        lines = ((place, canonical_json(cells)) for place, cells in rows)
+    else:
+        lines = read_lines(path)
+    is_empty = True
+    for place, line in lines:
+        is_empty = False
+        yield place, _decode(place, line, kind, strict=not is_csv)
     # An empty pipe may be a filter's honest result, but an empty file is a failed export.
-    if not place and str(path) != "-":
+    if is_empty and str(path) != "-":
         raise InputError(f"{path}: holds no records")
 
 
-def _read_table(path: Path, kind: type[msgspec.Struct]) -> Iterator[tuple[str, bytes]]:
+def _decode(place: str, line: str, kind: type[Record], *, strict: bool) -> Record:
+    if line.startswith("["):
+        raise InputError(f"{place}: this is a JSON array; give one JSON object a line")
     try:
-        text = path.read_text(encoding="utf-8-sig")
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from None
-    except UnicodeDecodeError:
-        raise InputError(f'{path}: not UTF-8 text; save the file as "CSV UTF-8"') from None
-    csv.field_size_limit(MAX_JSON_CHARACTERS)
-    fields = msgspec.structs.fields(kind)
-    names, required = (
-        {field.name for field in fields},
-        {field.name for field in fields if field.required},
-    )
-    for delimiter in ",;\t|":
-        rows = _rows(path, text, delimiter, strict=False)
-        for header_line, cells in islice(rows, _ROWS_ABOVE_HEADER):
-            header = [_column(cell) for cell in cells]
-            if required <= set(header) and len(names.intersection(header)) > 1:
-                if repeated := [name for name in names if header.count(name) > 1]:
-                    raise InputError(f"{path}:{header_line}: two columns are called {repeated[0]}")
-                yield from _table_records(path, text, delimiter, header, header_line)
-                return
-    raise InputError(
-        f"{path}: found no header row, with columns such as {', '.join(sorted(required | {'claim'}))}"
-    )
-
-
-def _table_records(
-    path: Path, text: str, delimiter: str, header: list[str], header_line: int
-) -> Iterator[tuple[str, bytes]]:
-    for line, cells in _rows(path, text, delimiter, strict=True):
-        if line <= header_line or not any(cells) or [_column(cell) for cell in cells] == header:
-            continue
-        if any(cells[len(header) :]):
-            raise InputError(
-                f"{path}:{line}: more cells than the header has; quote a cell that holds {delimiter!r}"
-            )
-        record: dict[str, Any] = {
-            name: cell for name, cell in zip(header, cells, strict=False) if cell
-        }
-        for name in ("label", "fallback_label"):
-            if name in record:
-                if record[name].lower() not in _LABEL_CELLS:
-                    raise InputError(
-                        f"{path}:{line}: {name} is {record[name][:40]!a}; write 1 or 0"
-                    )
-                record[name] = _LABEL_CELLS[record[name].lower()]
-        yield f"{path}:{line}", msgspec.json.encode(record)
-
-
-def _rows(path: Path, text: str, delimiter: str, strict: bool) -> Iterator[tuple[int, list[str]]]:
-    """Each row's first line and its cells."""
-    reader, line = (
-        csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=strict),
-        1,
-    )
-    try:
-        for cells in reader:
-            yield line, [cell.strip() for cell in cells]
-            line = reader.line_num + 1
-    except csv.Error as error:
-        raise InputError(f"{path}:{line}: {error}; check the quotes in this row") from None
-
-
-def _column(cell: str) -> str:
-    return "_".join(cell.lower().replace("-", " ").split())
+        return msgspec.json.decode(line, type=kind, strict=strict)
+    except msgspec.ValidationError as error:
+        cause = str(error).replace(r"`str` matching regex '\\S'", "text")
+        raise InputError(f"{place}: {cause}") from None
+    except msgspec.DecodeError as error:
+        raise InputError(
+            f"{place}: {error}; give one JSON object a line, or a file named *.csv"
+        ) from None
+    except RecursionError:
+        raise InputError(f"{place}: JSON is nested too deeply") from None

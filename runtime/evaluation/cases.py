@@ -1,6 +1,5 @@
 """The claims that a selector is scored on, each with its right answer."""
 
-from collections.abc import Iterable
 from pathlib import Path
 
 import msgspec
@@ -9,11 +8,13 @@ from msgspec import Struct
 from ...source.errors import InputError
 from ...source.trajectory import Call, Label, Origin, Route, Trajectory
 from ...validators.contract import Contract
-from ..checking.records import Recorded, Text, TypedLabel, as_label, read_records
-from ..models import Reply
+from ..checking.records import Recorded, Text, TypedLabel, as_label, line_of, read_records
+from .answers import Answer, recorded_answer
 
 
 class Case(Struct, frozen=True):
+    """A claim, and what a selector should make of it."""
+
     id: str
     family: str
     route: Route
@@ -26,30 +27,6 @@ class Case(Struct, frozen=True):
     actual: str | None = None
     #: What the train split never shows of this case; None where that is not known.
     unseen: tuple[str, ...] | None = None
-
-
-class Answer(Struct):
-    """What the selector and the verifier said of a case, as far as that is known."""
-
-    reply: Reply | None = None
-    fallback_label: Label | None = None
-    #: Whether the verifier has had its say, since it may have failed to give a label.
-    verified: bool = False
-
-
-def case_from_row(row: Trajectory) -> Case:
-    actual = row.result.actual if row.result else None
-    return Case(
-        row.id,
-        row.family,
-        row.route,
-        row.grounding,
-        row.claim,
-        row.label,
-        row.call,
-        actual,
-        row.origin.unseen,
-    )
 
 
 class _Actual(Struct):
@@ -71,16 +48,28 @@ class _CaseRecord(Recorded, kw_only=True):
     origin: Origin | None = None
 
 
-class _AnswerRecord(Recorded, kw_only=True):
-    id: str | int
-    verified: bool = False
-    error: str | None = None
+def case_from_row(row: Trajectory) -> Case:
+    """A release's row as a case."""
+    return Case(
+        id=row.id,
+        family=row.family,
+        route=row.route,
+        grounding=row.grounding,
+        claim=row.claim,
+        label=row.label,
+        call=row.call,
+        actual=row.result.actual if row.result else None,
+        unseen=row.origin.unseen,
+    )
 
 
 def read_cases(
     path: str | Path, contract: Contract, final: bool = False
 ) -> tuple[list[Case], dict[str, Answer]]:
-    """The cases of a file, and by id the answers that are recorded beside them."""
+    """The cases of a file, and by id the answers that are recorded beside them.
+
+    Rows of an audit are refused unless the run is `final`.
+    """
     cases: list[Case] = []
     answers: dict[str, Answer] = {}
     for place, record in read_records(path, _CaseRecord):
@@ -92,34 +81,29 @@ def read_cases(
         if case.id in answers:
             raise InputError(f"{place}: the id {case.id!a} is used twice")
         cases.append(case)
-        answers[case.id] = _answer(record)
+        answers[case.id] = recorded_answer(record)
     return cases, answers
 
 
 def _case(place: str, record: _CaseRecord, contract: Contract) -> Case:
-    try:
-        call = (
-            msgspec.json.decode(record.call, type=Call)
-            if isinstance(record.call, str)
-            else record.call
-        )
-    except (msgspec.DecodeError, RecursionError) as error:
-        raise InputError(f"{place}: call: {error}") from None
-    route = record.route or (call and call.route)
-    if not route or (call and call.route != route):
-        raise InputError(
-            f"{place}: give a route, tool or defer, or a call; where both are given they must agree"
-        )
-    family = record.family or (call and contract.family_of(call)) or route
+    call = _target(place, record)
+    route = _route(place, record, call)
+    call_family = contract.family_of(call) if call else None
+    family = record.family or call_family or route
     actual = record.result.actual if record.result else record.actual
-    # A toolset drops a reason when it gains the tool for such claims, and the file has no call for that tool.
-    if route == "defer" and (call.arguments.get("reason") if call else family) in contract.dropped:
+    reason = call.arguments.get("reason") if call else family
+    # A toolset drops a reason when it gains the tool for such claims, and the file has no call
+    # for that tool.
+    if route == "defer" and reason in contract.dropped:
         route, call, actual = "tool", None, None
     elif call and route == "tool" and actual is None:
         actual = contract.execute(call.as_dict()).get("actual")
     return Case(
-        place.rpartition(":")[2] if record.id is None else str(record.id),
-        *(family, route, record.grounding, record.claim),
+        id=str(line_of(place) if record.id is None else record.id),
+        family=family,
+        route=route,
+        grounding=record.grounding,
+        claim=record.claim,
         label=as_label(record.label) or "0",
         call=call,
         actual=None if actual is None else str(actual),
@@ -127,39 +111,19 @@ def _case(place: str, record: _CaseRecord, contract: Contract) -> Case:
     )
 
 
-def _answer(record: Recorded) -> Answer:
-    return Answer(
-        record.recorded_reply(), as_label(record.fallback_label), record.fallback_label is not None
-    )
+def _target(place: str, record: _CaseRecord) -> Call | None:
+    if not isinstance(record.call, str):
+        return record.call
+    try:
+        return msgspec.json.decode(record.call, type=Call)
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise InputError(f"{place}: call: {error}") from None
 
 
-def read_answers(path: str | Path) -> dict[str, Answer]:
-    answers: dict[str, Answer] = {}
-    for place, record in read_records(path, _AnswerRecord):
-        if str(record.id) in answers:
-            raise InputError(f"{place}: the id {record.id!a} is used twice")
-        answer = answers[str(record.id)] = _answer(record)
-        answer.verified |= record.verified
-        if answer.reply is None and record.error:
-            answer.reply = Reply(error=record.error)
-    return answers
-
-
-def encode_answers(answers: Iterable[tuple[str, Answer]]) -> bytes:
-    """The JSONL that `read_answers` reads."""
-    records: list[dict[str, object]] = []
-    for id, answer in answers:
-        record: dict[str, object] = {"id": id}
-        if reply := answer.reply:
-            said = reply.message if reply.tool_calls else reply.content
-            record |= (
-                {"error": reply.error}
-                if reply.error
-                else {"reply": said, "confidence": reply.confidence}
-            )
-            record |= {"truncated": True} if reply.truncated else {}
-        if answer.verified:
-            record |= {"fallback_label": answer.fallback_label, "verified": True}
-        if len(record) > 1:
-            records.append(record)
-    return msgspec.json.Encoder().encode_lines(records)
+def _route(place: str, record: _CaseRecord, call: Call | None) -> Route:
+    route = call.route if call else record.route
+    if route is None or record.route not in (None, route):
+        raise InputError(
+            f"{place}: give a route, tool or defer, or a call; where both are given they must agree"
+        )
+    return route

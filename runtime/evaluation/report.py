@@ -1,22 +1,24 @@
-"""Evaluating a selector: gathering what it and the verifier say of each case, and the report on that."""
+"""The report of an evaluation, and each case's line of detail."""
 
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from msgspec import Struct
 
-from ...source.errors import InputError
 from ...source.trajectory import Route
-from ..checking.selector import Selector
-from ..checking.verifier import verify_claims
-from ..models import Journal, Model
-from .cases import Answer, Case
-from .scoring import CurvePoint, Figures, Score, coverage_curve, summarize
+from .cases import Case
+from .figures import CurvePoint, Figures, coverage_curve, summarize
+from .scoring import Score
+
+#: The models, pins and thresholds that a report's figures are of.
+Setup = dict[str, str | float | None]
 
 
 class Report(Struct, frozen=True):
-    #: The models, pins and threshold that the figures are of.
-    setup: dict[str, str | float | None]
+    """What `eval --json` prints."""
+
+    setup: Setup
     overall: Figures
     #: By the cases' right route, and then by family.
     families: dict[Route, dict[str, Figures]]
@@ -25,108 +27,56 @@ class Report(Struct, frozen=True):
     curve: list[CurvePoint]
 
 
-def ask_selector(
-    cases: Sequence[Case],
-    answers: dict[str, Answer],
-    selector: Selector,
-    journal: Journal | None = None,
-) -> None:
-    """Fill in the replies that `answers` lacks."""
-    replies = [(case, answers.setdefault(case.id, Answer()).reply) for case in cases]
-    waiting = [case for case, reply in replies if reply is None or (reply.error and selector.model)]
-    if waiting and selector.model is None:
-        raise InputError(
-            f"{len(waiting):,} of {len(cases):,} cases have no reply, such as {waiting[0].id!a}; "
-            "name a selector with --model, or give its replies with --replies"
-        )
-    for case, reply in zip(waiting, selector.replies(_pairs(waiting), journal), strict=True):
-        answers[case.id].reply = reply
-
-
-def ask_verifier(
-    cases: Sequence[Case],
-    answers: dict[str, Answer],
-    verifier: Model,
-    journal: Journal | None = None,
-) -> None:
-    """Fill in the verifier's labels that `answers` lacks. It sees every case, since it is scored alone too."""
-    waiting = [case for case in cases if answers[case.id].fallback_label is None]
-    for case, said in zip(waiting, verify_claims(verifier, _pairs(waiting), journal), strict=True):
-        answers[case.id].fallback_label, answers[case.id].verified = said.value, True
-
-
-def _pairs(cases: Iterable[Case]) -> list[tuple[str, str]]:
-    return [(case.grounding, case.claim) for case in cases]
-
-
-def score_answers(
-    cases: Sequence[Case], answers: dict[str, Answer], selector: Selector
-) -> list[Score]:
-    return [
-        Score(
-            case,
-            selector.decide(answer.reply, case.grounding, case.claim),
-            answer.reply.confidence,
-            answer.fallback_label,
-        )
-        for case in cases
-        if (answer := answers[case.id]).reply
-    ]
-
-
-def make_report(
-    scores: Sequence[Score], verified: bool, setup: dict[str, str | float | None]
-) -> Report:
+def make_report(scores: Sequence[Score], verified: bool, setup: Setup) -> Report:
+    """The figures overall, by family and by novelty. `verified` adds those of the verifier."""
     families: dict[Route, dict[str, list[Score]]] = {"tool": {}, "defer": {}}
-    novelty: dict[str, list[Score]] = {}
+    novelty: dict[str, list[Score]] = defaultdict(list)
     for score in sorted(scores, key=lambda score: score.case.family):
-        case = score.case
-        families[case.route].setdefault(case.family, []).append(score)
-        if case.unseen is not None:
-            for name in (
-                ("unseen", *(f"unseen {what}" for what in case.unseen))
-                if case.unseen
-                else ("seen",)
-            ):
-                novelty.setdefault(name, []).append(score)
+        families[score.case.route].setdefault(score.case.family, []).append(score)
+        for name in _novelty_groups(score.case):
+            novelty[name].append(score)
     return Report(
-        setup,
-        summarize(scores, verified),
-        {
-            route: {name: summarize(own, verified) for name, own in named.items()}
-            for route, named in families.items()
-        },
-        {
-            name: summarize(novelty[name], verified)
-            for name in sorted(novelty)
-            if "unseen" in novelty
-        },
-        coverage_curve(scores),
+        setup=setup,
+        overall=summarize(scores, verified),
+        families={route: _summarize_each(named, verified) for route, named in families.items()},
+        novelty=_summarize_each(novelty, verified) if "unseen" in novelty else {},
+        curve=coverage_curve(scores),
     )
+
+
+def _novelty_groups(case: Case) -> list[str]:
+    if case.unseen is None:
+        return []
+    if not case.unseen:
+        return ["seen"]
+    return ["unseen", *(f"unseen {what}" for what in case.unseen)]
+
+
+def _summarize_each(groups: Mapping[str, list[Score]], verified: bool) -> dict[str, Figures]:
+    return {name: summarize(groups[name], verified) for name in sorted(groups)}
 
 
 def describe(score: Score) -> dict[str, Any]:
     """One case's outcome, for reading a selector's mistakes."""
-    case, decision = score.case, score.decision
+    case = score.case
+    decision = score.decision
     return {
-        **{
-            "id": case.id,
-            "family": case.family,
-            "route": case.route,
-            "claim": case.claim,
-            "label": case.label,
-        },
-        **{
-            "target": case.call,
-            "actual": case.actual,
-            "call": decision.call,
-            "result": decision.result,
-        },
-        **{"reason": decision.reason, "detail": decision.detail, "confidence": score.confidence},
-        **{"route_right": score.route_right, "exact": score.exact, "solved": score.solved},
-        **{
-            "wrong_verdict": score.decided and not score.verdict_right,
-            "fallback_label": score.fallback_label,
-        },
+        "id": case.id,
+        "family": case.family,
+        "route": case.route,
+        "claim": case.claim,
+        "label": case.label,
+        "target": case.call,
+        "actual": case.actual,
+        "call": decision.call,
+        "result": decision.result,
+        "reason": decision.reason,
+        "detail": decision.detail,
+        "confidence": score.confidence,
+        "route_right": score.route_right,
+        "exact": score.exact,
+        "solved": score.solved,
+        "wrong_verdict": score.decided and not score.verdict_right,
+        "fallback_label": score.fallback_label,
         "grounding": case.grounding,
     }

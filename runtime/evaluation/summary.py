@@ -1,72 +1,87 @@
 """An evaluation's report as text."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
+from ...source.terminal import escaped
+from .figures import Figures, Hybrid, Rate
 from .report import Report
-from .scoring import Figures, Rate
+
+_Rows = list[list[str]]
+
+_LEGEND = (
+    "In brackets: 95% Wilson intervals. "
+    "*After guard and threshold, as `check --mode active` decides."
+)
 
 
 def render_summary(report: Report) -> str:
-    overall = report.overall
-    steps = (overall.raw, overall.after_guard, overall.after_threshold)
-    blocks = [
-        [[name, str(value)] for name, value in report.setup.items() if value is not None],
-        [
-            ["parse rate", _long(overall.parse_rate)],
-            ["route accuracy", _long(overall.route_accuracy)],
-            ["exact call", _long(overall.exact_call)],
-            [
-                "fallbacks",
-                ", ".join(f"{name} {count}" for name, count in overall.fallbacks.items()) or "none",
-            ],
-        ],
-        [
-            ["", "raw", "after guard", "after guard and threshold"],
-            ["tool claims solved", *(_long(step.solved) for step in steps)],
-            ["tool verdicts right", *(_long(step.verdicts_right) for step in steps)],
-            ["coverage of all cases", *(_long(step.coverage) for step in steps)],
-        ],
-    ]
-    if hybrid := overall.hybrid:
-        blocks.append(
-            [
-                ["verifier alone", _long(hybrid.verifier_accuracy)],
-                ["hybrid", _long(hybrid.hybrid_accuracy)],
-                ["repairs", str(hybrid.repairs)],
-                ["regressions", str(hybrid.regressions)],
-                ["verifier gave no label", str(hybrid.unlabelled)],
-            ]
-        )
+    """The report as aligned tables, for a person to read."""
+    setup = [[name, str(value)] for name, value in report.setup.items() if value is not None]
+    tables = [setup, _replies(report.overall), _steps(report.overall)]
+    if report.overall.hybrid:
+        tables.append(_hybrid(report.overall.hybrid))
     groups = {
         "tool family": report.families["tool"],
         "defer family": report.families["defer"],
         "": report.novelty,
     }
-    blocks += [_breakdown(title, parts) for title, parts in groups.items() if parts]
-    legend = "In brackets: 95% Wilson intervals. *After guard and threshold, as `check --mode active` decides."
-    return "\n\n".join([*map(_table, blocks), legend])
+    tables += [_breakdown(title, parts) for title, parts in groups.items() if parts]
+    return "\n\n".join([*map(_aligned, tables), _LEGEND])
 
 
-def _breakdown(title: str, parts: Mapping[str, Figures]) -> list[list[str]]:
-    rows = [
-        [title, "cases", "parsed", "route", "exact", "solved, raw", "solved*", "verdicts right*"]
+def _replies(figures: Figures) -> _Rows:
+    fallbacks = ", ".join(f"{name} {count}" for name, count in figures.fallbacks.items())
+    return [
+        ["parse rate", _long(figures.parse_rate)],
+        ["route accuracy", _long(figures.route_accuracy)],
+        ["exact call", _long(figures.exact_call)],
+        ["fallbacks", fallbacks or "none"],
     ]
-    for name, part in parts.items():
-        final = part.after_threshold
-        rates = (
-            part.parse_rate,
-            part.route_accuracy,
-            part.exact_call,
-            part.raw.solved,
-            final.solved,
-        )
-        printable = name if name.isprintable() else ascii(name)
-        rows.append([printable, str(part.cases), *map(_short, (*rates, final.verdicts_right))])
-        if hybrid := part.hybrid:
-            rows[0][8:] = ["verifier", "hybrid", "repairs", "regressions"]
-            rows[-1] += [_short(hybrid.verifier_accuracy), _short(hybrid.hybrid_accuracy)]
-            rows[-1] += [str(hybrid.repairs), str(hybrid.regressions)]
-    return rows
+
+
+def _steps(figures: Figures) -> _Rows:
+    steps = (figures.raw, figures.after_guard, figures.after_threshold)
+    return [
+        ["", "raw", "after guard", "after guard and threshold"],
+        ["tool claims solved", *(_long(step.solved) for step in steps)],
+        ["tool verdicts right", *(_long(step.verdicts_right) for step in steps)],
+        ["coverage of all cases", *(_long(step.coverage) for step in steps)],
+    ]
+
+
+def _hybrid(hybrid: Hybrid) -> _Rows:
+    return [
+        ["verifier alone", _long(hybrid.verifier_accuracy)],
+        ["hybrid", _long(hybrid.hybrid_accuracy)],
+        ["repairs", str(hybrid.repairs)],
+        ["regressions", str(hybrid.regressions)],
+        ["verifier gave no label", str(hybrid.unlabelled)],
+    ]
+
+
+def _breakdown(title: str, parts: Mapping[str, Figures]) -> _Rows:
+    columns = {name: _columns(figures) for name, figures in parts.items()}
+    headings = next(iter(columns.values())).keys()
+    rows = [[escaped(name), *cells.values()] for name, cells in columns.items()]
+    return [[title, *headings], *rows]
+
+
+def _columns(figures: Figures) -> dict[str, str]:
+    cells = {
+        "cases": str(figures.cases),
+        "parsed": _short(figures.parse_rate),
+        "route": _short(figures.route_accuracy),
+        "exact": _short(figures.exact_call),
+        "solved, raw": _short(figures.raw.solved),
+        "solved*": _short(figures.after_threshold.solved),
+        "verdicts right*": _short(figures.after_threshold.verdicts_right),
+    }
+    if hybrid := figures.hybrid:
+        cells["verifier"] = _short(hybrid.verifier_accuracy)
+        cells["hybrid"] = _short(hybrid.hybrid_accuracy)
+        cells["repairs"] = str(hybrid.repairs)
+        cells["regressions"] = str(hybrid.regressions)
+    return cells
 
 
 def _short(rate: Rate, places: int = 0) -> str:
@@ -76,9 +91,13 @@ def _short(rate: Rate, places: int = 0) -> str:
 
 
 def _long(rate: Rate) -> str:
-    return f"{_short(rate, 1)} {rate.count}/{rate.total}"
+    return f"{_short(rate, places=1)} {rate.count}/{rate.total}"
 
 
-def _table(rows: Sequence[Sequence[str]]) -> str:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+def _aligned(rows: _Rows) -> str:
+    widths = [max(len(cell) for cell in column) for column in zip(*rows, strict=True)]
+    lines: list[str] = []
+    for row in rows:
+        padded = [cell.ljust(width) for cell, width in zip(row, widths, strict=True)]
+        lines.append("  ".join(padded).rstrip())
+    return "\n".join(lines)

@@ -1,83 +1,68 @@
 """A teacher model turns a user's claims into training rows."""
 
-import tomllib
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
-from string import Template
-from typing import Any
 
-import msgspec
 from msgspec import Struct
+from msgspec.structs import asdict
 
-from ...prompt.reply import strip_fence
-from ...source.canonical import canonical_json
-from ...source.errors import InputError
-from ...source.trajectory import Call, Label, Origin, Result, Trajectory, group_id, row_id
+from ...source.progress import Progress, quiet
+from ...source.trajectory import Trajectory
 from ...validators.contract import Contract
-from ...validators.rows import check_row
-from ..checking.decision import decide
-from ..checking.records import Text, TypedLabel, as_label, read_records
 from ..models import Journal, Model, Reply, ask
 from ..models.interface import Request
-from ..repair import Shape, repair_proposals, spelled_fields
+from ..repair import Shape, repair_proposals
+from .claims import Reject, Unlabelled
+from .proposals import (
+    Rejected,
+    proposal_request,
+    proposal_shape,
+    proposed_row,
+    raw_input,
+    read_proposal,
+)
 
 MAX_PROPOSAL_TOKENS = 768
-_TEACHER = tomllib.loads(Path(__file__).with_name("teacher.toml").read_text(encoding="utf-8"))
-_NEVER_SUPPORTED = ("missing_evidence", "undefined_result")
-
-
-class Unlabelled(Struct, kw_only=True):
-    id: str | int | None = None
-    grounding: Text
-    claim: Text
-    #: Whether the claim is supported, where the user knows.
-    label: TypedLabel | None = None
-
-
-class Reject(Unlabelled, kw_only=True):
-    """A claim that gave no row. It holds its input, so a file of rejects can be labelled again."""
-
-    reason: str
-    detail: str | None
-    #: The teacher's two replies, as it wrote them.
-    proposal: str | None
-    repair: str | None
 
 
 class Labelling(Struct):
+    """What became of the claims, and how many calls it took."""
+
     rows: list[Trajectory]
     rejects: list[Reject]
     primary_calls: int
-    repair_calls: int = 0
+    repair_calls: int
     #: The rows that were accepted after a repair.
-    repaired: int = 0
+    repaired: int
 
 
-class _Rejected(Exception):
-    """Carries a reason and a detail."""
+@dataclass
+class _Attempt:
+    """One claim on its way to a row. It ends with either `row` or `reason` set."""
 
+    claim: Unlabelled
+    row: Trajectory | None = None
+    reason: str = ""
+    detail: str | None = None
+    #: The teacher's first reply, the JSON object in it, and its reply to the repair call.
+    said: str | None = None
+    proposal: str = ""
+    repair: str | None = None
 
-class _Record(Unlabelled, kw_only=True):
-    split: str | None = None
+    def reject(self, reason: str, detail: str | None) -> None:
+        self.row = None
+        self.reason = reason
+        self.detail = detail
 
-
-def read_claims(path: str | Path) -> list[Unlabelled]:
-    claims: list[Unlabelled] = []
-    for place, record in read_records(path, _Record):
-        if record.split == "audit":
-            raise InputError(
-                f"{place}: this row is of an audit, which must never become training data"
-            )
-        claims.append(
-            Unlabelled(
-                id=record.id, grounding=record.grounding, claim=record.claim, label=record.label
-            )
+    def as_reject(self) -> Reject:
+        return Reject(
+            **asdict(self.claim),
+            reason=self.reason,
+            detail=self.detail,
+            proposal=self.said,
+            repair=self.repair,
         )
-    if not claims:
-        raise InputError(f"{path}: holds no claims")
-    return claims
 
 
 def label_claims(
@@ -86,176 +71,64 @@ def label_claims(
     contract: Contract,
     journal: Journal | None = None,
     max_tokens: int = MAX_PROPOSAL_TOKENS,
+    progress: Progress = quiet,
 ) -> Labelling:
-    """Every claim becomes a row or a reject, in order, after one primary call and at most one repair call."""
-    first: dict[tuple[str, str], int] = {}
-    for index, claim in enumerate(claims):
-        first.setdefault((claim.grounding, claim.claim), index)
-    shape = _shape(contract)
-    requests = [_request(claims[index], contract, shape) for index in first.values()]
-    replies = dict(
-        zip(first.values(), ask(teacher, requests, max_tokens, journal, "teacher"), strict=True)
-    )
+    """Make each claim a row or a reject, in order, with one primary and at most one repair call."""
+    ask_teacher = partial(ask, teacher, max_tokens=max_tokens, journal=journal, progress=progress)
+    shape = proposal_shape(contract)
+    attempts = [_Attempt(claim) for claim in claims]
+    distinct = _reject_duplicates(attempts)
 
-    faults: dict[int, tuple[str, str | None]] = {}
-    drafts: dict[int, Trajectory] = {}
-    proposals: list[tuple[str, str]] = []
+    requests = [proposal_request(attempt.claim, contract, shape) for attempt in distinct]
+    replies = ask_teacher(requests, role="teacher")
     # The payload is judged first, since no repair could save a bad one.
-    for index, reply in replies.items():
-        try:
-            proposal = _proposal(reply)
-            drafts[index] = _row(claims[index], proposal, teacher.name, contract)
-            proposals.append((_raw_input(claims[index], contract), proposal))
-        except _Rejected as rejected:
-            faults[index] = rejected.args
-    repair = partial(ask, teacher, max_tokens=max_tokens, journal=journal, role="repair")
-    settled = dict(zip(drafts, repair_proposals(shape, proposals, repair), strict=True))
-    faults |= {
-        index: (outcome.fault, outcome.detail)
-        for index, outcome in settled.items()
-        if outcome.fault
-    }
+    for attempt, reply in zip(distinct, replies, strict=True):
+        _judge_payload(attempt, reply, teacher.name, contract)
+    sound = [attempt for attempt in distinct if attempt.row]
+    _settle_declarations(sound, shape, contract, partial(ask_teacher, role="repair"))
 
-    repairs = {
-        index: outcome.repair.content for index, outcome in settled.items() if outcome.repair
-    }
-    labelling = Labelling([], [], len(requests), len(repairs), len(repairs.keys() - faults.keys()))
-    for index, claim in enumerate(claims):
-        if index in drafts and index not in faults:
-            labelling.rows.append(drafts[index])
-            continue
-        reason, detail = faults.get(
-            index, ("duplicate", "an earlier record has the same grounding and claim")
-        )
-        said = replies[index].content if index in replies and replies[index].error is None else None
-        given = msgspec.structs.asdict(claim)
-        labelling.rejects.append(
-            Reject(**given, reason=reason, detail=detail, proposal=said, repair=repairs.get(index))
-        )
-    return labelling
-
-
-def _shape(contract: Contract) -> Shape:
-    families = [*(operation.family for operation in contract.operations), *contract.reasons]
-    schemas = {
-        "meaning": {"type": "string", "pattern": r"\S"},
-        "family": {"enum": families},
-        "tool_required": {"type": "boolean"},
-        "covers_whole_claim": {"type": "boolean"},
-    }
-    described = {
-        name: {"description": _TEACHER["declarations"][name], **schema}
-        for name, schema in schemas.items()
-    }
-    return Shape(("call",), described, partial(_contradiction, contract))
-
-
-def _contradiction(contract: Contract, fields: Mapping[str, Any]) -> str | None:
-    call = Call(**fields["call"])
-    family, is_tool = contract.family_of(call), call.route == "tool"
-    if fields.get("tool_required") is (not is_tool):
-        return (
-            "no tool is required, beside a call"
-            if is_tool
-            else "a tool is required, beside a deferral"
-        )
-    if fields.get("family") not in (None, family):
-        return f"the family is declared as {fields['family']}, and the call is {family}"
-    if is_tool and fields.get("covers_whole_claim") is False:
-        return "a call that does not cover the whole claim must be a deferral"
-    if family == "partial_claim" and fields.get("covers_whole_claim"):
-        return "the whole claim is covered, beside a deferral for partial_claim"
-    return None
-
-
-def _raw_input(claim: Unlabelled, contract: Contract) -> str:
-    prompt = contract.prompts["full"]
-    return prompt.user_turn(claim.grounding, claim.claim).removeprefix(prompt.system).lstrip()
-
-
-def _request(claim: Unlabelled, contract: Contract, shape: Shape) -> Request:
-    declarations = "\n".join(
-        " ".join(
-            [
-                f'- "{name}":',
-                schema["description"],
-                *([", ".join(schema["enum"])] if "enum" in schema else []),
-            ]
-        )
-        for name, schema in shape.declarations.items()
+    repairs = [attempt for attempt in sound if attempt.repair is not None]
+    return Labelling(
+        rows=[attempt.row for attempt in attempts if attempt.row],
+        rejects=[attempt.as_reject() for attempt in attempts if not attempt.row],
+        primary_calls=len(requests),
+        repair_calls=len(repairs),
+        repaired=sum(attempt.row is not None for attempt in repairs),
     )
-    rules, row = contract.prompts["full"].system, _raw_input(claim, contract)
-    content = Template(_TEACHER["request"]).substitute(
-        rules=rules, row=row, declarations=declarations
-    )
-    return [{"role": "user", "content": content}]
 
 
-def _proposal(reply: Reply) -> str:
-    if reply.error is not None:
-        raise _Rejected("model_error", reply.error)
-    if reply.truncated:
-        raise _Rejected("invalid_proposal", "cut off at the token limit")
+def _reject_duplicates(attempts: Sequence[_Attempt]) -> list[_Attempt]:
+    """Returns the others: the first attempt at each grounding and claim."""
+    first: dict[tuple[str, str], _Attempt] = {}
+    for attempt in attempts:
+        pair = (attempt.claim.grounding, attempt.claim.claim)
+        if pair in first:
+            attempt.reject("duplicate", "an earlier record has the same grounding and claim")
+        else:
+            first[pair] = attempt
+    return list(first.values())
+
+
+def _judge_payload(attempt: _Attempt, reply: Reply, teacher: str, contract: Contract) -> None:
+    if reply.error is None:
+        attempt.said = reply.content
     try:
-        names = spelled_fields(reply.content).keys()
-    except ValueError as error:
-        raise _Rejected("invalid_proposal", str(error)) from None
-    text = strip_fence(reply.content)
-    # A teacher that answers as the selector would has given a payload and no declaration.
-    return f'{{"call":{text}}}' if names == {"name", "arguments"} else text
+        attempt.proposal = read_proposal(reply)
+        attempt.row = proposed_row(attempt.claim, attempt.proposal, teacher, contract)
+    except Rejected as rejected:
+        attempt.reject(rejected.reason, rejected.detail)
 
 
-def _row(claim: Unlabelled, proposal: str, teacher: str, contract: Contract) -> Trajectory:
-    try:
-        fields = spelled_fields(proposal)
-    except ValueError as error:
-        raise _Rejected("invalid_proposal", str(error)) from None
-    decision = decide(
-        Reply(bytes(fields.get("call", b"null")).decode()), claim.grounding, claim.claim, contract
-    )
-    call = decision.call
-    family = call and contract.family_of(call)
-    if decision.reason in ("tool_failure", "guarded"):
-        raise _Rejected(decision.reason, decision.detail)
-    if not call or not family:
-        raise _Rejected("invalid_proposal", f"call: {decision.detail}")
-    known, result = as_label(claim.label), Result(**decision.result) if decision.result else None
-    label = (
-        result.label
-        if result
-        else "0"
-        if family in _NEVER_SUPPORTED
-        else known or _teacher_label(fields)
-    )
-    if known not in (None, label):
-        raise _Rejected(
-            "label_conflict",
-            f"the input's label is {known}, and {canonical_json(call)} gives {label}",
-        )
-    group = group_id(claim.grounding)
-    row = Trajectory(
-        *(
-            row_id(group, claim.claim),
-            "train",
-            group,
-            family,
-            call.route,
-            claim.grounding,
-            claim.claim,
-        ),
-        *(call, result, label, None, [], Origin(model=teacher)),
-    )
-    if problem := check_row(row, contract):
-        raise _Rejected("invalid_row", problem)
-    return row
-
-
-def _teacher_label(fields: Mapping[str, msgspec.Raw]) -> Label:
-    with suppress(msgspec.DecodeError):
-        if label := as_label(
-            msgspec.json.decode(fields.get("label", b"null"), type=TypedLabel | None)
-        ):
-            return label
-    raise _Rejected(
-        "no_label", 'a deferral needs a label, "1" or "0", from the input or the teacher'
-    )
+def _settle_declarations(
+    attempts: Sequence[_Attempt],
+    shape: Shape,
+    contract: Contract,
+    ask_repair: Callable[[list[Request]], Sequence[Reply]],
+) -> None:
+    proposals = [(raw_input(attempt.claim, contract), attempt.proposal) for attempt in attempts]
+    outcomes = repair_proposals(shape, proposals, ask_repair)
+    for attempt, settled in zip(attempts, outcomes, strict=True):
+        if settled.repair:
+            attempt.repair = settled.repair.content
+        if settled.fault:
+            attempt.reject(settled.fault, settled.detail)

@@ -96,7 +96,7 @@ class TrainingRelease:
 
         sample = self._validation[:rows]
         pairs = [(row.grounding, row.claim) for row in sample]
-        replies = selector.replies(pairs, Journal(out / _REPLIES))
+        replies = selector.replies(pairs, Journal(out / _REPLIES), progress=progress)
         calibration = calibrate(sample, replies, selector.contract, precision)
 
         record, prompt = read_selector(out)

@@ -4,8 +4,8 @@ import json
 import pytest
 from chat_server import chat_server, completion, prompt_of
 from msgspec.structs import replace
+from tooldefer.runtime.checking.roles import PROMPT_SHA256
 from tooldefer.runtime.checking.selector import SelectorRecord, read_selector, write_selector
-from tooldefer.runtime.checking.verifier import PROMPT_SHA256
 from tooldefer.validators.v1 import V1
 
 GROUNDING = "Q1 revenue was $4,940,000.\nQ2 revenue was $6,273,800."

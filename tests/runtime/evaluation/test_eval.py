@@ -9,7 +9,8 @@ from tooldefer.manifest.stored import read_prompt, read_split
 from tooldefer.runtime.checking.decision import NEVER
 from tooldefer.runtime.checking.selector import SelectorRecord, write_selector
 from tooldefer.runtime.evaluation.cases import read_cases
-from tooldefer.runtime.evaluation.scoring import Rate, rate_of, score_reply
+from tooldefer.runtime.evaluation.figures import Rate, rate_of
+from tooldefer.runtime.evaluation.scoring import score_reply
 from tooldefer.runtime.models import Reply
 from tooldefer.runtime.reward import make_reward
 from tooldefer.source import canonical_json
@@ -130,8 +131,9 @@ def test_the_curve_starts_with_the_calls_that_reach_the_support_threshold(
     record = SelectorRecord(
         "0" * 64, prompt.sha256, V1.registry_sha256, "base", NEVER, support_threshold=0.5
     )
-    write_selector(tmp_path, record, prompt)
-    made = report(cases, "--replies", replies, "--model", tmp_path, "--plot", tmp_path / "p.svg")
+    selector = tmp_path / "selector"
+    write_selector(selector, record, prompt)
+    made = report(cases, "--replies", replies, "--model", selector, "--plot", tmp_path / "p.svg")
     assert counts(made["overall"]["after_threshold"], "solved", "verdicts_right") == [
         (1, 4),
         (1, 1),

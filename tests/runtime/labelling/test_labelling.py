@@ -62,7 +62,7 @@ def teacher():
 
 @pytest.fixture
 def label(run, teacher, tmp_path):
-    """Labels claims with scripted replies, and returns the command's result, the rows and the rejects."""
+    """Labels claims with scripted replies. Returns the command's result, rows and rejects."""
 
     def label(claims, *script, options=()):
         teacher.script = list(script)

@@ -1,0 +1,82 @@
+"""The models that a user names, and opening them."""
+
+import os
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from ...manifest.toolset_files import toolset_files
+from ...source.errors import InputError
+from ..models import Endpoint, Journal, LocalModel, Model
+from ..models.nli import NliModel, is_classifier
+from .selector import MAX_REPLY_TOKENS, Pins, Selector, open_selector
+
+
+@dataclass(frozen=True, kw_only=True)
+class ModelChoice:
+    """The values of the options that `check`, `eval` and `label` share, under the same names."""
+
+    model: str | None = None
+    endpoint: str | None = None
+    toolset: str | None = None
+    prompt: str | None = None
+    threshold: float | None = None
+    max_tokens: int = MAX_REPLY_TOKENS
+    verifier: str | None = None
+    verifier_endpoint: str | None = None
+    journal: str | Path | None = None
+    batch_size: int
+    concurrency: int
+    timeout: float
+    retries: int
+
+    def inputs(self) -> list[str | Path | None]:
+        """The files and folders that these may be read from, which no output may touch."""
+        return [self.model, self.verifier, *toolset_files(self.toolset)]
+
+    def open_selector(self, pins: Pins | None = None) -> Selector:
+        """The selector. A threshold that is given takes the place of all three of its own."""
+        if self.endpoint and not self.model:
+            raise unnamed_model("--endpoint", "--model")
+        model = self.open_model(self.model) if self.model else None
+        selector = open_selector(model, self.toolset, self.prompt, pins)
+        if self.threshold is not None:
+            selector = replace(
+                selector,
+                threshold=self.threshold,
+                support_threshold=None,
+                unrivalled_threshold=None,
+            )
+        return replace(selector, max_tokens=self.max_tokens)
+
+    def open_model(self, name: str) -> Model:
+        """A chat model at the main endpoint, or a local one if there is none."""
+        return self._open_chat_model(name, self.endpoint, "TOOLDEFER_API_KEY")
+
+    def open_verifier(self) -> Model | None:
+        """The verifier, if one is named: a chat model or a local NLI classifier."""
+        if not self.verifier:
+            return None
+        if not self.verifier_endpoint and is_classifier(self.verifier):
+            return NliModel(self.verifier)
+        return self.open_beside_verifier(self.verifier)
+
+    def open_beside_verifier(self, name: str) -> Model:
+        """A chat model at the verifier's endpoint, or a local one if there is none."""
+        return self._open_chat_model(name, self.verifier_endpoint, "TOOLDEFER_VERIFIER_API_KEY")
+
+    def open_journal(self) -> Journal | None:
+        """The journal, if one is named. A new one is created."""
+        return Journal(self.journal) if self.journal else None
+
+    def _open_chat_model(self, name: str, endpoint: str | None, key_variable: str) -> Model:
+        if not endpoint:
+            return LocalModel(name, self.batch_size)
+        key = os.environ.get(key_variable)
+        return Endpoint(name, endpoint, key, self.concurrency, self.timeout, self.retries)
+
+
+def unnamed_model(endpoint_flag: str, name_flag: str) -> InputError:
+    """The error for a server that is given without the name of a model on it."""
+    return InputError(
+        f"{endpoint_flag} needs {name_flag}, the name under which the server knows the model"
+    )
