@@ -100,7 +100,7 @@ HIDINGS = {
     "a hidden row": its_row(hidden=True),
     "a row of no height": row_of_no_height,
     "a set height that is left out": its_row(height=0),
-    "a set width that is left out": its_column(width=0),
+    "a column of no width": lambda sheet: vars(sheet.column_dimensions["D"]).update(width="0"),
     "a row of next to none": its_row(height=0.75),
     "a folded row": folded_row,
     "no default height": rows_by_default(defaultRowHeight=0),
