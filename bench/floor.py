@@ -1,7 +1,7 @@
-"""`floor.py BUILT OUT OPTIONS...` makes the release BUILT again, as if generating and checking rows cost nothing.
+"""`floor.py BUILT OUT OPTIONS...` makes the release BUILT again, as if its rows cost nothing.
 
-It takes each shard's JSONL from BUILT, leaves its rows unchecked, and does all else that `release` does. Its time is
-the limit of what faster generators and validators could give.
+It takes each shard's JSONL from BUILT, leaves its rows unchecked, and does all else that `release`
+does. Its time is the limit of what faster generators and validators could give.
 """
 
 import sys
@@ -9,23 +9,20 @@ from pathlib import Path
 from unittest.mock import patch
 
 from tooldefer.cli.main import main
-from tooldefer.generators.plan import ShardPlan
-from tooldefer.manifest.toolsets import LoadedToolset
-from tooldefer.manifest.verify import shards
+from tooldefer.manifest.build import task
+from tooldefer.manifest.verify.shards import trajectory_path
 
 built, out, *options = sys.argv[1:]
 
 
-def stored(_: LoadedToolset, plan: ShardPlan) -> bytes:
-    return Path(
-        built, shards.trajectory_path(shards.shard_name(plan.split, plan.index))
-    ).read_bytes()
+def stored(shard: task.MakeShard, _toolset: object) -> bytes:
+    """The shard's trajectories, ready-made."""
+    return Path(built, trajectory_path(shard.name)).read_bytes()
 
 
 # Outside the guard below, since each worker imports this file.
-patch.object(LoadedToolset, "make_shard", stored).start()
-patch.object(shards, "_encode", lambda name, content, contract: content).start()
-patch.object(shards, "_check_rows", lambda *_: None).start()
+patch.object(task.MakeShard, "_trajectories", stored).start()
+patch.object(task, "check_rows", lambda *_: None).start()
 
 if __name__ == "__main__":
     main(["release", "--out", out, *options])

@@ -9,12 +9,14 @@ from typing import TypeVar
 from msgspec.structs import replace
 from tooldefer.manifest.planning.rows import plan_rows
 from tooldefer.manifest.recipe import default_recipe, read_recipe
+from tooldefer.manifest.record import FORMAT_VERSION
 from tooldefer.manifest.sources import record_of
 from tooldefer.manifest.toolsets import load_toolset
 from tooldefer.manifest.verify.shards import summarise
 from tooldefer.manifest.verify.wholeset import check_whole_set
-from tooldefer.manifest.views.parquet import batches_of, encode_views
-from tooldefer.manifest.views.parseback import check_views
+from tooldefer.manifest.views.columns import Shared
+from tooldefer.manifest.views.configs import choose_configs, configs_named
+from tooldefer.manifest.views.parquet import views_of
 from tooldefer.source.canonical import decode_row, encode_rows
 from tooldefer.validators.rows import check_row
 
@@ -22,11 +24,12 @@ T = TypeVar("T")
 
 
 def stage_costs(recipe_file: Path | None = None) -> dict[str, float]:
-    """CPU microseconds a row, from the second of two shards, as the first pays for imports and caches."""
+    """CPU microseconds a row, in the second of two shards: the first pays for imports."""
     recipe = read_recipe(recipe_file) if recipe_file else default_recipe()
     toolset = load_toolset(recipe.toolset)
     contract, catalog = toolset.contract, toolset.catalog()
-    prompt = contract.prompts[recipe.prompt]
+    shared = Shared(contract.prompts[recipe.prompt], canary="")
+    configs = configs_named(choose_configs(recipe.configs), FORMAT_VERSION)
     always_false = [family.name for family in catalog.families if family.always_false]
     costs: dict[str, float] = {}
 
@@ -42,10 +45,9 @@ def stage_costs(recipe_file: Path | None = None) -> dict[str, float]:
         content = timed("write JSONL", lambda: encode_rows(made))
         rows = timed("read it back", lambda: [decode_row(line) for line in content.splitlines()])
         timed("check rows", lambda: [check_row(row, contract) for row in rows])
-        batches = timed("make columns", lambda: batches_of(rows))
-        views = timed("write views", lambda: encode_views(batches, "train", prompt, ""))
-        timed("parse views back", lambda: check_views("train-00000", views, batches, prompt, ""))
-        timed("hash files", lambda: [record_of(stored) for stored in (content, *views.values())])
+        views = views_of(configs, "train-00000", rows, shared)
+        files = timed("write and read views", lambda: [view.write() for view in views])
+        timed("hash files", lambda: [record_of(stored) for stored in (content, *files)])
         summary = timed(
             "digests and features", lambda: summarise("train", "train-00000", {}, rows, contract)
         )
@@ -57,6 +59,7 @@ def stage_costs(recipe_file: Path | None = None) -> dict[str, float]:
 
 
 def print_stages(recipe_file: Path | None = None) -> None:
+    """Print each stage's cost and its share."""
     costs = stage_costs(recipe_file)
     total = sum(costs.values())
     print(f"{'stage':<24}{'CPU µs a row':>14}")

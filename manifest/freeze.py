@@ -1,53 +1,54 @@
-"""For maintainers: `python -m tooldefer.manifest.freeze [TOOLSET ...]` freezes new audits and rewrites the pins.
+"""For maintainers: `python -m tooldefer.manifest.freeze TOOLSET` freezes and pins a new audit.
 
-A published audit is never frozen again, since results on the new one could not be compared with results on the old.
+A published audit is never frozen again, since scores on the two could not be compared.
 """
 
 import sys
+from pathlib import Path
 
 from msgspec.structs import replace
 
 from ..source.canonical import encode_rows
 from ..source.errors import CheckError, InputError
-from ..validators.rows import check_row
 from .planning.rows import plan_rows
 from .recipe import AUDIT_ROWS, AUDITS, default_recipe, encode_recipe, packaged_recipe
 from .record import AuditRecipe, Pins, Recipe
 from .sources import record_of
 from .toolsets import load_toolset
-from .verify.wholeset import fail_on
+from .verify.replay import check_rows
+from .verify.shards import shard_name
 
 AUDIT_SEED = 7919
+_PINS = "\n[pins]\n"
 
 
 def freeze(name: str) -> None:
-    toolset, recipe, path = load_toolset(name), default_recipe(name), packaged_recipe(name)
+    """Generate a built-in toolset's audit, check it, store it, and pin it in its recipe."""
+    toolset = load_toolset(name)
     contract = toolset.contract
-    plans = plan_rows(
-        replace(recipe, audit=AuditRecipe(rows=AUDIT_ROWS, seed=AUDIT_SEED)),
-        toolset.catalog(),
-        "audit",
-    )
+    recipe = replace(default_recipe(name), audit=AuditRecipe(rows=AUDIT_ROWS, seed=AUDIT_SEED))
+    plans = plan_rows(recipe, toolset.catalog(), "audit")
     rows = [row for plan in plans for row in toolset.make_shard(plan)]
-    fail_on(
-        f"{row.family}: {fault}\n    {row.claim}"
-        for row in rows
-        if (fault := check_row(row, contract))
-    )
+    check_rows("audit", shard_name("audit", 0), rows, contract)
+
     audit = encode_rows(rows)
-    pins = Pins(
-        contract.prompts[recipe.prompt].sha256, contract.registry_sha256, record_of(audit).sha256
-    )
-    text = (
-        path.read_text("utf-8")
-        if path.exists()
-        else encode_recipe(Recipe(toolset=name, audit=AuditRecipe(True))).decode()
-    )
-    # The pins are the last table, so all that stands above them is kept as it is.
-    table = "".join(encode_recipe(Recipe(pins=pins)).decode().partition("\n[pins]\n")[1:])
     (AUDITS / f"{contract.name}.jsonl").write_bytes(audit)
-    path.write_bytes((text.partition("\n[pins]\n")[0] + table).encode())
+    pins = Pins(
+        prompt_sha256=contract.prompts[recipe.prompt].sha256,
+        registry_sha256=contract.registry_sha256,
+        audit_sha256=record_of(audit).sha256,
+    )
+    path = packaged_recipe(name)
+    _write_pins(path, Recipe(toolset=name, audit=AuditRecipe(frozen=True), pins=pins))
     print(f"{name}: froze {len(rows)} rows as {pins.audit_sha256}, and pinned them in {path.name}")
+
+
+def _write_pins(path: Path, recipe: Recipe) -> None:
+    """The pins are a recipe's last table, so all that a file has above them is kept as it is."""
+    settings, _, pins = encode_recipe(recipe).decode().partition(_PINS)
+    if path.exists():
+        settings = path.read_text("utf-8").partition(_PINS)[0]
+    path.write_bytes(f"{settings}{_PINS}{pins}".encode())
 
 
 if __name__ == "__main__":

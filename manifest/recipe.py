@@ -1,6 +1,5 @@
 """Recipes as TOML files."""
 
-import json
 import math
 import os
 import re
@@ -8,13 +7,17 @@ import tomllib
 from collections.abc import Iterable
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, get_args
 
 import msgspec
+import tomli_w
 from msgspec.structs import replace
 
 from ..source.errors import InputError
-from .record import MANIFEST, TABLES, AuditRecipe, Pins, Recipe
+from .record import MANIFEST, TABLES, AuditRecipe, ColumnKind, Pins, Recipe
+
+if TYPE_CHECKING:
+    from jsonschema import ValidationError
 
 PACKAGED = Path(__file__).parent / "recipes"
 AUDITS = Path(__file__).parent / "audits"
@@ -38,6 +41,13 @@ _WEIGHTS = {
     "additionalProperties": {"type": "number", "minimum": 0, "maximum": 1_000_000},
 }
 _PIN = {"type": "string", "pattern": "^[0-9a-fA-F]{64}$"}
+_TEXT = {"type": "string", "maxLength": 1000}
+_COLUMN = {
+    **_table(
+        heading=_TEXT, file=_TEXT, kind={"enum": list(get_args(ColumnKind))}, name=_TEXT, unit=_TEXT
+    ),
+    "required": ["heading"],
+}
 SCHEMA = _table(
     seed=_SEED,
     toolset={"type": "string", "minLength": 1},
@@ -46,18 +56,23 @@ SCHEMA = _table(
     validation=_even(0, MAX_ROWS),
     group_rows=_even(2, 64),
     shard_rows=_even(2, 65_536),
+    configs={"type": "array", "items": {"type": "string"}, "minItems": 1},
     audit=_table(frozen={"type": "boolean"}, rows=_even(2, MAX_ROWS), seed=_SEED),
     weights=_table(families=_WEIGHTS, domains=_WEIGHTS, difficulty=_WEIGHTS),
     tables=_table(
         path={"type": "string", "minLength": 1, "pattern": r"^[^\x00]*$"},
         share={"type": "number", "exclusiveMinimum": 0, "maximum": 1},
+        columns={"type": "array", "items": _COLUMN},
     ),
     pins=_table(**dict.fromkeys(Pins.__struct_fields__, _PIN)),
 )
 
 
 def read_recipe(path: Path) -> Recipe:
-    """Raises InputError, which names the key at fault. Paths are taken from the recipe's folder."""
+    """The recipe in a TOML file, with its paths taken from the file's folder.
+
+    Raises InputError, which names the key at fault.
+    """
     try:
         with path.open("rb") as stream:
             content = stream.read(MAX_RECIPE_BYTES + 1)
@@ -66,29 +81,12 @@ def read_recipe(path: Path) -> Recipe:
     if not content.strip():
         raise InputError(f"{path}: the file is empty; for the default recipe, name no file")
     recipe = parse_recipe(content, str(path))
-    if given := recipe.tables.path:
-        tables = os.path.join(path.parent, os.path.expanduser(given))
-        # Someone else's recipe must not pull this machine's files into a release.
-        if (path.parent / MANIFEST).exists() and (given != TABLES or os.path.islink(tables)):
-            raise InputError(
-                f"{path}: tables.path: a release's recipe may only point at its own {TABLES}/ folder"
-            )
-        recipe = replace(recipe, tables=replace(recipe.tables, path=tables))
-    is_path = re.search(r"/|^\.|\.py$", recipe.toolset)
-    if (path.parent / MANIFEST).exists() and (
-        is_path or os.path.exists(path.parent / recipe.toolset)
-    ):
-        raise InputError(
-            f"{path}: toolset: a release's recipe may not point at code; to use it, copy the recipe out"
-        )
-    if is_path:
-        return replace(
-            recipe, toolset=str((path.parent / Path(recipe.toolset).expanduser()).resolve())
-        )
-    return recipe
+    tables = replace(recipe.tables, path=_tables_path(recipe.tables.path, path))
+    return replace(recipe, tables=tables, toolset=_toolset_path(recipe.toolset, path))
 
 
 def parse_recipe(content: bytes, place: str) -> Recipe:
+    """The recipe that these bytes spell. `place` names them in errors."""
     if len(content) > MAX_RECIPE_BYTES:
         raise InputError(f"{place}: a recipe has at most {MAX_RECIPE_BYTES:,} bytes")
     try:
@@ -97,28 +95,35 @@ def parse_recipe(content: bytes, place: str) -> Recipe:
         raise InputError(f"{place}: not UTF-8 text; save the file as UTF-8") from None
     except (ValueError, RecursionError) as error:
         raise InputError(f"{place}: not valid TOML: {error}") from None
-    return _from_table(table, f"{place}: ")
+    try:
+        return _from_table(table)
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from None
+
+
+def encode_recipe(recipe: Recipe) -> bytes:
+    """The recipe as a TOML file."""
+    return tomli_w.dumps(_as_table(recipe)).encode()
 
 
 def checked(recipe: Recipe) -> Recipe:
     """A recipe that was made or changed in code, held to the rules of a file."""
-    return _from_table(msgspec.to_builtins(recipe), "")
+    return _from_table(_as_table(recipe))
 
 
 def default_recipe(toolset: str = "v1") -> Recipe:
-    """A toolset's own recipe: the packaged one, or recipe.toml beside its path. Without one, the defaults."""
-    path = Path(toolset).expanduser()
+    """A toolset's own recipe: the packaged one, recipe.toml beside its path, or the defaults."""
     if re.fullmatch(r"[\w-]+", toolset) and packaged_recipe(toolset).is_file():
         return read_recipe(packaged_recipe(toolset))
-    if (
-        path.exists()
-        and (beside := (path if path.is_dir() else path.parent) / "recipe.toml").is_file()
-    ):
+    path = Path(toolset).expanduser()
+    beside = (path if path.is_dir() else path.parent) / "recipe.toml"
+    if path.exists() and beside.is_file():
         return replace(read_recipe(beside), toolset=toolset)
     return checked(Recipe(toolset=toolset))
 
 
 def packaged_recipe(toolset: str) -> Path:
+    """Where the recipe of a built-in toolset is."""
     return PACKAGED / ("default.toml" if toolset == "v1" else f"{toolset}.toml")
 
 
@@ -128,13 +133,9 @@ def frozen_audit(toolset: str) -> bytes:
         return (AUDITS / f"{toolset}.jsonl").read_bytes()
     except FileNotFoundError:
         raise InputError(
-            f"audit.frozen: toolset {toolset} has no frozen audit; give audit.rows and audit.seed instead, "
-            "and carry that audit forward with --parent"
+            f"audit.frozen: toolset {toolset} has no frozen audit; give audit.rows and audit.seed "
+            "instead, and carry that audit forward with --parent"
         ) from None
-
-
-def encode_recipe(recipe: Recipe) -> bytes:
-    return "".join(_lines(msgspec.to_builtins(recipe), "")).encode()
 
 
 def unknown_name(name: str, known: Iterable[str]) -> str:
@@ -143,56 +144,106 @@ def unknown_name(name: str, known: Iterable[str]) -> str:
     return f"did you mean {close[0]}?" if close else f"choose from: {', '.join(known) or '(none)'}"
 
 
-def _from_table(table: dict[str, Any], place: str) -> Recipe:
-    from jsonschema import Draft202012Validator
+def _is_in_release(recipe_file: Path) -> bool:
+    """Such a recipe may be anyone's, so it must not run code or take files from this machine."""
+    return (recipe_file.parent / MANIFEST).exists()
 
-    for error in Draft202012Validator(SCHEMA).iter_errors(table):
-        keys = [str(key) for key in error.absolute_path]
-        message = error.message[:200]
-        if error.validator == "additionalProperties":
-            known = list(error.schema["properties"])  # pyright: ignore
-            keys.append(next(key for key in error.instance if key not in known))  # pyright: ignore
-            message = f"no such key; {unknown_name(keys[-1], known)}"
-        elif error.validator == "multipleOf":
-            message = f"{error.instance} is odd, but rows come in pairs, one tool and one defer: give an even number"
-        elif keys == ["tables"]:
-            message = 'write a [tables] section, with path = "FILE OR FOLDER" under it'
-        elif keys == ["tables", "share"]:
-            message += "; give a fraction, such as 0.25"
-        raise InputError(f"{place}{'.'.join(keys)}: {message}")
-    if math.isnan(table.get("tables", {}).get("share", 0)):
-        raise InputError(f"{place}tables.share: nan is not a share")
-    for kind, weights in table.get("weights", {}).items():
-        for name in (name for name, weight in weights.items() if math.isnan(weight)):
-            raise InputError(f"{place}weights.{kind}.{name}: nan is not a weight")
-        table["weights"][kind] = dict(sorted(weights.items()))
+
+def _tables_path(given: str, recipe_file: Path) -> str:
+    if not given:
+        return ""
+    path = os.path.join(recipe_file.parent, os.path.expanduser(given))
+    if _is_in_release(recipe_file) and (given != TABLES or os.path.islink(path)):
+        raise InputError(
+            f"{recipe_file}: tables.path: a release's recipe may only point at its own {TABLES}/ "
+            "folder"
+        )
+    return path
+
+
+def _toolset_path(given: str, recipe_file: Path) -> str:
+    """A toolset's path from the recipe's folder, or its name unchanged."""
+    is_path = re.search(r"/|^\.|\.py$", given)
+    if _is_in_release(recipe_file) and (is_path or os.path.exists(recipe_file.parent / given)):
+        raise InputError(
+            f"{recipe_file}: toolset: a release's recipe may not point at code; to use it, copy "
+            "the recipe out"
+        )
+    return str((recipe_file.parent / Path(given).expanduser()).resolve()) if is_path else given
+
+
+def _as_table(recipe: Recipe) -> dict[str, Any]:
+    """The recipe as TOML would give it, without the keys that are not set."""
+    table = msgspec.to_builtins(recipe)
+    # The schema takes lists, and not the tuples that `to_builtins` leaves.
+    if recipe.configs is not None:
+        table["configs"] = list(recipe.configs)
+    if recipe.tables.columns:
+        table["tables"]["columns"] = list(table["tables"]["columns"])
+    return {key: value for key, value in table.items() if value not in (None, {})}
+
+
+def _from_table(table: dict[str, Any]) -> Recipe:
+    _check_schema(table)
+    weights = table.get("weights", {})
+    _check_numbers(table.get("tables", {}).get("share", 0), weights)
+    # Recipes that mean the same are equal, whatever the order of weights and the case of pins.
+    table["weights"] = {kind: dict(sorted(given.items())) for kind, given in weights.items()}
     table["pins"] = {name: pin.lower() for name, pin in table.get("pins", {}).items()}
     try:
         recipe = msgspec.convert(table, Recipe)
     except msgspec.ValidationError as error:
-        raise InputError(f"{place}{str(error).replace('$.', '')}") from None
+        raise InputError(str(error).replace("$.", "")) from None
+    return replace(recipe, audit=_completed_audit(recipe))
+
+
+def _check_schema(table: dict[str, Any]) -> None:
+    # This takes a tenth of a second to import, and verifying does not need it.
+    from jsonschema import Draft202012Validator
+
+    error = next(Draft202012Validator(SCHEMA).iter_errors(table), None)
+    if error:
+        raise InputError(_explain(error))
+
+
+def _explain(error: "ValidationError") -> str:
+    keys = [str(key) for key in error.absolute_path]
+    message = error.message[:200]
+    if error.validator == "additionalProperties":
+        known = list(error.schema["properties"])  # pyright: ignore
+        keys.append(next(key for key in error.instance if key not in known))  # pyright: ignore
+        message = f"no such key; {unknown_name(keys[-1], known)}"
+    elif error.validator == "multipleOf":
+        message = (
+            f"{error.instance} is odd, but rows come in pairs, one tool and one defer: give an "
+            "even number"
+        )
+    elif keys == ["configs"]:
+        message = 'give a list of one or more names, such as ["sft", "audit"]'
+    elif keys == ["tables"]:
+        message = 'write a [tables] section, with path = "FILE OR FOLDER" under it'
+    elif keys == ["tables", "share"]:
+        message += "; give a fraction, such as 0.25"
+    return f"{'.'.join(keys)}: {message}"
+
+
+def _check_numbers(share: float, weights: dict[str, dict[str, float]]) -> None:
+    """TOML can spell nan, which passes every bound of a schema."""
+    if math.isnan(share):
+        raise InputError("tables.share: nan is not a share")
+    for kind, given in weights.items():
+        for name, weight in given.items():
+            if math.isnan(weight):
+                raise InputError(f"weights.{kind}.{name}: nan is not a weight")
+
+
+def _completed_audit(recipe: Recipe) -> AuditRecipe:
     audit = recipe.audit
     if not audit.frozen:
-        return replace(
-            recipe,
-            audit=AuditRecipe(
-                False, audit.rows or AUDIT_ROWS, recipe.seed if audit.seed is None else audit.seed
-            ),
-        )
+        seed = recipe.seed if audit.seed is None else audit.seed
+        return AuditRecipe(rows=audit.rows or AUDIT_ROWS, seed=seed)
     if audit != AuditRecipe(frozen=True):
         raise InputError(
-            f"{place}audit.frozen: a frozen audit has no rows or seed to choose; remove one or the other"
+            "audit.frozen: a frozen audit has no rows or seed to choose; remove one or the other"
         )
-    return recipe
-
-
-def _lines(table: dict[str, Any], path: str) -> Iterable[str]:
-    plain = {key: value for key, value in table.items() if not isinstance(value, dict)}
-    if path and plain:
-        yield f"\n[{path}]\n"
-    for key, value in plain.items():
-        name = key if re.fullmatch(r"[A-Za-z0-9_-]+", key) else json.dumps(key, ensure_ascii=False)
-        yield f"{name} = {json.dumps(value, ensure_ascii=False)}\n"
-    for key, value in table.items():
-        if key not in plain:
-            yield from _lines(value, f"{path}.{key}" if path else key)
+    return audit

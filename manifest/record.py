@@ -1,4 +1,4 @@
-"""manifest.json, as types. Readers ignore fields that they do not know, so later versions may add some."""
+"""manifest.json and its recipe, as types. Readers ignore the fields that they do not know."""
 
 import re
 from hashlib import sha256
@@ -11,7 +11,8 @@ from msgspec import Meta, Struct, field
 from ..source.errors import CheckError, InputError
 from ..source.trajectory import Route, Split
 
-FORMAT_VERSION = 1
+#: The format that is written. Every earlier one is read too.
+FORMAT_VERSION = 2
 MANIFEST = "manifest.json"
 #: The folder of a release that holds the user's tables.
 TABLES = "tables"
@@ -35,16 +36,32 @@ class AuditRecipe(Struct, frozen=True, omit_defaults=True):
 
 
 class Weights(Struct, frozen=True, omit_defaults=True):
+    """How often each family, domain and difficulty is drawn, by its name."""
+
     families: dict[str, float] = field(default_factory=dict[str, float])
     domains: dict[str, float] = field(default_factory=dict[str, float])
     difficulty: dict[str, float] = field(default_factory=dict[str, float])
 
 
+ColumnKind = Literal["amount", "level", "id", "period", "category"]
+
+
+class ColumnRecipe(Struct, frozen=True, omit_defaults=True):
+    """A correction of how the column with this heading is read, in the files that match."""
+
+    heading: str
+    file: str = "*"
+    kind: ColumnKind | None = None
+    name: str = ""
+    unit: str = ""
+
+
 class TablesRecipe(Struct, frozen=True, omit_defaults=True):
-    """A file or folder of the user's tables, and the share of train and validation that they ground."""
+    """A file or folder of the user's tables, and the share of the rows that they ground."""
 
     path: str = ""
     share: float | None = None
+    columns: tuple[ColumnRecipe, ...] = ()
 
 
 class Pins(Struct, frozen=True, omit_defaults=True):
@@ -61,7 +78,7 @@ class Pins(Struct, frozen=True, omit_defaults=True):
 
 
 class Recipe(Struct, frozen=True):
-    """All that a release's rows depend on, besides the source. In an overlay, the sizes count the new rows."""
+    """All that a release depends on, besides the source. An overlay's sizes count its new rows."""
 
     seed: int = 42
     toolset: str = "v1"
@@ -70,6 +87,8 @@ class Recipe(Struct, frozen=True):
     validation: int = 384
     group_rows: int = 8
     shard_rows: int = 4096
+    #: The configs to write, the default first. None writes them all.
+    configs: tuple[str, ...] | None = None
     audit: AuditRecipe = AuditRecipe()
     weights: Weights = field(default_factory=Weights)
     tables: TablesRecipe = TablesRecipe()
@@ -77,11 +96,15 @@ class Recipe(Struct, frozen=True):
 
 
 class FileRecord(Struct, frozen=True):
+    """The pin of one file: its hash and its size."""
+
     sha256: Digest
     bytes: Count
 
 
 class FamilyCount(Struct, frozen=True):
+    """The rows that a split has of one family."""
+
     route: Route
     #: Rows labelled "1", and rows labelled "0".
     supported: Count
@@ -89,10 +112,13 @@ class FamilyCount(Struct, frozen=True):
 
     @property
     def rows(self) -> int:
+        """Its rows of both labels."""
         return self.supported + self.unsupported
 
 
 class SplitRecord(Struct, frozen=True):
+    """What a split holds, in counts of rows."""
+
     rows: Count
     tool: Count
     defer: Count
@@ -117,7 +143,7 @@ class GateRecord(Struct, frozen=True):
     #: "grounding" or "claim", and "route" or "label".
     sees: str
     predicts: str
-    #: The held-out rows that were scored, and the accuracy on them with both classes weighted equally.
+    #: The held-out rows that were scored, and the accuracy with both classes weighted equally.
     rows: Count
     accuracy: float
     #: What the accuracy may be in truth, and what it may measure on this many rows.
@@ -126,14 +152,14 @@ class GateRecord(Struct, frozen=True):
 
 
 class SourceRecord(Struct, frozen=True):
-    """The tooldefer that made the rows: its version, and the digest of the files that decide them."""
+    """The tooldefer that made the rows: its version, and the digest of its deciding files."""
 
     version: str
     digest: Digest
 
 
 class Ancestor(Struct, frozen=True):
-    """An earlier release whose rows this one keeps. Its manifest is lineage/MANIFEST_SHA256.json."""
+    """An earlier release whose rows this one keeps. Its manifest is under lineage/."""
 
     manifest_sha256: Digest
     version: str
@@ -142,6 +168,8 @@ class Ancestor(Struct, frozen=True):
 
 
 class Manifest(Struct, frozen=True, kw_only=True):
+    """What a release holds, what made it and what was checked. It pins every other file."""
+
     format_version: int = FORMAT_VERSION
     #: The name of the toolset's contract.
     toolset: str
@@ -149,7 +177,7 @@ class Manifest(Struct, frozen=True, kw_only=True):
     registry_sha256: Digest
     #: Of the audit's trajectory files, joined in name order.
     audit_sha256: Digest
-    #: A string that stands beside every audit row, so that a corpus or a model can be searched for it.
+    #: A string that stands beside every audit row, so that a corpus can be searched for it.
     audit_canary: str
     #: The prompt file's path in the release.
     prompt_file: str
@@ -173,11 +201,9 @@ class Manifest(Struct, frozen=True, kw_only=True):
     files: dict[str, FileRecord] = field(default_factory=dict[str, FileRecord])
 
     def trajectory_files(self, split: Split) -> list[str]:
-        return sorted(
-            path
-            for path in self.files
-            if re.fullmatch(rf"trajectories/{split}-[0-9]{{5}}\.jsonl", path)
-        )
+        """The paths of a split's trajectory files, in the order of its rows."""
+        pattern = re.compile(rf"trajectories/{split}-[0-9]{{5}}\.jsonl")
+        return sorted(filter(pattern.fullmatch, self.files))
 
     def table_files(self, parent: "Manifest | None" = None) -> dict[str, FileRecord]:
         """The user's tables; with a `parent`, only those that it lacks."""
@@ -186,6 +212,7 @@ class Manifest(Struct, frozen=True, kw_only=True):
 
 
 def encode_manifest(manifest: Manifest) -> bytes:
+    """The bytes of manifest.json."""
     return msgspec.json.format(msgspec.json.encode(manifest), indent=2) + b"\n"
 
 
@@ -193,25 +220,27 @@ def decode_manifest(content: bytes, place: str = MANIFEST) -> Manifest:
     """Raises CheckError unless this is a manifest whose paths all stay inside its folder."""
     try:
         version = msgspec.json.decode(content, type=_Version).format_version
-        if version != FORMAT_VERSION:
+        if not 1 <= version <= FORMAT_VERSION:
             raise CheckError(
-                f"{place}: format_version {version} is not one that this tooldefer reads; upgrade it"
+                f"{place}: format_version {version} is not one that this tooldefer reads; "
+                "upgrade it"
             )
         manifest = msgspec.json.decode(content, type=Manifest)
     except (ValueError, RecursionError, msgspec.DecodeError) as error:
         raise CheckError(f"{place}: not a tooldefer manifest: {error}") from None
-    for path in (*manifest.files, manifest.prompt_file):
-        if path == MANIFEST or not all(
-            _PATH_PART.fullmatch(part) and part.strip(". ") for part in path.split("/")
-        ):
-            raise CheckError(
-                f"{place}: the path {path[:200]!a} does not name a file inside the release"
-            )
+    outside = [path for path in (*manifest.files, manifest.prompt_file) if not _is_inside(path)]
+    if outside:
+        raise CheckError(
+            f"{place}: the path {outside[0][:200]!a} does not name a file inside the release"
+        )
     return manifest
 
 
 def read_manifest(folder: Path) -> Manifest:
-    """Raises InputError if the folder has no manifest, and CheckError if that is malformed. Verifies nothing else."""
+    """A release's manifest, unverified.
+
+    Raises InputError if the folder has none, and CheckError if it is malformed.
+    """
     return decode_manifest(manifest_bytes(folder), str(folder / MANIFEST))
 
 
@@ -221,20 +250,25 @@ def manifest_sha256(folder: Path) -> str:
 
 
 def manifest_bytes(folder: Path) -> bytes:
+    """A release's manifest as it is stored. Raises InputError if the folder has none."""
     path = folder / MANIFEST
     try:
         if path.is_symlink():
             raise CheckError(f"{path}: is a link, and a release holds plain files only")
         if not path.is_file():
-            raise InputError(
-                f"{folder}: not a release: "
-                + (f"it has no {MANIFEST}" if folder.is_dir() else "no such folder")
-            )
+            cause = f"it has no {MANIFEST}" if folder.is_dir() else "no such folder"
+            raise InputError(f"{folder}: not a release: {cause}")
         if path.stat().st_size > MAX_MANIFEST_BYTES:
             raise CheckError(f"{path}: a manifest has at most {MAX_MANIFEST_BYTES:,} bytes")
         return path.read_bytes()
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
+
+
+def _is_inside(path: str) -> bool:
+    parts = path.split("/")
+    is_plain = all(_PATH_PART.fullmatch(part) and part.strip(". ") for part in parts)
+    return is_plain and path != MANIFEST
 
 
 class _Version(Struct):

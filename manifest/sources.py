@@ -1,4 +1,4 @@
-"""The files that decide a release's rows, which it ships under source/ and pins with one digest."""
+"""The files that decide a release's rows. It ships them under source/, pinned by one digest."""
 
 from collections.abc import Iterable, Mapping
 from functools import cache
@@ -18,50 +18,47 @@ _SUFFIXES = (".py", ".toml", ".json", ".jsonl", ".txt", ".csv")
 
 
 def record_of(content: bytes) -> FileRecord:
+    """The pin of a file with this content."""
     return FileRecord(sha256(content).hexdigest(), len(content))
 
 
 def source_files(toolset: LoadedToolset) -> dict[str, bytes]:
-    """By their paths in a release."""
-    ours = {
-        f"source/tooldefer/{path}": content
-        for name in _DECIDING
-        for path, content in _package(name).items()
-    }
-    theirs = {f"source/toolset/{path}": content for path, content in toolset.sources.items()}
-    return {REGISTRY: toolset.contract.registry, **ours, **theirs}
+    """The registry, tooldefer's deciding files and the toolset's, by their paths in a release."""
+    files = {REGISTRY: toolset.contract.registry}
+    for name in _DECIDING:
+        files |= {f"source/tooldefer/{path}": content for path, content in _package(name).items()}
+    return files | {f"source/toolset/{path}": content for path, content in toolset.sources.items()}
 
 
 def source_digest(files: Mapping[str, FileRecord]) -> str:
     """The SHA-256 of what `sha256sum` prints for the files under source/, in path order."""
-    listing = "".join(
-        f"{files[path].sha256}  {path}\n" for path in sorted(files) if path.startswith("source/")
-    )
+    paths = sorted(path for path in files if path.startswith("source/"))
+    listing = "".join(f"{files[path].sha256}  {path}\n" for path in paths)
     return sha256(listing.encode()).hexdigest()
 
 
 def tables_digest(files: Iterable[FileRecord]) -> str:
-    """The SHA-256 of the files' hashes, sorted and one a line, so that their names do not matter. "" for no files."""
+    """The SHA-256 of the files' hashes, sorted and one a line, or "" for no files."""
     listing = "".join(sorted(f"{record.sha256}\n" for record in files))
     return sha256(listing.encode()).hexdigest() if listing else ""
 
 
 def installed_source(toolset: LoadedToolset) -> SourceRecord:
+    """What a release built here and now would record of its source."""
     files = {path: record_of(content) for path, content in source_files(toolset).items()}
     return SourceRecord(version("tooldefer"), source_digest(files))
 
 
 def fingerprint(toolset: LoadedToolset) -> str:
-    """Equal wherever a shard's files come out the same: the source digest, the code that stores rows, and pyarrow."""
-    storing = sha256(
-        b"".join(content for path, content in _package("manifest").items() if path.endswith(".py"))
-    )
+    """Equal wherever a shard's files come out the same: by source, storing code and pyarrow."""
+    modules = [content for path, content in _package("manifest").items() if path.endswith(".py")]
+    storing = sha256(b"".join(modules)).hexdigest()[:12]
     source = installed_source(toolset).digest
-    return f"source digest {source}, build {storing.hexdigest()[:12]}, pyarrow {version('pyarrow')}"
+    return f"source digest {source}, build {storing}, pyarrow {version('pyarrow')}"
 
 
 def legal_text(name: str) -> bytes:
-    """LICENSE or NOTICE: at the top of a checkout, and otherwise in the installed wheel's metadata."""
+    """LICENSE or NOTICE: from the top of a checkout, or from the installed wheel's metadata."""
     if (_ROOT / "pyproject.toml").is_file():
         return (_ROOT / name).read_bytes()
     for distribution in distributions(name="tooldefer"):
@@ -70,12 +67,12 @@ def legal_text(name: str) -> bytes:
     raise CheckError(f"this installation of tooldefer has lost its {name}; install it again")
 
 
-# Read once, so that a long-lived worker answers for the code that it loaded and not for later edits.
+# Read once, so that a long-lived worker answers for the code that it loaded, not for later edits.
 @cache
 def _package(name: str) -> dict[str, bytes]:
-    paths = (
-        path
+    files = {
+        path.relative_to(_ROOT).as_posix(): path.read_bytes()
         for path in (_ROOT / name).rglob("[!.]*")
         if path.suffix in _SUFFIXES and path.is_file()
-    )
-    return dict(sorted((path.relative_to(_ROOT).as_posix(), path.read_bytes()) for path in paths))
+    }
+    return dict(sorted(files.items()))

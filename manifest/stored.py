@@ -17,7 +17,12 @@ MAX_FILE_BYTES = 1 << 30
 
 def read_split(folder: Path, split: Split) -> Iterator[Trajectory]:
     """A split's rows in order, one at a time. No other split's files are opened."""
-    for path in read_manifest(folder).trajectory_files(split):
+    yield from read_files(folder, read_manifest(folder).trajectory_files(split))
+
+
+def read_files(folder: Path, paths: Iterable[str]) -> Iterator[Trajectory]:
+    """The rows of these trajectory files of a release, one at a time."""
+    for path in paths:
         for place, line in read_lines(plain_file(folder, path)):
             try:
                 yield decode_row(line)
@@ -65,6 +70,7 @@ def pinned_bytes(folder: Path, path: str, record: FileRecord) -> bytes:
 
 
 def joined_sha256(folder: Path, paths: Iterable[str], files: Mapping[str, FileRecord]) -> str:
+    """The hash of these pinned files' contents, one after the other."""
     digest = sha256()
     for path in paths:
         digest.update(pinned_bytes(folder, path, files[path]))
@@ -72,19 +78,14 @@ def joined_sha256(folder: Path, paths: Iterable[str], files: Mapping[str, FileRe
 
 
 def list_files(folder: Path) -> list[str]:
-    """Every path in a folder, but for what git, the Hub client and Python leave. Links are listed, never followed."""
+    """The path of all that a folder holds but folders. Links are listed, never followed."""
     found: list[str] = []
     pending = [""]
     while pending:
         prefix = pending.pop()
         with os.scandir(folder / prefix) as entries:
             for entry in entries:
-                inner = entry.is_dir(follow_symlinks=False)
-                if entry.name.startswith(".git") or (
-                    inner and entry.name in (".cache", "__pycache__")
-                ):
-                    continue
-                if inner:
+                if entry.is_dir(follow_symlinks=False):
                     pending.append(f"{prefix}{entry.name}/")
                 else:
                     found.append(prefix + entry.name)

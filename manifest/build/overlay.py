@@ -11,35 +11,51 @@ from ...source.trajectory import Call, Trajectory
 from ...validators.contract import Contract
 from ...validators.rows import check_row
 from ..executors import Runner
-from ..record import Pins, Recipe, TablesRecipe, decode_manifest, manifest_bytes, read_manifest
+from ..record import (
+    MANIFEST,
+    Pins,
+    Recipe,
+    TablesRecipe,
+    decode_manifest,
+    manifest_bytes,
+    read_manifest,
+)
 from ..toolsets import toolset_for
-from ..verify import Proof, prove
 from ..verify.lineage import read_lineage
+from ..verify.proof import Proof, prove
 from ..verify.wholeset import fail_on
 
 
 def overlay_recipe(parent: Path, toolset: str | None = None) -> Recipe:
-    """The recipe of an overlay that adds nothing yet: the first release's, so that a `--family` is not inherited."""
+    """An overlay that adds nothing yet. It follows the first release, so no `--family` lingers."""
     manifest = read_manifest(parent)
     first = [*read_lineage(parent, manifest), manifest][0]
-    # Only the user may name code to run, so the parent's own word for its toolset is not used.
-    toolset = toolset or toolset_for(manifest.registry_sha256).contract.name
     return replace(
-        first.recipe, toolset=toolset, train=0, validation=0, tables=TablesRecipe(), pins=Pins()
+        first.recipe,
+        # Only the user may name code to run, so the parent's word for its toolset is not used.
+        toolset=toolset or toolset_for(manifest.registry_sha256).contract.name,
+        train=0,
+        validation=0,
+        configs=tuple(manifest.configs),
+        tables=TablesRecipe(),
+        pins=Pins(),
     )
 
 
 def prove_parent(parent: Path, prompt_sha256: str, runner: Runner) -> Proof:
+    """Verify the parent, which must have the overlay's prompt and the runner's registry."""
     content = manifest_bytes(parent)
-    manifest = decode_manifest(content, str(parent / "manifest.json"))
-    for name, theirs, ours in (
-        ("registry", manifest.registry_sha256, runner.registry_sha256),
-        ("prompt", manifest.prompt_sha256, prompt_sha256),
-    ):
+    manifest = decode_manifest(content, str(parent / MANIFEST))
+    hashes = {
+        "registry": (manifest.registry_sha256, runner.registry_sha256),
+        "prompt": (manifest.prompt_sha256, prompt_sha256),
+    }
+    for name, (theirs, ours) in hashes.items():
         if theirs != ours:
             raise InputError(
-                f"--parent: its {name} has the hash {theirs}, and this recipe's has {ours}. An overlay keeps its "
-                f"parent's contract, which is toolset {manifest.toolset!a} with the {manifest.recipe.prompt} prompt"
+                f"--parent: its {name} has the hash {theirs}, and this recipe's has {ours}. An "
+                f"overlay keeps its parent's contract, which is toolset {manifest.toolset!a} with "
+                f"the {manifest.recipe.prompt} prompt"
             )
     try:
         return prove(parent, content, runner)
@@ -48,39 +64,42 @@ def prove_parent(parent: Path, prompt_sha256: str, runner: Runner) -> Proof:
 
 
 def labelled_shards(file: Path, contract: Contract, shard_rows: int) -> list[bytes]:
-    """A file of model-labelled trajectories, checked, as the canonical bytes of some train shards."""
+    """A file of model-labelled trajectories, checked, as the trajectory files of some shards."""
     rows: list[Trajectory] = []
     places: dict[str, str] = {}
     problems: list[str] = []
     for place, line in read_lines(file):
-        try:
-            strict_json(line)
-            row = decode_row(line)
-        except ValueError as error:
-            raise InputError(f"{place}: not a trajectory: {error}") from None
-        if not row.origin.model or row.split != "train":
-            raise InputError(
-                f"{place}: --labelled takes train rows with origin.model set, as `label` writes them"
-            )
+        row = _labelled_row(place, line)
         if fault := check_row(row, contract):
             problems.append(f"{place}: {fault}")
-        elif places.setdefault(row.id, place) != place:
+        elif row.id in places:
             problems.append(f"{place}: repeats the grounding and claim of {places[row.id]}")
-        rows.append(row)
+        else:
+            places[row.id] = place
+            rows.append(replace(row, call=_in_order(row.call, contract)))
     fail_on(problems)
     if not rows:
         raise InputError(f"{file}: holds no rows")
-    rows = [replace(row, call=_in_order(row.call, contract)) for row in rows]
-    return [
-        encode_rows(rows[start : start + shard_rows]) for start in range(0, len(rows), shard_rows)
-    ]
+    starts = range(0, len(rows), shard_rows)
+    return [encode_rows(rows[start : start + shard_rows]) for start in starts]
+
+
+def _labelled_row(place: str, line: str) -> Trajectory:
+    try:
+        strict_json(line)
+        row = decode_row(line)
+    except ValueError as error:
+        raise InputError(f"{place}: not a trajectory: {error}") from None
+    if not row.origin.model or row.split != "train":
+        raise InputError(
+            f"{place}: --labelled takes train rows with origin.model set, as `label` writes them"
+        )
+    return row
 
 
 def _in_order(call: Call, contract: Contract) -> Call:
-    """Tools that rewrite JSON often sort its keys, which would teach the claimed value before the operands."""
+    """Tools that rewrite JSON often sort its keys, which would teach `claimed` before operands."""
     operation = contract.operation_of(call)
-    return (
-        Call(call.name, {key: call.arguments[key] for key in operation.roles})
-        if operation
-        else call
-    )
+    if not operation:
+        return call
+    return Call(call.name, {key: call.arguments[key] for key in operation.roles})

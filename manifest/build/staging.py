@@ -1,45 +1,19 @@
-"""A release's folder appears whole or not at all: it is built beside its place, and then moved there."""
+"""A release appears whole or not at all: it is built beside its place, and then moved there."""
 
 import ctypes
 import fcntl
 import os
 import shutil
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
 from ...source.errors import CheckError, InputError
 from ..executors import Stopped
 from ..planning.tables import Notify, silent
-from ..record import MANIFEST, read_manifest
-from ..stored import list_files
+from .replacing import check_replaceable
 
 _AT_FDCWD, _EXCHANGE = -100, 2
-
-
-def check_replaceable(out: Path) -> None:
-    """Raises InputError unless nothing but a release would be lost by replacing `out`."""
-    if Path.cwd().is_relative_to(out):
-        raise InputError(
-            f"{out}: the output is replaced whole, so it cannot be or hold the current folder"
-        )
-    try:
-        if not out.exists() or (out.is_dir() and not any(out.iterdir())):
-            return
-        listed = {MANIFEST, *read_manifest(out).files}
-        others = [path for path in list_files(out) if path not in listed] + [
-            path.name for path in out.glob(".git")
-        ]
-    except (InputError, CheckError):
-        raise InputError(
-            f"{out}: exists and is not a release, so it is left alone; choose another --out"
-        ) from None
-    except OSError as error:
-        raise InputError(f"{out}: {error.strerror}") from None
-    if others:
-        raise InputError(
-            f"{out}: holds {others[0]}, which is no part of that release; move it, or choose another --out"
-        )
 
 
 @contextmanager
@@ -52,6 +26,49 @@ def staging(out: Path, key: str, notify: Notify = silent) -> Iterator[Path]:
     work, previous = home / key, home / "previous"
     kept = f"{out} is unchanged. The same command resumes from the finished shards in {home}"
     try:
+        with _locked(home, out):
+            if previous.exists() and not out.exists():
+                previous.rename(out)
+            _discard_others(work, notify)
+            (work / "release").mkdir(parents=True, exist_ok=True)
+            with _keeping_shards(work, kept):
+                yield work
+            # Someone may have put a file there while the build ran.
+            check_replaceable(out)
+            _replace(work / "release", out, previous)
+            _clean_up(home, out)
+    except OSError as error:
+        file = f"{error.filename}: " if error.filename else ""
+        cause = error.strerror or error
+        raise Stopped(f"cannot write the release: {file}{cause}\n{kept}") from None
+
+
+def write_files(folder: Path, files: Mapping[str, bytes]) -> None:
+    """Write each file at its path in the folder."""
+    for path, content in files.items():
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        (folder / path).write_bytes(content)
+
+
+def keep_only(folder: Path, paths: Collection[str]) -> None:
+    """Delete all else. A build that was cut short may have left its tables or documents there."""
+    kept = {place for path in map(Path, paths) for place in (path, *path.parents)}
+    pending = [folder]
+    while pending:
+        for entry in list(pending.pop().iterdir()):
+            is_folder = entry.is_dir() and not entry.is_symlink()
+            if entry.relative_to(folder) in kept:
+                if is_folder:
+                    pending.append(entry)
+            elif is_folder:
+                shutil.rmtree(entry)
+            else:
+                entry.unlink()
+
+
+@contextmanager
+def _locked(home: Path, out: Path) -> Iterator[None]:
+    try:
         home.mkdir(parents=True, exist_ok=True)
         lock = os.open(home, os.O_RDONLY | os.O_NOFOLLOW)
     except OSError as error:
@@ -61,65 +78,48 @@ def staging(out: Path, key: str, notify: Notify = silent) -> Iterator[Path]:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             raise InputError(f"{out}: another release is being built there") from None
-        if previous.exists() and not out.exists():
-            previous.rename(out)
-        for stale in home.iterdir():
-            if stale != work:
-                if (stale / "receipts").exists():
-                    notify(
-                        f"discarding the shards in {home}, which are of another recipe or source"
-                    )
-                shutil.rmtree(stale, ignore_errors=True)
-        (work / "release").mkdir(parents=True, exist_ok=True)
-        try:
-            yield work
-        except Stopped as error:
-            raise Stopped(f"{error}\n{kept}") from None
-        except (CheckError, InputError) as error:
-            # Rows that failed would fail again, but a mistyped address must not cost the finished shards.
-            if isinstance(error, CheckError) or not (work / "receipts").exists():
-                shutil.rmtree(home, ignore_errors=True)
-            raise
-        except KeyboardInterrupt:
-            raise KeyboardInterrupt(kept) from None
-        check_replaceable(out)
-        _replace(work / "release", out, previous)
-        try:
-            shutil.rmtree(home, ignore_errors=True)
-        except KeyboardInterrupt:
-            raise KeyboardInterrupt(
-                f"{out} is the new release, and {home} can be deleted"
-            ) from None
-    except OSError as error:
-        file = f"{error.filename}: " if error.filename else ""
-        raise Stopped(
-            f"cannot write the release: {file}{error.strerror or error}\n{kept}"
-        ) from None
+        yield
     finally:
         os.close(lock)
 
 
-def keep_only(folder: Path, paths: Collection[str]) -> None:
-    """Delete all else. A build that was cut short may leave its tables there, or the release that it had replaced."""
-    kept = {place for path in map(Path, paths) for place in (path, *path.parents)}
-    pending = [folder]
-    while pending:
-        for entry in list(pending.pop().iterdir()):
-            inner = entry.is_dir() and not entry.is_symlink()
-            if entry.relative_to(folder) in kept:
-                if inner:
-                    pending.append(entry)
-            elif inner:
-                shutil.rmtree(entry)
-            else:
-                entry.unlink()
+def _discard_others(work: Path, notify: Notify) -> None:
+    for other in work.parent.iterdir():
+        if other == work:
+            continue
+        if (other / "receipts").exists():
+            notify(f"discarding the shards in {work.parent}, which are of another recipe or source")
+        shutil.rmtree(other, ignore_errors=True)
+
+
+@contextmanager
+def _keeping_shards(work: Path, kept: str) -> Iterator[None]:
+    """When the block fails, keep the shards that another run could use, and say so."""
+    try:
+        yield
+    except Stopped as error:
+        raise Stopped(f"{error}\n{kept}") from None
+    except (CheckError, InputError) as error:
+        # Rows that failed would fail again, but a mistyped address must not cost finished shards.
+        if isinstance(error, CheckError) or not (work / "receipts").exists():
+            shutil.rmtree(work.parent, ignore_errors=True)
+        raise
+    except KeyboardInterrupt:
+        raise KeyboardInterrupt(kept) from None
+
+
+def _clean_up(home: Path, out: Path) -> None:
+    try:
+        shutil.rmtree(home, ignore_errors=True)
+    except KeyboardInterrupt:
+        raise KeyboardInterrupt(f"{out} is the new release, and {home} can be deleted") from None
 
 
 def _replace(new: Path, out: Path, previous: Path) -> None:
     if not out.exists():
         new.rename(out)
     elif not _exchange(new, out):
-        # A kill between these two leaves the earlier release in `previous`, and the next build puts it back.
+        # A kill between these two leaves the old release in `previous`. The next build restores it.
         out.rename(previous)
         try:
             new.rename(out)
@@ -130,7 +130,8 @@ def _replace(new: Path, out: Path, previous: Path) -> None:
 
 def _exchange(first: Path, second: Path) -> bool:
     """Swap two folders in one step, where the system and the file system can."""
-    libc, paths = ctypes.CDLL(None), (os.fsencode(first), os.fsencode(second))
+    libc = ctypes.CDLL(None)
+    one, other = os.fsencode(first), os.fsencode(second)
     if hasattr(libc, "renameat2"):
-        return libc.renameat2(_AT_FDCWD, paths[0], _AT_FDCWD, paths[1], _EXCHANGE) == 0
-    return hasattr(libc, "renamex_np") and libc.renamex_np(*paths, _EXCHANGE) == 0
+        return libc.renameat2(_AT_FDCWD, one, _AT_FDCWD, other, _EXCHANGE) == 0
+    return hasattr(libc, "renamex_np") and libc.renamex_np(one, other, _EXCHANGE) == 0

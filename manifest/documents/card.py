@@ -1,108 +1,136 @@
-"""The dataset card, made from the manifest."""
+"""The dataset card, README.md: a header that `datasets` obeys, and a text for people."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import yaml
 from jinja2 import Environment, StrictUndefined
 
-from ...generators.tables.table import DOMAIN
 from ...prompt.selector import Prompt
 from ...source.canonical import canonical_json
-from ...source.trajectory import Trajectory
-from ..record import TABLES, FileRecord, Manifest
+from ...source.trajectory import Route, Trajectory
+from ..record import TABLES, Manifest
 from ..sources import record_of
-from ..views.loading import config_rows
-from ..views.parquet import COLUMNS, view_pattern
+from ..views.columns import Kind
+from ..views.configs import Config, configs_of
+from ..views.loading import count_rows
 
-_SIZES = ("n<1K", "1K<n<10K", "10K<n<100K", "100K<n<1M", "1M<n<10M", "10M<n<100M", "100M<n<1B")
+# The Hub's size categories, each by the rows that it stays under.
+_SIZES = {
+    10**3: "n<1K",
+    10**4: "1K<n<10K",
+    10**5: "10K<n<100K",
+    10**6: "100K<n<1M",
+    10**7: "1M<n<10M",
+    10**8: "10M<n<100M",
+}
+_MARKUP = re.compile(r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])")
 
 
 def render_card(
-    manifest: Manifest, prompt: Prompt, sample: Sequence[Trajectory], data: Mapping[str, FileRecord]
+    folder: Path, manifest: Manifest, prompt: Prompt, sample: Sequence[Trajectory]
 ) -> str:
-    """`sample` holds train rows in whole groups, and `data` the records of the parquet and table files."""
+    """The card of the release in `folder`. `sample` holds some of its train groups, whole."""
     environment = Environment(
         undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True, keep_trailing_newline=True
     )
     environment.filters |= {
-        "text": _text,
+        "text": _as_text,
         "fenced": _fenced,
         "json": canonical_json,
         "n": "{:,}".format,
         "percent": "{:.1%}".format,
     }
-    template = environment.from_string((Path(__file__).parent / "card.md.j2").read_text("utf-8"))
-    tool = min(
-        (row for row in sample if row.route == "tool" and row.split == "train"),
-        key=lambda row: len(row.grounding),
-    )
-    twins = [row for row in sample if row.group == tool.group]
-    families = {
-        name: count.route
-        for split in manifest.splits.values()
-        for name, count in split.families.items()
-    }
+    template = environment.from_string(Path(__file__).with_name("card.md.j2").read_text("utf-8"))
+    tool, twin = _example(sample)
     body = template.render(
         m=manifest,
         prompt=prompt,
-        tables=sum(path.startswith(f"{TABLES}/") for path in data),
-        table_rows={name: split.domains.get(DOMAIN, 0) for name, split in manifest.splits.items()},
+        configs=configs_of(manifest),
+        tables=len(manifest.table_files()),
+        table_rows={name: split.domains.get(TABLES, 0) for name, split in manifest.splits.items()},
         tool=tool,
-        twin=next(row for row in twins[twins.index(tool) :] + twins if row.route == "defer"),
-        families=sorted(families.items(), key=lambda item: (item[1] != "tool", item[0])),
+        twin=twin,
+        families=_families(manifest),
     )
-    return (
-        f"---\n{yaml.safe_dump(_header(manifest, data), sort_keys=False, width=1000)}---\n\n{body}"
-    )
+    header = yaml.safe_dump(_header(folder, manifest), sort_keys=False, width=1000)
+    return f"---\n{header}---\n\n{body}"
 
 
-def _header(manifest: Manifest, data: Mapping[str, FileRecord]) -> dict[str, Any]:
+def _example(sample: Sequence[Trajectory]) -> tuple[Trajectory, Trajectory]:
+    """The tool row with the shortest grounding, and its twin. Model-labelled rows have none."""
+    generated = [row for row in sample if row.split == "train" and not row.origin.model]
+    tool_rows = [row for row in generated if row.route == "tool"]
+    tool = min(tool_rows, key=lambda row: len(row.grounding))
+    group = [row for row in generated if row.group == tool.group]
+    from_tool_on = group[group.index(tool) :] + group
+    return tool, next(row for row in from_tool_on if row.route == "defer")
+
+
+def _families(manifest: Manifest) -> list[tuple[str, Route]]:
+    """Each family with its route, the tools first."""
+    routes: dict[str, Route] = {}
+    for split in manifest.splits.values():
+        routes |= {name: count.route for name, count in split.families.items()}
+    return sorted(routes.items(), key=lambda item: (item[1] != "tool", item[0]))
+
+
+def _header(folder: Path, manifest: Manifest) -> dict[str, Any]:
     rows = sum(split.rows for split in manifest.splits.values())
-    configs: list[dict[str, Any]] = []
-    infos: list[dict[str, Any]] = []
-    for config, splits in manifest.configs.items():
-        hashes = "".join(
-            data[path].sha256 for path in sorted(data) if path.startswith(f"data/{config}/")
-        )
-        configs.append(
-            {
-                "config_name": config,
-                **({} if configs else {"default": True}),
-                # A local folder's cache key is its name and this header, so the header must change with the rows.
-                "description": f"content {record_of(hashes.encode()).sha256}",
-                "data_files": [
-                    {"split": split, "path": view_pattern(config, split)} for split in splits
-                ],
-            }
-        )
-        features = [
-            {"name": name, "list": "json"} if kind == "list" else {"name": name, "dtype": kind}
-            for name, kind in COLUMNS[config].items()
-        ]
-        sizes = [
-            {"name": split, "num_bytes": 0, "num_examples": config_rows(manifest, config, split)}
-            for split in splits
-        ]
-        infos.append({"config_name": config, "features": features, "splits": sizes})
+    size = next((name for most, name in _SIZES.items() if rows < most), "100M<n<1B")
+    configs = configs_of(manifest)
+    entries = [_config_entry(manifest, config) for config in configs]
+    entries[0]["default"] = True
     return {
         "license": "apache-2.0",
         "language": ["en"],
         "task_categories": ["text-generation"],
         "tags": ["function-calling", "tool-use", "fact-checking", "synthetic", "tooldefer"],
-        "size_categories": [_SIZES[min(max(len(str(rows)) - 3, 0), len(_SIZES) - 1)]],
-        "configs": configs,
-        "dataset_info": infos,
+        "size_categories": [size],
+        "configs": entries,
+        "dataset_info": [_info_entry(folder, manifest, config) for config in configs],
     }
 
 
-def _text(value: str) -> str:
+def _config_entry(manifest: Manifest, config: Config) -> dict[str, Any]:
+    paths = sorted(path for path in manifest.files if path.startswith(f"data/{config.name}/"))
+    hashes = "".join(manifest.files[path].sha256 for path in paths)
+    splits = manifest.configs[config.name]
+    return {
+        "config_name": config.name,
+        # A local folder's cache key is its name and this header, so it must change with the rows.
+        "description": f"content {record_of(hashes.encode()).sha256}",
+        "data_files": [{"split": split, "path": config.pattern(split)} for split in splits],
+    }
+
+
+def _info_entry(folder: Path, manifest: Manifest, config: Config) -> dict[str, Any]:
+    entry: dict[str, Any] = {"config_name": config.name}
+    # Before `datasets` 4.7, one JSON feature anywhere in the card stops every config from loading.
+    if not config.has_json:
+        entry["features"] = [_feature(name, column.kind) for name, column in config.columns.items()]
+    entry["splits"] = [
+        {"name": split, "num_bytes": 0, "num_examples": count_rows(folder, config, split)}
+        for split in manifest.configs[config.name]
+    ]
+    return entry
+
+
+def _feature(name: str, kind: Kind) -> dict[str, Any]:
+    if kind is Kind.MESSAGES:
+        return {"name": name, "list": [_feature("role", Kind.TEXT), _feature("content", Kind.TEXT)]}
+    return {"name": name, "dtype": "string"}
+
+
+def _as_text(value: str) -> str:
     """A user's words on one line, as text and never as Markdown or HTML."""
-    return re.sub(r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", " ".join(value.split()))
+    return _MARKUP.sub(r"\\\g<0>", " ".join(value.split()))
 
 
-def _fenced(value: str, language: str = "text") -> str:
-    fence = "`" * max(3, *(len(run) + 1 for run in re.findall("`*", value)))
-    return f"{fence}{language}\n{value}\n{fence}"
+def _fenced(value: str) -> str:
+    """A code block that no run of backticks in the value can close."""
+    longest = max(len(run) for run in re.findall("`*", value))
+    fence = "`" * max(3, longest + 1)
+    return f"{fence}text\n{value}\n{fence}"

@@ -1,4 +1,4 @@
-"""From a recipe to the plans of its shards."""
+"""The plans of the shards that a recipe generates."""
 
 from collections.abc import Collection, Mapping
 
@@ -13,59 +13,66 @@ from ...validators.sets.balance import Counts
 from ..recipe import unknown_name
 from ..record import Recipe
 
+#: A shard's name has five digits.
 MAX_SHARDS = 100_000
 
 
-def mix_of(recipe: Recipe, catalog: Catalog) -> Mix:
-    weights = recipe.weights
-    for key, given, known in (
-        ("families", weights.families, [family.name for family in catalog.families]),
-        ("domains", weights.domains, list(catalog.domains)),
-        ("difficulty", weights.difficulty, list(DIFFICULTY)),
-    ):
-        for name in (name for name in given if name not in known):
-            raise InputError(
-                f"weights.{key}.{name}: not known to toolset {recipe.toolset}; {unknown_name(name, known)}"
-            )
-        if known and not any(given.get(name, 1) for name in known):
-            raise InputError(f"weights.{key}: every weight is 0, which leaves nothing to choose")
-    return Mix(
-        weights.families, weights.domains, DIFFICULTY | weights.difficulty, recipe.group_rows
-    )
+def rows_asked(recipe: Recipe, split: Split) -> int:
+    """How many rows a recipe generates for a split. A frozen audit is not generated."""
+    sizes = {"train": recipe.train, "validation": recipe.validation, "audit": recipe.audit.rows}
+    return sizes[split] or 0
 
 
 def plan_rows(
     recipe: Recipe, catalog: Catalog, split: Split, kept: Counts | None = None, kept_shards: int = 0
 ) -> list[ShardPlan]:
-    """The shards that a recipe adds to a split. In an overlay, that already holds the `kept` rows."""
-    rows = {
-        "train": recipe.train,
-        "validation": recipe.validation,
-        "audit": recipe.audit.rows or 0,
-    }[split]
-    seed = (recipe.audit.seed or 0) if split == "audit" else recipe.seed
+    """The shards that a recipe adds to a split, which in an overlay holds the `kept` rows."""
+    rows = rows_asked(recipe, split)
     if kept_shards + rows / recipe.shard_rows > MAX_SHARDS:
         raise InputError(
             f"shard_rows: {split} would have more than {MAX_SHARDS:,} shards; make them larger"
         )
+    seed = (recipe.audit.seed or 0) if split == "audit" else recipe.seed
     held: Mapping = {(family, label): count for (_, family, label), count in (kept or {}).items()}
-    mix = mix_of(recipe, catalog)
+    mix = _mix_of(recipe, catalog)
     return plan_split(
         catalog, split, rows, seed, mix, recipe.shard_rows, held=held, first_index=kept_shards
     )
 
 
 def only_families(recipe: Recipe, catalog: Catalog, chosen: Collection[str]) -> Recipe:
-    """The recipe with these families alone, and for each that has no twin among them, all of its twins."""
+    """The recipe with these families alone. One with no twin among them brings all its twins."""
     known = [family.name for family in catalog.families]
-    for name in (name for name in chosen if name not in known):
-        raise InputError(f"--family {name}: no such family; {unknown_name(name, known)}")
+    unknown = [name for name in chosen if name not in known]
+    if unknown:
+        hint = unknown_name(unknown[0], known)
+        raise InputError(f"--family {unknown[0]}: no such family; {hint}")
+
+    given = recipe.weights.families
     wanted = set(chosen)
     for name in chosen:
-        if set(twins := twins_of(catalog, name)).isdisjoint(chosen):
-            wanted.update(twin for twin in twins if recipe.weights.families.get(twin, 1))
-    weights = {
-        name: (recipe.weights.families.get(name) or 1.0) if name in wanted else 0.0
-        for name in sorted(known)
-    }
+        twins = set(twins_of(catalog, name))
+        if twins.isdisjoint(chosen):
+            wanted.update(twin for twin in twins if given.get(twin, 1))
+    weights = dict.fromkeys(sorted(known), 0.0)
+    weights.update({name: given.get(name) or 1.0 for name in wanted})
     return replace(recipe, weights=replace(recipe.weights, families=weights))
+
+
+def _mix_of(recipe: Recipe, catalog: Catalog) -> Mix:
+    weights = recipe.weights
+    families = [family.name for family in catalog.families]
+    _check_weights("families", weights.families, families, recipe.toolset)
+    _check_weights("domains", weights.domains, list(catalog.domains), recipe.toolset)
+    _check_weights("difficulty", weights.difficulty, list(DIFFICULTY), recipe.toolset)
+    difficulty = DIFFICULTY | weights.difficulty
+    return Mix(weights.families, weights.domains, difficulty, recipe.group_rows)
+
+
+def _check_weights(key: str, given: Mapping[str, float], known: list[str], toolset: str) -> None:
+    unknown = [name for name in given if name not in known]
+    if unknown:
+        hint = unknown_name(unknown[0], known)
+        raise InputError(f"weights.{key}.{unknown[0]}: not known to toolset {toolset}; {hint}")
+    if known and not any(given.get(name, 1) for name in known):
+        raise InputError(f"weights.{key}: every weight is 0, which leaves nothing to choose")

@@ -7,7 +7,9 @@ from hashlib import sha256
 from msgspec.structs import replace
 from tooldefer.manifest.record import read_manifest
 from tooldefer.manifest.stored import read_prompt
-from tooldefer.manifest.views.parquet import batches_of, encode_views, view_path
+from tooldefer.manifest.views.columns import Shared
+from tooldefer.manifest.views.configs import configs_of
+from tooldefer.manifest.views.parquet import views_of
 from tooldefer.source.canonical import decode_row, encode_rows
 from tooldefer.source.trajectory import Origin, group_id, row_id
 
@@ -45,11 +47,10 @@ def rows_in(folder, shard):
 def store(folder, shard, rows):
     """Replace a shard's rows and all their views, and pin the new bytes."""
     repin(folder, f"trajectories/{shard}.jsonl", encode_rows(rows))
-    canary = read_manifest(folder).audit_canary
-    for config, content in encode_views(
-        batches_of(rows), rows[0].split, read_prompt(folder), canary
-    ).items():
-        repin(folder, view_path(config, shard), content)
+    manifest = read_manifest(folder)
+    shared = Shared(read_prompt(folder), manifest.audit_canary)
+    for view in views_of(configs_of(manifest), shard, rows, shared):
+        repin(folder, view.path, view.write())
 
 
 def reworded(row, grounding=None, claim=None, **fields):

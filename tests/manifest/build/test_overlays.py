@@ -2,12 +2,23 @@ import shutil
 
 import pyarrow.parquet as pq
 import pytest
-from tampering import copy_of, edit_manifest, model_labelled, repin, rows_in, snapshot, store
+from tampering import (
+    copy_of,
+    edit_manifest,
+    model_labelled,
+    repin,
+    reworded,
+    rows_in,
+    snapshot,
+    store,
+)
 from tooldefer.manifest import build
 from tooldefer.manifest.record import manifest_sha256, read_manifest
 from tooldefer.manifest.stored import read_split
 from tooldefer.manifest.toolsets import load_toolset
+from tooldefer.source import execute_tool_call
 from tooldefer.source.canonical import decode_row, encode_rows
+from tooldefer.source.trajectory import Call, Result
 
 
 @pytest.fixture(scope="module")
@@ -94,6 +105,24 @@ def test_a_chain_grows_in_place_and_takes_model_labelled_rows_into_train(
     assert run("verify", out, "--rebuild").exit_code == 0
 
 
+def test_a_labelled_row_shorter_than_any_other_is_not_the_cards_example(run, format_1, tmp_path):
+    grounding = "Rainfall was 80 mm in 2018 and 60 mm in 2019."
+    arguments = {"old": "80", "new": "60", "claimed": "-25", "decimal_places": 0}
+    call = Call("arithmetic_relation_v1", {"operation": "percent_change", **arguments})
+    row = next(
+        row for row in read_split(format_1 / "v1", "train") if row.family == "percent_change"
+    )
+    result = Result(**execute_tool_call(call.as_dict()))
+    claim = "Rainfall fell by 25% from 2018 to 2019."
+    row = model_labelled(reworded(row, grounding, claim, call=call, result=result, label="1"))
+    (tmp_path / "mine.jsonl").write_bytes(encode_rows([row]))
+    out = tmp_path / "out"
+    options = ("--parent", format_1 / "v1", "--labelled", tmp_path / "mine.jsonl", "--out", out)
+    assert run("release", *options).exit_code == 0
+    assert list(read_split(out, "train"))[-1] == row
+    assert grounding not in (out / "README.md").read_text()
+
+
 def test_labelled_rows_that_repeat_the_audit_or_each_other_or_are_unmarked_are_refused(
     run, small_release, labelled, tmp_path
 ):
@@ -142,9 +171,8 @@ def test_a_release_cannot_name_code_to_run(run, monkeypatch, small_release, tmp_
     recipe = (hostile / "recipe.toml").read_text().replace('"v1"', f'"{hostile / "source"}"')
     repin(hostile, "recipe.toml", recipe.encode())
     monkeypatch.setattr(build, "load_toolset", lambda name: asked.append(name) or load_toolset())
-    assert (
-        run("release", "--parent", hostile, "--train", 8, "--out", tmp_path / "out").exit_code == 0
-    )
+    result = run("release", "--parent", hostile, "--train", 8, "--out", tmp_path / "out")
+    assert "that of the toolset v1, but it names another" in result.stderr
     assert (
         "may not point at code"
         in run("release", hostile / "recipe.toml", "--out", tmp_path / "out").stderr

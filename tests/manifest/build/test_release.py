@@ -1,5 +1,6 @@
 import json
 import os
+import py_compile
 import subprocess
 import sys
 from hashlib import sha256
@@ -9,13 +10,15 @@ import pytest
 from msgspec.structs import replace
 from tampering import copy_of, reworded, snapshot
 from tooldefer.manifest import build
+from tooldefer.manifest.build import finishing
 from tooldefer.manifest.documents.card import render_card
-from tooldefer.manifest.recipe import frozen_audit
+from tooldefer.manifest.recipe import default_recipe, frozen_audit
 from tooldefer.manifest.record import read_manifest
 from tooldefer.manifest.stored import read_prompt, read_split
 from tooldefer.manifest.toolsets import LoadedToolset, load_toolset
 from tooldefer.manifest.views import loading
 from tooldefer.prompt import parse_reply, request_messages
+from tooldefer.source import InputError
 from tooldefer.source.canonical import canonical_json, decode_row
 
 ROOT = Path(__file__).parents[3]
@@ -149,17 +152,53 @@ def test_a_release_replaces_an_earlier_one_whole(run, small_release, tmp_path):
     assert run("verify", out).exit_code == 0
 
 
-@pytest.mark.parametrize("stranger", ["notes.txt", "data/mine.csv", ".git/HEAD"])
-def test_a_release_that_holds_someone_elses_file_is_not_replaced(
-    run, small_release, tmp_path, stranger
+@pytest.mark.parametrize(
+    ("path", "named"),
+    [
+        ("notes.txt", "notes.txt: no part"),
+        ("data/mine.csv", "data/mine.csv: no part"),
+        (".git/HEAD", ".git/: no part"),
+        ("source/fork/.git/HEAD", "source/fork/.git/: no part"),
+        (".github/workflows/ci.yml", ".github/workflows/ci.yml: no part"),
+        (".gitignore", ".gitignore: no part"),
+        (".cache/notes.txt", ".cache/notes.txt: no part"),
+        ("source/__pycache__/notes.txt", "source/__pycache__/notes.txt: no part"),
+        ("README.md", "README.md: changed"),
+        ("trajectories/train-00000.jsonl", "trajectories/train-00000.jsonl: changed"),
+    ],
+)
+def test_a_release_that_holds_someones_work_is_not_replaced(
+    run, small_release, tmp_path, path, named
 ):
     out = copy_of(small_release, tmp_path)
-    (out / stranger).parent.mkdir(exist_ok=True)
-    (out / stranger).write_text("mine")
+    (out / path).parent.mkdir(parents=True, exist_ok=True)
+    with (out / path).open("a") as file:
+        file.write("mine")
     before = snapshot(out)
     result = run("release", "--out", out, *TINY)
     assert (result.exit_code, snapshot(out)) == (2, before)
-    assert "no part of that release" in result.stderr
+    assert named in result.stderr
+
+
+def test_an_edit_made_while_a_build_runs_is_not_lost(run, monkeypatch, small_release, tmp_path):
+    out = copy_of(small_release, tmp_path)
+    monkeypatch.setattr(build, "check_loading", lambda *_: (out / "README.md").write_text("mine"))
+    assert run("release", "--out", out, *TINY).exit_code == 2
+    assert (out / "README.md").read_text() == "mine"
+
+
+def test_importing_a_releases_registry_does_not_keep_it_from_being_replaced(
+    run, small_release, tmp_path
+):
+    out = copy_of(small_release, tmp_path)
+    py_compile.compile(out / "source/deterministic_tools.py")
+    assert run("release", "--out", out, *TINY).exit_code == 0
+
+
+def test_a_release_is_not_built_inside_another(small_release, tmp_path):
+    outer = copy_of(small_release, tmp_path)
+    with pytest.raises(InputError, match="inside the release"):
+        build.build_release(default_recipe(), outer / "data/next")
 
 
 @pytest.mark.parametrize("name", ["thesis.tex", "manifest.json"])
@@ -241,7 +280,7 @@ def test_a_card_that_datasets_cannot_follow_stops_the_release(
     run, monkeypatch, tmp_path, cached_rows, wrong
 ):
     monkeypatch.setattr(loading, "MOST_CACHED_ROWS", cached_rows)
-    monkeypatch.setattr(build, "render_card", lambda *args: render_card(*args).replace(*wrong))
+    monkeypatch.setattr(finishing, "render_card", lambda *args: render_card(*args).replace(*wrong))
     result = run("release", "--out", tmp_path / "out", *TINY)
     assert result.exit_code == 1
     assert "does not load through datasets" in result.stderr
@@ -264,7 +303,7 @@ def test_a_users_text_cannot_break_out_of_the_card(small_release):
     manifest = read_manifest(small_release)
     rows = [replace(row, grounding="```\n<script>") for row in read_split(small_release, "train")]
     card = render_card(
-        replace(manifest, toolset="<b>|x"), read_prompt(small_release), rows, manifest.files
+        small_release, replace(manifest, toolset="<b>|x"), read_prompt(small_release), rows
     )
     assert "````text\n```\n<script>\n````" in card
     assert r"\<b\>\|x" in card

@@ -3,8 +3,6 @@ import os
 import subprocess
 import sys
 
-import pyarrow as pa
-import pyarrow.parquet as pq
 import pytest
 from msgspec.structs import replace
 from tampering import copy_of, edit_manifest, model_labelled, repin, reworded, rows_in, store
@@ -100,7 +98,7 @@ def test_a_malformed_manifest_is_a_failed_check(release, content):
 def test_a_later_format_asks_for_an_upgrade_but_a_later_field_is_ignored(release):
     edit_manifest(release, lambda manifest: manifest.update(added_later=1))
     verify_release(release)
-    edit_manifest(release, lambda manifest: manifest.update(format_version=2))
+    edit_manifest(release, lambda manifest: manifest.update(format_version=3))
     fails(release, "upgrade")
 
 
@@ -115,60 +113,6 @@ def test_a_changed_row_is_caught_although_its_hash_and_views_are_repinned(releas
 def test_trajectories_that_change_without_their_views_are_caught(release):
     repin(release, f"trajectories/{TRAIN}.jsonl", encode_rows(rows_in(release, TRAIN)[::-1]))
     fails(release, "row 1 .* differs from its trajectory")
-
-
-@pytest.mark.parametrize(
-    ("config", "column", "old", "new", "what"),
-    [
-        ("sft", "messages", "You read", "You skim", "its prompt"),
-        ("sft", "messages", "Claim: ", "Claim: Not ", "its prompt"),
-        ("sft", "messages", '"role":"assistant"', '"role":"user"', "its call"),
-        ("prompt_completion", "prompt", "Grounding:", "Grounding: 1", "its prompt"),
-        ("prompt_completion", "completion", "arguments", "parameters", "its call"),
-        (
-            "tool_calls",
-            "messages",
-            '"function":{"name":"',
-            '"function":{"name":"x',
-            "its native call",
-        ),
-        ("tool_calls", "tools", "percentage", "share", "its tools column"),
-        ("preference", "chosen", "name", "tool", "its call"),
-        ("preference", "rejected", "name", "tool", "its rejected reply"),
-        ("trajectories", "claim", " ", "  ", "its claim column"),
-        ("audit", "canary", "canary", "finch", "its canary column"),
-    ],
-)
-def test_a_repinned_view_that_says_something_else_is_caught(
-    release, config, column, old, new, what
-):
-    path = f"data/{config}/{'audit-00000' if config == 'audit' else TRAIN}.parquet"
-    table = pq.read_table(release / path)
-    values = table[column].to_pylist()
-    values[6] = (
-        values[6].replace(old, new)
-        if isinstance(values[6], str)
-        else [t.replace(old, new) for t in values[6]]
-    )
-    field = table.schema.field(column)
-    table = table.set_column(
-        table.column_names.index(column), field, pa.array(values).cast(field.type)
-    )
-    pq.write_table(table, release / path)
-    repin(release, path, (release / path).read_bytes())
-    fails(release, f"{path}: row 7 .*: {what}")
-
-
-def test_a_view_that_is_short_unreadable_or_unlisted_is_caught(release):
-    path = f"data/sft/{TRAIN}.parquet"
-    pq.write_table(pq.read_table(release / path)[1:], release / path)
-    repin(release, path, (release / path).read_bytes())
-    fails(release, "it has 191 rows, not 192")
-    repin(release, path, b"PAR1")
-    fails(release, f"{path}: not a view")
-    (release / path).unlink()
-    edit_manifest(release, lambda manifest: manifest["files"].pop(path))
-    fails(release, "configs does not describe")
 
 
 @pytest.mark.parametrize("source", ["validation", "audit"])
@@ -240,6 +184,13 @@ def test_a_card_that_puts_the_audit_into_train_is_caught(release):
         (lambda m: m["splits"]["train"].update(rows=1_000_000), "splits.train does not describe"),
         (lambda m: m["splits"].pop("audit"), "splits.audit is missing"),
         (lambda m: m["gates"][1].update(accuracy=0.0), "the gate label_from_claim measures"),
+        (lambda m: m["gates"].pop(), "the gate label_from_claim is missing"),
+        (lambda m: m["gates"].append(m["gates"][0] | {"name": "bias"}), "lists the gate 'bias'"),
+        (lambda m: m["checks"].update(experts="Experts agree."), "lists the check 'experts'"),
+        (lambda m: m.update(human_review_complete=True), "holds no review"),
+        (lambda m: m.update(toolset="extended"), "that of the toolset v1"),
+        (lambda m: m["configs"].update(later=["train"]), "knows no config 'later'; upgrade"),
+        (lambda m: m["configs"].pop("preference"), "asks for other configs"),
         (lambda m: m["recipe"].update(seed=1), "recipe.toml: differs"),
         (lambda m: m.update(parent="0" * 64), "parent and lineage"),
     ],
@@ -247,6 +198,15 @@ def test_a_card_that_puts_the_audit_into_train_is_caught(release):
 def test_a_manifest_that_misstates_the_release_is_caught(release, change, message):
     edit_manifest(release, change)
     fails(release, message)
+
+
+def test_push_refuses_a_review_that_was_only_typed_in(run, release, monkeypatch):
+    monkeypatch.setenv("HF_TOKEN", "hf_dummy")
+    monkeypatch.setattr("socket.socket.connect", lambda *_: pytest.fail("a request was sent"))
+    monkeypatch.setattr("socket.getaddrinfo", lambda *_, **__: pytest.fail("a host was looked up"))
+    edit_manifest(release, lambda manifest: manifest.update(human_review_complete=True))
+    result = run("push", release, "acme/selector")
+    assert (result.exit_code, "holds no review" in result.stderr) == (1, True)
 
 
 def test_expect_ties_a_release_to_a_hash(run, small_release):

@@ -1,0 +1,120 @@
+"""Making one shard, in any process: its rows, their checks, its views and its receipt."""
+
+import os
+from hashlib import sha256
+from pathlib import Path
+from uuid import uuid4
+
+import msgspec
+from msgspec import Struct
+
+from ...generators.plan import ShardPlan
+from ...source.canonical import encode_rows
+from ...source.errors import CheckError, InputError
+from ...source.trajectory import Split
+from ..record import FORMAT_VERSION, FileRecord
+from ..sources import record_of
+from ..stored import pinned_bytes
+from ..toolsets import LoadedToolset
+from ..verify.replay import check_rows, decode_shard
+from ..verify.shards import Shard, summarise, trajectory_path
+from ..views.columns import Shared
+from ..views.configs import configs_named
+from ..views.parquet import views_of
+
+_SEAL_BYTES = 32
+
+
+class StoredRows(Struct, frozen=True):
+    """A shard's trajectory file in another release."""
+
+    folder: Path
+    record: FileRecord
+    rows: int
+
+
+#: Where a shard's rows come from: a plan to generate, a trajectory file's bytes, or a release.
+Source = ShardPlan | bytes | StoredRows
+
+
+class MakeShard(Struct, frozen=True, kw_only=True):
+    """The task that makes, checks and stores a shard."""
+
+    #: Holds release/ and receipts/. Its name is a digest of the recipe and the source.
+    work: Path
+    split: Split
+    name: str
+    source: Source
+    configs: tuple[str, ...]
+    shared: Shared
+
+    @property
+    def rows(self) -> int:
+        """How many rows the shard will have."""
+        return self.source.count(b"\n") if isinstance(self.source, bytes) else self.source.rows
+
+    def __call__(self, toolset: LoadedToolset) -> Shard:
+        if not self.work.is_dir():
+            raise InputError(
+                f"a worker cannot see {self.work}: workers need the output's folder at the same "
+                "path"
+            )
+        content = self._trajectories(toolset)
+        # What is proven is what a reader will get, not the objects that the generators made.
+        rows = decode_shard(self.name, content)
+        check_rows(self.split, self.name, rows, toolset.contract)
+
+        files = {trajectory_path(self.name): content}
+        configs = configs_named(self.configs, FORMAT_VERSION)
+        for view in views_of(configs, self.name, rows, self.shared):
+            files[view.path] = view.write()
+        for path, stored in files.items():
+            self._write(self.work / "release" / path, stored)
+
+        records = {path: record_of(stored) for path, stored in files.items()}
+        shard = summarise(self.split, self.name, records, rows, toolset.contract)
+        body = msgspec.msgpack.encode(shard)
+        self._write(self._receipt, self._seal(body) + body)
+        return shard
+
+    def finished(self) -> Shard | None:
+        """The shard that an earlier run of this build left, if its receipt and files are whole."""
+        try:
+            receipt = self._receipt.read_bytes()
+            seal, body = receipt[:_SEAL_BYTES], receipt[_SEAL_BYTES:]
+            if seal != self._seal(body):
+                return None
+            shard = msgspec.msgpack.decode(body, type=Shard)
+            for path, record in shard.files.items():
+                pinned_bytes(self.work / "release", path, record)
+        except (OSError, CheckError):
+            return None
+        return shard
+
+    def _trajectories(self, toolset: LoadedToolset) -> bytes:
+        path = trajectory_path(self.name)
+        if isinstance(self.source, bytes):
+            return self.source
+        if isinstance(self.source, StoredRows):
+            return pinned_bytes(self.source.folder, path, self.source.record)
+        rows = toolset.make_shard(self.source)
+        try:
+            return encode_rows(rows)
+        except (TypeError, ValueError, OverflowError) as error:
+            raise CheckError(
+                f"{path}: a family of {toolset.contract.name} made a row that is not JSON: {error}"
+            ) from None
+
+    @property
+    def _receipt(self) -> Path:
+        return self.work / "receipts" / self.name
+
+    def _seal(self, body: bytes) -> bytes:
+        return sha256(f"{self.work.name}/{self.name}/".encode() + body).digest()
+
+    def _write(self, path: Path, content: bytes) -> None:
+        # A cluster may run one task twice at once, so a file only ever appears whole.
+        draft = self.work / f"draft-{uuid4().hex}"
+        draft.write_bytes(content)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        os.replace(draft, path)

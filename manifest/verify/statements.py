@@ -1,0 +1,55 @@
+"""What a manifest says of its rows and of its own checks, against what was found."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+
+from ...source.trajectory import Split
+from ..record import MANIFEST, GateRecord, Manifest, SplitRecord
+from ..stored import joined_sha256
+from .shards import Shard
+from .wholeset import CHECKS, generated_counts
+
+# Every release has these, so a manifest cannot escape them by leaving them out.
+_FIRST_GATES = ("route_from_grounding", "label_from_claim")
+
+
+def find_unfounded_statements(manifest: Manifest, toolset: str) -> Iterator[str]:
+    """What a manifest vouches for that nothing in the release bears out."""
+    if manifest.human_review_complete:
+        yield f"{MANIFEST}: human_review_complete is true, but the release holds no review"
+    for name in sorted(manifest.checks.keys() - CHECKS.keys()):
+        yield f"{MANIFEST}: it lists the check {name[:80]!a}, which this tooldefer does not know"
+    if manifest.toolset != toolset or manifest.recipe.toolset != toolset:
+        yield f"{MANIFEST}: its registry is that of the toolset {toolset}, but it names another"
+
+
+def find_wrong_figures(
+    manifest: Manifest, splits: Mapping[Split, SplitRecord], gates: Sequence[GateRecord]
+) -> Iterator[str]:
+    """The manifest's counts and gates that differ from the measured `splits` and `gates`."""
+    for split, record in splits.items():
+        if manifest.splits.get(split) != record:
+            yield f"{MANIFEST}: splits.{split} does not describe the rows"
+    measured = {gate.name: gate for gate in gates}
+    for gate in manifest.gates:
+        if gate.name not in measured:
+            yield f"{MANIFEST}: it lists the gate {gate.name[:80]!a}, which this tooldefer lacks"
+        elif gate != measured[gate.name]:
+            yield f"{MANIFEST}: the gate {gate.name} measures {measured[gate.name].accuracy}"
+    listed = {gate.name for gate in manifest.gates}
+    for name in _FIRST_GATES:
+        if name not in listed:
+            yield f"{MANIFEST}: the gate {name} is missing"
+
+
+def find_unasked_rows(folder: Path, manifest: Manifest, added: Sequence[Shard]) -> Iterator[str]:
+    """Where the shards that a release added are not those that its recipe asks for."""
+    recipe = manifest.recipe
+    for split, size in (("train", recipe.train), ("validation", recipe.validation)):
+        made = generated_counts(shard for shard in added if shard.split == split).total()
+        if made != size:
+            yield f"recipe.toml: asks for {size:,} {split} rows, but {made:,} were generated"
+    labelled = [shard.path for shard in added if shard.model_labelled]
+    digest = joined_sha256(folder, labelled, manifest.files) if labelled else ""
+    if recipe.pins.labelled_sha256 != digest:
+        yield "recipe.toml: labelled_sha256 is not the hash of the model-labelled rows it added"
