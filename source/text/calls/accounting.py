@@ -1,0 +1,207 @@
+"""The whitelist: each word and number of a claim is accounted for, or the call is not confirmed."""
+
+import re
+from decimal import Decimal
+from functools import lru_cache
+from itertools import pairwise
+
+from ..claims import Statement, outside
+from ..documents import Document, Figure
+from ..lexicon import GRAMMAR, MOVES, NEUTRAL, QUALIFIERS, RELATIONS, SCALES, any_of
+from ..quantities import Quantity, same_currency
+from ..words import Span, Word, read_words, stems_of
+from .findings import Choice
+
+_ALWAYS = NEUTRAL | QUALIFIERS["about"] | GRAMMAR["totals"] | {"~", "≈", "="}
+# These change what is asserted, so only a label that has them in the same place explains them.
+_WEIGHTY = (
+    (MOVES - {"gain", "gains"})
+    | GRAMMAR["denials"]
+    | GRAMMAR["unreal"]
+    | RELATIONS["mean"]
+    | RELATIONS["each"]
+    | {"or", "least", "most", "before", "after", "until", "except", "excluding", "but", "half"}
+)
+_LEGAL_FORM = rf"(?i:{any_of(GRAMMAR['legal_forms'])})\b\.?"
+_PROPER = r"[A-Z][\w&.-]*(?: (?:& |of |and )?[A-Z][\w&.-]*){0,4}"
+_OWNER = re.compile(rf"{_PROPER}(?:,? {_LEGAL_FORM}(?:['’]s)?|['’]s\b|(?<=s)['’](?!\w))")
+_ACTOR = re.compile(
+    rf"(?:(?<=\b[Aa]t )|(?<=\bby )){_PROPER}|{_PROPER}(?= (?:report|record|present|show|saw|gives|attribut))"
+)
+_COMPANY = re.compile(r"[A-Z]\w+,? (?:Inc|Corp|Corporation|Ltd|Limited|LLC|plc|PLC)\b")
+_FIRST_PERSON = re.compile(r"\b(?:[Ww]e|[Oo]ur|[Tt]he (?:Company|Group))\b")
+_UNIT = re.compile(rf"\bin (?:{any_of(SCALES)})s\b")
+
+
+def unexplained(
+    statement: Statement, document: Document, choice: Choice, says: frozenset[str]
+) -> list[Word]:
+    """The words of a claim that neither the chosen figures nor its relation account for."""
+    figures = choice.figures
+    names = frozenset[str]().union(*(figure.names for figure in figures))
+    context = choice.context.union(*{figure.context for figure in figures})
+    spans = [*choice.explained, *(found.span() for found in _UNIT.finditer(statement.outline))]
+    spans += [other[:2] for other in statement.others if restates(statement, other, choice)]
+    asks = statement.claim.answer
+    # A period is part of an address, but to a list of rows it is a value like any other.
+    words = statement.words if choice.dated else statement.all_words
+    left: list[Word] = []
+    for word in outside(words, spans):
+        if not word.stem or word.text in says or word.text in _ALWAYS:
+            continue
+        if word.text in GRAMMAR["asking"] and word.start < asks:
+            continue
+        if word.text in _WEIGHTY:
+            is_explained = is_in_label(statement, word, figures)
+        elif word.stem in names:
+            is_explained = True
+        else:
+            is_explained = word.stem in context and not _has_units(statement, word)
+            is_explained = is_explained and not _names_a_neighbour(
+                statement, word, document, choice
+            )
+        if not is_explained:
+            left.append(word)
+    if left:
+        left = outside(left, _owners(statement, document, choice))
+    return [word for word in left if not _describes(statement, word, document, names | context)]
+
+
+def is_in_label(statement: Statement, word: Word, figures: tuple[Figure, ...]) -> bool:
+    """Whether a word is part of one of these figures' labels, with the same word beside it."""
+    words = statement.all_words
+    at = words.index(word)
+    around = set(pairwise(found.stem or found.text for found in words[max(at - 1, 0) : at + 2]))
+    labels = {label for figure in figures for label in (figure.item, figure.section, figure.column)}
+    return any(
+        around & _neighbours(label.text) or (label.words == {word.stem} and word.text not in MOVES)
+        for label in labels
+    )
+
+
+@lru_cache(maxsize=4096)
+def _neighbours(label: str) -> frozenset[tuple[str, str]]:
+    return frozenset(pairwise(word.stem or word.text for word in read_words(label)))
+
+
+def _has_units(statement: Statement, word: Word) -> bool:
+    around = (other for other in statement.others if other.start <= word.start < other.end)
+    return any(map(_has_units_of_its_own, around))
+
+
+def _has_units_of_its_own(quantity: Quantity) -> bool:
+    return bool(quantity.percent or quantity.currency or quantity.scale != 1)
+
+
+def _names_a_neighbour(
+    statement: Statement, word: Word, document: Document, choice: Choice
+) -> bool:
+    """Whether a word of the caption is here the name of another row or column of the table."""
+    said = {found.stem for found in statement.words}
+    blocks = {figure.block for figure in choice.figures if not choice.group}
+    return any(
+        word.stem in label.words and label.words <= said and not label.total
+        for figure in document.figures
+        if figure.block in blocks and figure.position is not None
+        for label in (figure.item, figure.column)
+    )
+
+
+def _owners(statement: Statement, document: Document, choice: Choice) -> list[Span]:
+    """The spans that say whose figures these are, where the document is about that owner."""
+    text = statement.claim.text
+    blocks = {figure.block for figure in choice.figures}
+    others = {
+        stem
+        for figure in document.figures
+        if figure.position is not None or (figure.block in blocks and not choice.group)
+        for stem in figure.item.words | figure.column.words | figure.section.words
+    }
+    spans: list[Span] = []
+    for found in (*_OWNER.finditer(text), *_ACTOR.finditer(text)):
+        stems = stems_of(re.sub(rf"\b{_LEGAL_FORM}", "", found[0]))
+        if stems and stems <= others:
+            continue
+        # A filing says "we" and "the Company", and an extract of it may never give the name.
+        is_the_writer = (
+            _COMPANY.search(found[0])
+            and _FIRST_PERSON.search(document.text)
+            and not _COMPANY.search(document.text)
+        )
+        if is_the_writer or stems <= document.words:
+            spans.append(found.span())
+    return spans
+
+
+def _describes(statement: Statement, word: Word, document: Document, known: frozenset[str]) -> bool:
+    """Whether the document's prose has this word in the same phrase as the claim has.
+
+    "Advisory fees" is accounted for where the row says "Advisory" and the prose says both words.
+    A word that comes before the name would narrow it, as in "foreign revenue", so none is.
+    """
+    if word.text in _WEIGHTY or word.stem[0].isdigit():
+        return False
+    words = statement.all_words
+    at = words.index(word)
+    before = words[at - 1] if at else None
+    if not before or before.stem not in known:
+        return False
+    phrase = statement.claim.text[before.start : word.end].lower().removesuffix("s")
+    return phrase in document.text.lower()
+
+
+def restates(statement: Statement, other: Quantity, choice: Choice) -> bool:
+    """Whether a further number of the claim is an operand in its own role, or their difference."""
+    figures = choice.included
+    if re.search(r"\b(?:the|these|those|all|of) \Z", statement.outline[: other.start][-8:]):
+        # "The five schools" says how many there are.
+        sizes = {len(choice.mask), sum(choice.mask)} if choice.mask else {len(figures)}
+        if choice.group and other.printed in map(str, sizes) and not _has_units_of_its_own(other):
+            return True
+    if choice.mask is not None or statement.claim.is_bound(other):
+        return False
+    outline = statement.outline
+    before = re.sub(rf"{any_of(QUALIFIERS['about'])} \Z", "", outline[: other.start])
+    meant = [figure for figure in figures if _is_same(other, figure.quantity, figure.headed)]
+    dated = re.compile(r" (?:in|for|at|as of|during) (?:the )?@").match(outline, other.end)
+    for found in statement.claim.periods:
+        if dated and found.start == dated.end() - 1 and not before.endswith(" by "):
+            meant = [figure for figure in meant if found.period.means(figure.period)]
+    if len(figures) != 2 or figures[0].period == figures[1].period:
+        return any(_is_beside_its_name(statement, other, figure, figures) for figure in meant)
+    old, new = figures
+    if before.endswith(("from ", "compared to ", "compared with ")):
+        return old in meant
+    if before.endswith(" to "):
+        return new in meant
+    if before.endswith(("(", ", ")) or not statement.said & MOVES:
+        return bool(meant)
+    difference = new.quantity._replace(printed=str(abs(new.quantity.number - old.quantity.number)))
+    if re.search(rf"(?:\bby|\bor|\b{any_of(MOVES)}(?: of)?) \Z", before[-24:]):
+        return _is_same(other, difference, new.headed) and not other.percent
+    return bool(meant and dated)
+
+
+def _is_beside_its_name(
+    statement: Statement, other: Quantity, figure: Figure, figures: tuple[Figure, ...]
+) -> bool:
+    """In "fees of 40 and rent of 60", each number follows the name that it belongs to."""
+    own = {
+        found: found.names.difference(*(f.names for f in figures if f is not found))
+        for found in figures
+    }
+    for word in reversed([word for word in statement.words if word.end <= other.start]):
+        if owners := [found for found in figures if word.stem in own[found]]:
+            return figure in owners
+    return True
+
+
+def _is_same(said: Quantity, printed: Quantity, headed: bool) -> bool:
+    """Whether a claim's number is a printed one, in its unit or rounded in a larger scale."""
+    units_agree = same_currency(said.currency, printed.currency) and said.unit in ("", printed.unit)
+    if said.percent != printed.percent or not units_agree or said.partial:
+        return False
+    if said.number == printed.number and said.scale == 1 and (headed or printed.scale == 1):
+        return True
+    half_step = Decimal(said.scale).scaleb(-said.places) / 2 if said.scale > printed.scale else 0
+    return abs(said.value - printed.value) <= half_step

@@ -1,0 +1,91 @@
+"""What a count of figures beyond a limit means: the periods of one item, or the items of one period."""
+
+import operator
+from collections.abc import Callable, Sequence
+from decimal import Decimal
+
+from ..claims import Statement
+from ..documents import Document, Figure
+from ..lexicon import RELATIONS
+from ..qualifiers import qualifier_before
+from ..quantities import Quantity, same_currency
+from ..words import Span
+from .addends import groups, periods_meant
+from .findings import Choice, Unread
+from .naming import Mention, candidates, fit, mention, series
+
+SAYS = RELATIONS["count"] | RELATIONS["sum"]
+
+TESTS: dict[str, Callable[[Decimal, Decimal], bool]] = {
+    "": operator.eq,
+    "above": operator.gt,
+    "below": operator.lt,
+    "at_least": operator.ge,
+    "at_most": operator.le,
+}
+_TIMES = frozenset(("year", "years", "period", "periods", "quarter", "quarters", "month", "months"))
+
+
+def over_limit(statement: Statement, document: Document) -> list[Choice]:
+    """As in "sales topped 500 in two years" and "three lines were under 40 in 2021"."""
+    limits = [other for other in statement.others if statement.claim.qualifier(other) in TESTS]
+    limits = [limit for limit in limits if statement.claim.qualifier(limit)]
+    if not limits:
+        raise Unread("the claim has no limit")
+    limit = limits[-1]
+    test = statement.claim.qualifier(limit)
+    span = bound_span(statement, limit)
+    named = mention(statement, SAYS | _TIMES, [(0, span[0]), (span[1], len(statement.outline))])
+    if statement.said & _TIMES and len(named.periods) != 1:
+        choices = _periods(statement, document, named)
+    else:
+        choices = groups(document, named)
+    counted = tuple(word[:2] for word in statement.words if word.text in _TIMES)
+    return [
+        choice._replace(mask=beyond(choice.figures, test, limit), explained=(span, *counted))
+        for choice in choices
+        if all(_is_like(figure.quantity, limit) for figure in choice.figures)
+    ]
+
+
+def bound_span(statement: Statement, limit: Quantity) -> Span:
+    """The span of a limit with the words that make it one, such as "no more than"."""
+    text = statement.claim.text
+    before = [word for word in statement.words if word.end <= limit.start][-4:]
+    test = statement.claim.qualifier(limit)
+    for word in reversed(before) if test else ():
+        if qualifier_before(text[word.start : limit.end], limit.start - word.start) == test:
+            return word.start, limit.end
+    return limit.start, limit.end
+
+
+def beyond(figures: Sequence[Figure], test: str, limit: Quantity) -> tuple[bool, ...]:
+    """Which figures pass the test. A bare limit of the size of a table's cells is in their unit."""
+    largest = max(abs(figure.quantity.number) for figure in figures)
+    as_printed = limit.scale == 1 and abs(limit.number) < 20 * largest
+    return tuple(
+        TESTS[test](
+            figure.quantity.number if as_printed and figure.headed else figure.quantity.value,
+            limit.value,
+        )
+        for figure in figures
+    )
+
+
+def _is_like(quantity: Quantity, limit: Quantity) -> bool:
+    units = {quantity.unit, limit.unit} - {""}
+    comparable = len(units) < 2 and same_currency(quantity.currency, limit.currency)
+    return comparable and (quantity.percent == limit.percent or not quantity.number)
+
+
+def _periods(statement: Statement, document: Document, named: Mention) -> list[Choice]:
+    short = bool(statement.said & {"quarter", "quarters", "month", "months"})
+    either = bool(statement.said & {"period", "periods"})
+    choices: list[Choice] = []
+    for figures in series(candidates(document, named)):
+        chosen = periods_meant(statement, document, figures) if named.periods else figures
+        periods = {figure.period for figure in chosen or ()}
+        alike = all(period and (either or period.is_short == short) for period in periods)
+        if chosen and alike and len(periods) == len(chosen) > 1:
+            choices.append(Choice(fit(chosen[0], named), tuple(chosen)))
+    return choices

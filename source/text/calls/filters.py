@@ -1,0 +1,258 @@
+"""What a count or a sum over a table's rows means: the rows that meet the claim's conditions."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ..claims import Statement, outside
+from ..documents import Document, Row, Table
+from ..documents.figures import Label
+from ..documents.headings import is_amount
+from ..lexicon import NEUTRAL, RELATIONS
+from ..quantities import Quantity
+from ..words import Span, Word, read_words
+from . import addends, counts
+from .findings import Choice, Unread
+
+_IDLE = NEUTRAL | counts.SAYS | addends.SAYS | RELATIONS["each"]
+_PARTS = re.compile(r"[,;/(]| and | & | (?=[0-9]{3})")
+_NEAR = 30
+
+
+class _Condition(NamedTuple):
+    position: int
+    met: frozenset[int]
+    span: Span
+    #: It asks for one value, so two such on one column are alternatives.
+    equal: bool = True
+    #: Other rows hold the value too, within a longer one.
+    doubtful: bool = False
+
+
+def counted_rows(statement: Statement, document: Document) -> list[Choice]:
+    """The rows of each table that meet the claim's conditions."""
+    return _each_table(statement, document, summed=False)
+
+
+def summed_rows(statement: Statement, document: Document) -> list[Choice]:
+    """The same, with their figures in the column that the claim names."""
+    return _each_table(statement, document, summed=True)
+
+
+def _each_table(statement: Statement, document: Document, *, summed: bool) -> list[Choice]:
+    choices: list[Choice] = []
+    why = Unread("the grounding has no table")
+    for table in document.tables:
+        try:
+            choices.append(_choice(statement, table, summed=summed))
+        except Unread as unread:
+            why = unread
+    if not choices:
+        raise why
+    return choices
+
+
+def _choice(statement: Statement, table: Table, *, summed: bool) -> Choice:
+    rows = table.data_rows
+    if not rows or not table.columns or any(column.period.year for column in table.columns[1:]):
+        raise Unread("the table is no list of rows")
+    words = statement.all_words
+    conditions = list(_limits(statement, table, rows))
+    conditions += _values(outside(words, [found.span for found in conditions]), table, rows)
+    free = outside(words, [found.span for found in conditions])
+    used = {found.position for found in conditions}
+    position = _summed_column(free, table, rows, used) if summed else None
+    mask = _mask(statement, conditions, len(rows), summed=summed)
+    figures = ()
+    if position is not None:
+        used.add(position)
+        figures = tuple(row.figures[position] for row in rows)
+    counted = [row for row, met in zip(rows, mask, strict=True) if met]
+    explained = [found.span for found in conditions]
+    explained += [word[:2] for word in free if _is_explained(word, table, counted, used, summed)]
+    if len(used - {position}) < len(conditions):
+        explained += [word[:2] for word in free if word.text == "or"]
+    return Choice(
+        score=len(explained) + sum(word.stem in table.context for word in free) / 2,
+        figures=figures,
+        mask=mask,
+        explained=tuple(explained),
+        context=table.context,
+        group=True,
+        dated=False,
+        doubtful=not counted or any(found.doubtful for found in conditions),
+    )
+
+
+def _is_named(word: Word, column: Label) -> bool:
+    """As "directed" names "Director", and "runs" names "Runs"."""
+    stem = word.stem
+    return any(
+        stem == name or (min(len(stem), len(name)) > 3 and _is_derived(stem, name))
+        for name in (column.words | column.asides if stem else ())
+    )
+
+
+def _is_derived(first: str, second: str) -> bool:
+    short, long = sorted((first, second), key=len)
+    return long.startswith(short) and long[len(short) :] in ("er", "or", "al", "ion", "anc", "ment")
+
+
+def _is_explained(word: Word, table: Table, rows: list[Row], used: set[int], summed: bool) -> bool:
+    """Whether a word names a column that is used, or says what the rows are."""
+    named = [at for at, column in enumerate(table.columns) if _is_named(word, column)]
+    if used.intersection(named):
+        return True
+    if named:
+        # "Three teams" is a count of rows only if no team has two.
+        cells = [row.cells[named[0]].text for row in rows if named[0] < len(row.cells)]
+        is_text = named[0] == 0 or not any(named[0] in row.figures for row in rows)
+        return is_text and (summed or len(set(cells)) == len(cells))
+    return word.text in RELATIONS["row_nouns"] or bool(used and word.text in RELATIONS["row_verbs"])
+
+
+def _mask(
+    statement: Statement, conditions: list[_Condition], size: int, *, summed: bool
+) -> tuple[bool, ...]:
+    met: dict[object, frozenset[int]] = {}
+    for found in conditions:
+        key = found.position if found.equal else found
+        if key in met and met[key] != found.met and not (summed or "or" in statement.said):
+            raise Unread("the claim names two values of one column")
+        met[key] = met.get(key, frozenset()) | found.met
+    return tuple(all(at in rows for rows in met.values()) for at in range(size))
+
+
+def _summed_column(words: list[Word], table: Table, rows: list[Row], used: set[int]) -> int:
+    numeric = [at for at in range(len(table.columns)) if all(at in row.figures for row in rows)]
+    scores = {at: _column_fit(words, table.columns[at]) - 0.5 * (at in used) for at in numeric}
+    ranking = sorted(numeric, key=lambda at: -scores[at])
+    if len(ranking) == 1:
+        return ranking[0]
+    if not ranking or scores[ranking[0]] <= max(scores[ranking[1]], 0):
+        raise Unread("the claim names no one column of numbers")
+    return ranking[0]
+
+
+def _column_fit(words: list[Word], column: Label) -> float:
+    said = {word.stem for word in words if _is_named(word, column)}
+    return len(said) - 0.4 * len(column.words - said) - 0.2 * ("%" in column.asides) if said else 0
+
+
+def _nearest(span: Span, words: list[Word], table: Table, among: list[int]) -> int | None:
+    """The column that is named best, and then nearest, beside a span of the claim."""
+    scores: list[tuple[float, int]] = []
+    for at in among:
+        column = table.columns[at]
+        named = [word for word in outside(words, [span]) if _is_named(word, column)]
+        distances = [max(word.start - span[1], span[0] - word.end + 1) for word in named]
+        if distances and min(distances) <= _NEAR:
+            near = [word for word, far in zip(named, distances, strict=True) if far <= _NEAR]
+            scores.append((min(distances) - 10 * _column_fit(near, column), at))
+    scores.sort()
+    is_tied = len(scores) > 1 and scores[0][0] == scores[1][0]
+    return scores[0][1] if scores and not is_tied else None
+
+
+def _limits(statement: Statement, table: Table, rows: list[Row]) -> Iterator[_Condition]:
+    """The conditions on numbers: "more than 3,000 voters", "five wins"."""
+    numeric = [at for at in range(len(table.columns)) if all(at in row.figures for row in rows)]
+    for limit in statement.others:
+        test = statement.claim.qualifier(limit)
+        span = counts.bound_span(statement, limit)
+        digits = (span[0], _without_unit(statement, limit))
+        position = _nearest(digits, statement.words, table, numeric)
+        if position is None and test and len(numeric) == 1:
+            position = numeric[0]
+        if position is None or test not in counts.TESTS:
+            continue
+        column = table.columns[position]
+        if str(limit.number) in column.words or _is_in_title(statement, limit, table):
+            continue
+        passed = counts.beyond([row.figures[position] for row in rows], test, limit)
+        met = frozenset(at for at, passes in enumerate(passed) if passes)
+        if met or test:
+            yield _Condition(position, met, span, equal=not test)
+
+
+def _without_unit(statement: Statement, limit: Quantity) -> int:
+    inside = [word for word in statement.words if limit.start <= word.start < limit.end]
+    return inside[-1].start if limit.unit and len(inside) > 1 else limit.end
+
+
+def _is_in_title(statement: Statement, limit: Quantity, table: Table) -> bool:
+    touches_a_word = statement.claim.text[max(limit.start - 1, 0) : limit.start].isalpha()
+    return touches_a_word and limit.printed in table.context
+
+
+def _values(words: list[Word], table: Table, rows: list[Row]) -> Iterator[_Condition]:
+    """The conditions on text: each longest run of the claim's words that some cells hold."""
+    words = [word for word in words if word.stem]
+    places = _places(rows, {word.stem for word in words})
+    at = 0
+    while at < len(words):
+        hits, length = places.get(words[at].stem, []), 1
+        while at + length < len(words):
+            stem = words[at + length].stem
+            longer = [hit for hit in hits if hit.stems[hit.at + length :][:1] == (stem,)]
+            if not longer:
+                break
+            hits, length = longer, length + 1
+        run = words[at : at + length]
+        condition = _condition(run, hits, words, table, rows) if hits else None
+        if condition:
+            yield condition
+        at += length if condition else 1
+
+
+class _Place(NamedTuple):
+    row: int
+    position: int
+    stems: tuple[str, ...]
+    at: int
+
+
+def _stems(text: str) -> tuple[str, ...]:
+    return tuple(word.stem for word in read_words(text) if word.stem)
+
+
+def _places(rows: list[Row], wanted: set[str]) -> dict[str, list[_Place]]:
+    places: dict[str, list[_Place]] = {}
+    for number, row in enumerate(rows):
+        cells = enumerate(row.cells)
+        texts = [(at, cell.text) for at, cell in cells if not is_amount(cell)]
+        for position, text in [*texts, (-1, row.section.text)]:
+            stems = _stems(text)
+            for at, stem in enumerate(stems):
+                if stem in wanted:
+                    places.setdefault(stem, []).append(_Place(number, position, stems, at))
+    return places
+
+
+def _condition(
+    run: list[Word], hits: list[_Place], words: list[Word], table: Table, rows: list[Row]
+) -> _Condition | None:
+    stems = tuple(word.stem for word in run)
+    span = run[0].start, run[-1].end
+    whole = [hit for hit in hits if hit.stems == stems]
+    positions = sorted({hit.position for hit in whole or hits})
+    named = _nearest(span, words, table, [at for at in positions if 0 <= at < len(table.columns)])
+    in_title = set(stems) <= table.context
+    heads = all(any(_is_named(word, column) for column in table.columns) for word in run)
+    idle = all(word.text in _IDLE or word.text in RELATIONS["row_nouns"] for word in run)
+    bare_number = len(run) == 1 and len(stems[0]) < 4 and stems[0].isdigit()
+    if ((heads or idle) and not whole) or ((in_title or bare_number or idle) and named is None):
+        return None
+    if named is None and len(positions) > 1:
+        raise Unread(f"{' '.join(word.text or word.stem for word in run)!a} is in several columns")
+    position = positions[0] if named is None else named
+    hits = [hit for hit in hits if hit.position == position]
+    exact = [hit for hit in hits if position < 0 or _is_part(stems, rows[hit.row], position)]
+    # "Melbourne" is not "North Melbourne", where the column has both.
+    met = frozenset(hit.row for hit in exact or hits)
+    return _Condition(position, met, span, doubtful=len(exact) < len(hits))
+
+
+def _is_part(stems: tuple[str, ...], row: Row, position: int) -> bool:
+    text = row.cells[position].text
+    return any(_stems(part) == stems for part in (text, *_PARTS.split(text)))

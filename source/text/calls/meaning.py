@@ -1,0 +1,123 @@
+"""What a claim means, read as one of a kind: the figures that it names best, with nothing left."""
+
+from itertools import takewhile
+from typing import NamedTuple
+
+from ..claims import Statement
+from ..documents import Document
+from ..lexicon import RELATIONS
+from .accounting import unexplained
+from .findings import Choice, Unread
+from .kinds import Kind, Way
+from .naming import TIE, unsaid_name
+
+_RIVALS = 12
+
+
+class Meaning(NamedTuple):
+    """The figures that a claim means."""
+
+    choice: Choice
+    #: The choices that print the same numbers elsewhere, perhaps rounded; `choice` is the first.
+    alike: list[Choice]
+
+
+def read_meaning(statement: Statement, document: Document, kind: Kind) -> Meaning:
+    """The one choice that accounts for the whole claim. Raises Unread if there is not just one."""
+    if kind.needs and not kind.needs & statement.said:
+        raise Unread(f"the claim has no word such as {min(kind.needs, key=len)!a}")
+    meanings: list[Meaning] = []
+    reasons: list[Unread] = []
+    for way in kind.ways:
+        try:
+            meanings.append(_by_way(statement, document, kind, way))
+        except Unread as unread:
+            reasons.append(unread)
+    if not meanings:
+        # The way that got furthest has the most to say.
+        unclear = [reason for reason in reasons if isinstance(reason, _Unclear)]
+        if unclear or len(reasons) == 1:
+            raise min(unclear or reasons, key=lambda reason: len(str(reason)))
+        raise Unread("no figures were found for what the claim names")
+    for other in meanings[1:]:
+        if not _agree(meanings[0].choice, other.choice):
+            raise _two_ways(meanings[0].choice, other.choice)
+    masked = sorted(meanings, key=lambda meaning: meaning.choice.mask is None)
+    alike = [choice for meaning in masked for choice in meaning.alike]
+    return Meaning(alike[0], alike)
+
+
+class _Unclear(Unread):
+    """Figures were found, but they do not account for the claim."""
+
+
+def _by_way(statement: Statement, document: Document, kind: Kind, way: Way) -> Meaning:
+    choices = sorted(way(statement, document), key=lambda choice: -choice.score)
+    if not choices:
+        periods = " and ".join(str(found.period) for found in statement.periods)
+        raise Unread(
+            f"no figures were found for what the claim names{periods and f' in {periods}'}"
+        )
+    best = choices[0]
+    alike = [choice for choice in choices[:_RIVALS] if _agree(best, choice)]
+    faults = (_fault(statement, document, kind, choice) for choice in alike)
+    if (first := next(faults)) and all(faults):
+        raise _Unclear(first)
+    for rival in takewhile(lambda choice: choice.score > best.score - TIE, choices):
+        if not _agree(best, rival):
+            raise _two_ways(best, rival)
+    return Meaning(best, alike)
+
+
+def _fault(statement: Statement, document: Document, kind: Kind, choice: Choice) -> str | None:
+    if left := unexplained(statement, document, choice, kind.says):
+        text = statement.claim.text
+        words = dict.fromkeys(text[word.start : word.end] for word in left[:6])
+        return f"nothing accounts for {', '.join(map(ascii, words))} in the claim"
+    said = frozenset(word.stem for word in statement.words)
+    for figure in () if choice.group else choice.figures:
+        if name := unsaid_name(figure, said):
+            return f"the claim does not name {name[:80]!a}"
+    # "No, they cannot" says one thing twice.
+    denials = (RELATIONS["missing"] & statement.said) - (
+        {"no"} if statement.claim.answer else set()
+    )
+    if kind.result == "item" and choice.index is None:
+        return "the claim singles out no one amount"
+    if kind.result in ("converted", "none") and choice.index is not None:
+        return "the claim singles out one amount"
+    if kind.result == "none" and len(denials) > 1:
+        return "the claim has two denials"
+    return None
+
+
+def _two_ways(first: Choice, second: Choice) -> Unread:
+    return _Unclear(f"the claim may mean {describe(first)}, or {describe(second)}")
+
+
+def describe(choice: Choice) -> str:
+    """A choice in words: its numbers with their addresses, or its rows."""
+    if choice.mask is not None and not choice.figures:
+        rows = [str(at + 1) for at, met in enumerate(choice.mask) if met]
+        return f"rows {', '.join(rows[:20]) or 'none'} of {len(choice.mask)}"
+    shown = [f"{figure.quantity.printed} ({figure.place[:100]})" for figure in choice.included[:6]]
+    return " and ".join(shown) or "no row"
+
+
+def _agree(first: Choice, second: Choice) -> bool:
+    """Whether two choices are the same numbers, as a table and the prose that rounds it are."""
+    if first.mask is not None and second.mask is not None and first.mask != second.mask:
+        return False
+    if not (first.figures and second.figures):
+        return first.mask == second.mask
+    ours, theirs = first.included, second.included
+    if len(ours) != len(theirs) or (first.rates, first.index) != (second.rates, second.index):
+        return False
+    if first.group or second.group:
+        ours, theirs = (sorted(side, key=lambda f: f.quantity.value) for side in (ours, theirs))
+    for one, other in zip(ours, theirs, strict=True):
+        coarse, fine = sorted((one.quantity, other.quantity), key=lambda found: -found.scale)
+        step = coarse.scale / 10**coarse.places if coarse.scale != fine.scale else 0
+        if abs(coarse.value - fine.value) > step / 2:
+            return False
+    return True
