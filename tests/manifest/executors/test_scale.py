@@ -258,7 +258,7 @@ def test_without_an_atomic_swap_a_release_that_was_moved_aside_comes_back(
 
 
 def test_a_small_release_starts_no_pool(run, monkeypatch, tmp_path):
-    monkeypatch.setattr(executors, "Pool", None)
+    monkeypatch.setattr("tooldefer.manifest.executors.runner.Pool", None)
     assert run("release", "--out", tmp_path / "out", "--train", 24).exit_code == 0
 
 
