@@ -1,9 +1,13 @@
-"""Running the real clients against the stand-in. They read their endpoint when imported, so each is a subprocess."""
+"""Running the real clients against the stand-in.
+
+They read their endpoint when imported, so each is a subprocess.
+"""
 
 import subprocess
 import sys
 
-from hub_standin import READ_TOKEN, TOKEN, Repo
+from hub_repo import Repo
+from hub_standin import READ_TOKEN, TOKEN
 
 REPO = "acme/selector"
 ADDRESS = f"hf://datasets/{REPO}"

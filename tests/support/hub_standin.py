@@ -1,6 +1,7 @@
 """A small, strict Hub on loopback for the real clients to talk to, with faults to inject.
 
-It has tokens, private repositories, LFS, paginated trees, tags and guarded commits. It has no Xet and no viewer.
+It has tokens, private repositories, LFS, paginated trees, tags, guarded commits, pull requests and
+the limits of `Rules`. It has no Xet and no viewer.
 """
 
 import base64
@@ -10,12 +11,13 @@ import os
 import re
 import threading
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from fnmatch import fnmatch
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qs, unquote, urlsplit
 
 import yaml
+from hub_repo import Lfs, PullRequest, Refusal, Repo, Rules, content_id, entries
 
 TOKEN = "hf_dummyWriteTokenOfTheStandIn"
 READ_TOKEN = "hf_dummyReadTokenOfTheStandIn"
@@ -28,8 +30,12 @@ _ROUTES = [
     ("GET", "refs", _API + r"/refs"),
     ("GET", "tree", _API + r"/tree/(?P<revision>[^/]+)(?:/(?P<path>.*))?"),
     ("POST", "paths", _API + r"/paths-info/(?P<revision>[^/]+)"),
-    ("POST", "preupload", _API + r"/preupload/main"),
-    ("POST", "commit", _API + r"/commit/main"),
+    ("POST", "preupload", _API + r"/preupload/(?P<revision>[^/]+)"),
+    ("POST", "commit", _API + r"/commit/(?P<revision>[^/]+)"),
+    ("POST", "propose", _API + r"/discussions"),
+    ("GET", "pull", _API + r"/discussions/(?P<number>\d+)"),
+    ("POST", "status", _API + r"/discussions/(?P<number>\d+)/status"),
+    ("POST", "merge", _API + r"/discussions/(?P<number>\d+)/merge"),
     ("POST", "tag", _API + r"/tag/(?P<revision>[^/]+)"),
     ("POST", "batch", r"/datasets/(?P<name>[^/]+/[^/]+)\.git/info/lfs/objects/batch"),
     ("PUT", "store", r"/storage/(?P<oid>\w+)"),
@@ -39,12 +45,8 @@ _ROUTES = [
         r"/datasets/(?P<name>[^/]+/[^/]+)/resolve/(?P<revision>[^/]+)/(?P<path>.+)",
     ),
 ]
-WRITES = {"create", "preupload", "batch", "store", "commit", "tag"}
-
-
-class Refusal(Exception):
-    def __init__(self, status, message, code=None):
-        self.reply = status, {"error": message}, {"X-Error-Code": code} if code else {}
+WRITES = {"create", "preupload", "batch", "store", "commit", "tag", "propose", "status", "merge"}
+_SOME_TIME = "2020-01-01T00:00:00.000Z"
 
 
 @dataclass
@@ -67,56 +69,13 @@ class Fault:
     skip: int = 0
 
 
-@dataclass
-class Repo:
-    private: bool = False
-    commits: dict = field(default_factory=dict)
-    tags: dict = field(default_factory=dict)
-    head: str = ""
-
-    def __post_init__(self):
-        self.commit({".gitattributes": b"*.parquet filter=lfs diff=lfs merge=lfs -text\n"})
-
-    def commit(self, files):
-        self.head = hashlib.sha1(f"{self.head} {sorted(files.items())}".encode()).hexdigest()
-        self.commits[self.head] = files
-        return self.head
-
-    def edit(self, files):
-        return self.commit(self.files() | files)
-
-    def resolve(self, revision):
-        commit = self.head if revision in (None, "main") else self.tags.get(revision, revision)
-        if commit not in self.commits:
-            raise Refusal(404, "Invalid rev id", "RevisionNotFound")
-        return commit
-
-    def files(self, revision="main"):
-        return self.commits[self.resolve(revision)]
-
-
-def is_lfs(path):
-    return path.endswith(".parquet")
-
-
-def entry(path, content):
-    blob = hashlib.sha1(b"blob %d\0" % len(content) + content).hexdigest()
-    described = {"type": "file", "path": path, "size": len(content), "oid": blob}
-    if is_lfs(path):
-        lfs = {"oid": hashlib.sha256(content).hexdigest(), "size": len(content), "pointerSize": 130}
-        return described | {"oid": hashlib.sha1(repr(lfs).encode()).hexdigest(), "lfs": lfs}
-    return described
-
-
-def entries(files):
-    folders = {
-        path.rsplit("/", depth)[0] for path in files for depth in range(1, path.count("/") + 1)
-    }
-    listed = [
-        {"type": "directory", "path": folder, "oid": "0" * 40, "size": 0}
-        for folder in sorted(folders)
-    ]
-    return listed + [entry(*file) for file in sorted(files.items())]
+def find_route(method, path):
+    """The route's name and the arguments in its path, or None and nothing."""
+    for verb, route, pattern in _ROUTES:
+        match = re.fullmatch(pattern, path)
+        if verb == method and match:
+            return route, {key: unquote(value) for key, value in match.groupdict().items() if value}
+    return None, {}
 
 
 class StandInHub(ThreadingHTTPServer):
@@ -126,7 +85,16 @@ class StandInHub(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.lock = threading.Lock()
-        self.repos, self.storage, self.faults, self.requests, self.unknown = {}, {}, [], [], []
+        self.rules = Rules()
+        self.repos = {}
+        #: LFS content, by its SHA-256.
+        self.storage = {}
+        self.faults = []
+        #: The route of each request, and the requests that had none.
+        self.requests = []
+        self.unknown = []
+        #: The size of each commit's request.
+        self.commit_bytes = []
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
     def __exit__(self, *_):
@@ -134,7 +102,7 @@ class StandInHub(ThreadingHTTPServer):
         self.server_close()
 
     def environment(self, home):
-        """For a subprocess. The clients read these when imported, and each switches off a call to somewhere else."""
+        """For a subprocess, since the clients read these when imported. They keep it local."""
         inherited = {
             name: value
             for name, value in os.environ.items()
@@ -169,10 +137,8 @@ class Handler(BaseHTTPRequestHandler):
         self.body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         self.token = self.headers.get("Authorization", "").removeprefix("Bearer ")
         method = "GET" if self.command == "HEAD" else self.command
-        for verb, route, pattern in _ROUTES:  # noqa: B007
-            if verb == method and (match := re.fullmatch(pattern, url.path)):
-                break
-        else:
+        route, arguments = find_route(method, url.path)
+        if route is None:
             hub.unknown.append(f"{self.command} {url.path}")
             return self.send(404, {"error": "no such route"}, {})
         with hub.lock:
@@ -182,10 +148,7 @@ class Handler(BaseHTTPRequestHandler):
                 fault.meanwhile()
             reply = None
             if fault.lands or not (fault.status or fault.hang):
-                reply = self.answer(
-                    route,
-                    {key: unquote(value) for key, value in match.groupdict().items() if value},
-                )
+                reply = self.answer(route, arguments)
         if fault.hang:
             # Returns when the client gives up.
             return self.rfile.read(1)
@@ -204,25 +167,24 @@ class Handler(BaseHTTPRequestHandler):
             if route in WRITES - {"store"} and self.token != TOKEN:
                 raise Refusal(403 if self.token else 401, "You need write access")
             if "name" in arguments:
-                self.name = arguments.pop("name")
-                self.repo = self.server.repos.get(self.name)
-                if self.repo is None or (self.repo.private and not self.token):
-                    raise (
-                        Refusal(404, "Not found", "RepoNotFound")
-                        if self.token
-                        else Refusal(401, "Invalid username")
-                    )
+                self.open_repo(arguments.pop("name"))
             reply = getattr(self, f"on_{route}")(**arguments)
             return reply if isinstance(reply, tuple) else (200, reply, {})
         except Refusal as refusal:
             return refusal.reply
 
+    def open_repo(self, name):
+        self.name = name
+        self.repo = self.server.repos.get(name)
+        if not self.token and (self.repo is None or self.repo.private):
+            raise Refusal(401, "Invalid username")
+        if self.repo is None:
+            raise Refusal(404, "Not found", "RepoNotFound")
+
     def send(self, status, body, headers, cut=False):
         if not isinstance(body, bytes):
-            body, headers = (
-                json.dumps(body).encode(),
-                headers | {"Content-Type": "application/json"},
-            )
+            body = json.dumps(body).encode()
+            headers = headers | {"Content-Type": "application/json"}
         elif body.startswith(b"<html>"):
             headers = headers | {"Content-Type": "text/html"}
         self.send_response(status)
@@ -282,27 +244,29 @@ class Handler(BaseHTTPRequestHandler):
             if recursive == "true" or "/" not in item["path"].removeprefix(prefix)
         ]
         end = int(self.query.get("cursor", [0])[0]) + PAGE
-        link = f'<{self.server.url}{urlsplit(self.path).path}?recursive={recursive}&cursor={end}>; rel="next"'
+        url = f"{self.server.url}{urlsplit(self.path).path}?recursive={recursive}&cursor={end}"
+        link = f'<{url}>; rel="next"'
         return 200, found[end - PAGE : end], {"Link": link} if end < len(found) else {}
 
     def on_paths(self, revision):
         paths = parse_qs(self.body.decode())["paths"]
         return [item for item in entries(self.repo.files(revision)) if item["path"] in paths]
 
-    def on_preupload(self):
-        request, files = json.loads(self.body), self.repo.files()
+    def on_preupload(self, revision):
+        request = json.loads(self.body)
+        files = self.repo.files(revision)
         patterns = (request.get("gitIgnore") or files.get(".gitignore", b"").decode()).splitlines()
 
-        def describe(path):
-            stored = entry(path, files[path]) if path in files else {}
+        def describe(path, size):
+            is_lfs = self.server.rules.is_lfs(path, size, files)
             return {
                 "path": path,
-                "uploadMode": "lfs" if is_lfs(path) else "regular",
+                "uploadMode": "lfs" if is_lfs else "regular",
                 "shouldIgnore": any(fnmatch(path, pattern) for pattern in patterns),
-                "oid": stored.get("lfs", stored).get("oid"),
+                "oid": content_id(files[path]) if path in files else None,
             }
 
-        return {"files": [describe(file["path"]) for file in request["files"]]}
+        return {"files": [describe(file["path"], file["size"]) for file in request["files"]]}
 
     def on_batch(self):
         objects = json.loads(self.body)["objects"]
@@ -314,30 +278,83 @@ class Handler(BaseHTTPRequestHandler):
     def on_store(self, oid):
         if self.token or hashlib.sha256(self.body).hexdigest() != oid:
             raise Refusal(400, "storage takes the announced bytes, and no token")
-        self.server.storage[oid] = self.body
+        self.server.storage[oid] = Lfs(self.body)
         return {}
 
-    def on_commit(self):
+    def on_commit(self, revision):
+        rules = self.server.rules
+        self.server.commit_bytes.append(len(self.body))
+        if len(self.body) > rules.request_bytes:
+            raise Refusal(413, "Payload too large")
         header, *operations = map(json.loads, self.body.splitlines())
+        if sum(operation["key"] == "lfsFile" for operation in operations) > rules.commit_lfs_files:
+            raise Refusal(413, "too many LFS files in one commit")
         # Stricter than the Hub, which lets a commit go unguarded.
-        if header["value"].get("parentCommit") != self.repo.head:
+        if header["value"].get("parentCommit") != self.repo.resolve(revision):
             raise Refusal(412, "A commit has happened since. Please refresh and try again.")
-        files = dict(self.repo.files())
+
+        before = self.repo.files(revision)
+        files = dict(before)
         for operation in operations:
-            kind, value, path = operation["key"], operation["value"], operation["value"]["path"]
-            if kind == "file" and not is_lfs(path):
-                files[path] = base64.b64decode(value["content"])
-            elif kind == "lfsFile" and value["oid"] in self.server.storage:
-                files[path] = self.server.storage[value["oid"]]
-            elif kind == "deletedFile" and path in files:
-                del files[path]
+            kind, value = operation["key"], operation["value"]
+            if kind == "deletedFile" and value["path"] in files:
+                del files[value["path"]]
             else:
-                raise Refusal(400, f"cannot apply {kind} to {path}")
-        commit = self.repo.commit(files)
+                files[value["path"]] = self.content_of(kind, value, before)
+        rules.check_tree(files)
+        commit = self.repo.commit(files, revision)
         return {
             "commitOid": commit,
             "commitUrl": f"{self.server.url}/datasets/{self.name}/commit/{commit}",
         }
+
+    def content_of(self, kind, value, files):
+        """The content that a line of a commit adds, if it came the way that the Hub chooses."""
+        if kind == "file":
+            content = base64.b64decode(value["content"])
+        elif kind == "lfsFile" and value["oid"] in self.server.storage:
+            content = self.server.storage[value["oid"]]
+        else:
+            raise Refusal(400, f"cannot apply {kind} to {value['path']}")
+        if self.server.rules.is_lfs(value["path"], len(content), files) != (kind == "lfsFile"):
+            raise Refusal(400, f"{value['path']} is not taken as {kind}")
+        return content
+
+    def on_propose(self):
+        number = len(self.repo.pulls) + 1
+        title = json.loads(self.body)["title"]
+        head = self.repo.head
+        self.repo.pulls[f"refs/pr/{number}"] = PullRequest(title, base=head, head=head)
+        return {"num": number}
+
+    def on_pull(self, number):
+        pull = self.repo.pulls[f"refs/pr/{number}"]
+        return {
+            "num": int(number),
+            "title": pull.title,
+            "status": pull.status,
+            "createdAt": _SOME_TIME,
+            "repo": {"name": self.name, "type": "dataset"},
+            "isPullRequest": True,
+            "changes": {"base": "refs/heads/main"},
+            "filesWithConflicts": [],
+            "events": [],
+        }
+
+    def on_status(self, number):
+        pull = self.repo.pulls[f"refs/pr/{number}"]
+        if pull.status == "merged":
+            raise Refusal(400, "it is merged already")
+        pull.status = json.loads(self.body)["status"]
+        event = {"id": "1", "type": "status-change", "createdAt": _SOME_TIME}
+        return {"newStatus": event | {"data": {"status": pull.status}}}
+
+    def on_merge(self, number):
+        pull = self.repo.pulls[f"refs/pr/{number}"]
+        if pull.status != "open":
+            raise Refusal(400, f"a {pull.status} pull request cannot be merged")
+        self.repo.merge(pull)
+        return {}
 
     def on_tag(self, revision):
         tag = json.loads(self.body)["tag"]
@@ -350,10 +367,9 @@ class Handler(BaseHTTPRequestHandler):
         content = self.repo.files(revision).get(path)
         if content is None:
             raise Refusal(404, "Entry not found", "EntryNotFound")
-        stored = entry(path, content)
         headers = {
             "X-Repo-Commit": self.repo.resolve(revision),
-            "ETag": f'"{stored.get("lfs", stored)["oid"]}"',
+            "ETag": f'"{content_id(content)}"',
         }
         if span := re.fullmatch(r"bytes=(\d+)-(\d*)", self.headers.get("Range", "")):
             start, end = int(span[1]), min(int(span[2] or len(content)), len(content) - 1)

@@ -4,7 +4,8 @@ from functools import partial
 
 import pytest
 from hub_client import ADDRESS, REPO, files_of, plant, tooldefer
-from hub_standin import READ_TOKEN, Fault, Repo, StandInHub
+from hub_repo import Repo
+from hub_standin import READ_TOKEN, Fault, StandInHub
 from tooldefer.manifest.hub.fetch import open_release
 from tooldefer.source.errors import InputError
 

@@ -4,7 +4,8 @@ from functools import partial
 
 import pytest
 from hub_client import ADDRESS, REPO, files_of, plant, published, python, tooldefer
-from hub_standin import READ_TOKEN, TOKEN, WRITES, Fault, Repo, StandInHub
+from hub_repo import Repo
+from hub_standin import READ_TOKEN, TOKEN, WRITES, Fault, StandInHub
 from tooldefer.manifest.record import manifest_sha256, read_manifest
 
 
@@ -305,7 +306,9 @@ def test_a_commit_that_differs_from_the_manifest_is_not_tagged(hub, cli, small_r
 
     def reverse_bytes(answer):
         files = hub.repos[REPO].files()
-        files.update({path: files[path][::-1] for path in paths})
+        for path in paths:
+            stored_as = type(files[path])
+            files[path] = stored_as(files[path][::-1])
         return answer
 
     hub.faults.append(Fault("commit", garble=reverse_bytes))
