@@ -4,7 +4,8 @@
 `worker` is what runs in them.
 """
 
-from .progress import Progress, Stopped, quiet
+from ...source.progress import Progress, quiet
 from .runner import Runner
+from .stopped import Stopped
 
 __all__ = ["Progress", "Runner", "Stopped", "quiet"]

@@ -8,7 +8,8 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, cast
 
 from ...source.errors import InputError
-from .progress import Progress, Stopped
+from ...source.progress import Progress
+from .stopped import Stopped
 from .worker import WorkerSetup, refusal
 
 if TYPE_CHECKING:

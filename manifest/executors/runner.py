@@ -8,11 +8,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
+from ...source.progress import Progress, quiet
 from ..sources import fingerprint
 from ..toolsets import LoadedToolset, toolset_for
 from .cluster import open_cluster
 from .pool import Pool
-from .progress import Progress, Stopped, quiet
+from .stopped import Stopped
 from .worker import Task, WorkerSetup, run_task
 
 T = TypeVar("T")

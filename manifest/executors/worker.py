@@ -7,7 +7,7 @@ from typing import TypeVar
 from ...source.errors import InputError
 from ..sources import fingerprint
 from ..toolsets import LoadedToolset, toolset_for
-from .progress import Stopped
+from .stopped import Stopped
 
 T = TypeVar("T")
 #: A picklable function of the toolset.

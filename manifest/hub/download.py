@@ -1,13 +1,13 @@
 """Copying one commit of a release from the Hub into a folder."""
 
 import shutil
-import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from huggingface_hub import RepoFile
 
 from ...source.errors import CheckError, InputError
+from ...source.terminal import note
 from ..record import MANIFEST
 from .remote import Remote, Tree
 from .session import bounded_requests
@@ -45,7 +45,7 @@ def _find_commit(remote: Remote, revision: str) -> str:
             f"the Hub has no dataset {remote.repo} with a revision {revision}; "
             "if it is private, run `hf auth login`"
         )
-    print(f"{remote.repo}@{revision} is commit {head.commit}", file=sys.stderr)
+    note(f"{remote.repo}@{revision} is commit {head.commit}")
     return head.commit
 
 
