@@ -40,6 +40,8 @@ def read_csv_records(path: Path, kind: type[msgspec.Struct]) -> list[Row]:
     for place, cells in rows:
         for name in cells.keys() & {"label", "fallback_label"}:
             cells[name] = _label(place, name, cells[name])
+        if "route" in cells:
+            cells["route"] = cells["route"].lower()
         if "confidence" in cells:
             cells["confidence"] = _probability(cells["confidence"])
     if "actual" in kind.__struct_fields__:

@@ -16,8 +16,10 @@ from .csv_records import read_csv_records
 Record = TypeVar("Record", bound=msgspec.Struct)
 #: A string that is not blank.
 Text = Annotated[str, msgspec.Meta(pattern=r"\S")]
-#: A label as a user may type it in JSON.
-TypedLabel = Literal["0", "1", 0, 1] | bool
+#: A label as a user may type it in JSON. pandas writes 1.0 in a column that has gaps.
+TypedLabel = (
+    Literal["0", "1", 0, 1] | bool | Annotated[float, msgspec.Meta(ge=0, le=1, multiple_of=1)]
+)
 
 
 class Recorded(msgspec.Struct, kw_only=True):

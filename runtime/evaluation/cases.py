@@ -1,5 +1,6 @@
 """The claims that a selector is scored on, each with its right answer."""
 
+import re
 from pathlib import Path
 
 import msgspec
@@ -10,6 +11,9 @@ from ...source.trajectory import Call, Label, Origin, Route, Trajectory
 from ...validators.contract import Contract
 from ..checking.records import Recorded, Text, TypedLabel, as_label, line_of, read_records
 from .answers import Answer, recorded_answer
+
+#: What spreadsheets and data frames leave where a value is missing or could not be computed.
+_NO_VALUE = re.compile(r"#?n/a|nan|[-+]?inf(inity)?|#[a-z/0]+[!?]|#{3,}", re.IGNORECASE)
 
 
 class Case(Struct, frozen=True):
@@ -91,6 +95,8 @@ def _case(place: str, record: _CaseRecord, contract: Contract) -> Case:
     call_family = contract.family_of(call) if call else None
     family = record.family or call_family or route
     actual = record.result.actual if record.result else record.actual
+    if route == "tool" and _NO_VALUE.fullmatch(str(record.actual)):
+        raise InputError(f"{place}: actual is {record.actual!a}; give the value, or leave it out")
     reason = call.arguments.get("reason") if call else family
     # A toolset drops a reason when it gains the tool for such claims, and the file has no call
     # for that tool.

@@ -7,6 +7,7 @@ import subprocess
 import sys
 
 import pytest
+from chat_server import chat_server
 
 MAIN = [sys.executable, "-c", "from tooldefer.cli.main import main; main()"]
 CONTROLS = "\x1b]0;x\x07\x9b2J\u202e\u2066"
@@ -151,3 +152,18 @@ def test_the_help_groups_the_commands_and_cuts_no_summary(run):
     shown = run("--help").stdout
     assert shown.index("Build a release:") < shown.index("\n  release ") < shown.index("\n  eval ")
     assert not [line for line in shown.splitlines()[1:] if line.endswith("...")]
+
+
+def test_a_run_that_stops_at_the_verifier_saves_its_replies_but_not_over_an_old_file(
+    run, folder, monkeypatch
+):
+    def interrupt(*arguments):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("tooldefer.runtime.evaluation.trial.verify_claims", interrupt)
+    with chat_server(lambda body: "1") as server:
+        verifier = ["--verifier", "v", "--verifier-endpoint", server.url]
+        for name in ("old", "new"):
+            assert run("eval", "cases", *verifier, "--save", name).exit_code == 130
+    assert (folder / "old").read_text() == "old"
+    assert json.loads((folder / "new").read_text())["reply"] == CASE["reply"]

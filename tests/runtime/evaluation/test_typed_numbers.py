@@ -61,3 +61,14 @@ def test_confidences_and_labels_are_read_as_a_spreadsheet_saves_them(score):
     cells = [("0,875", "1,00"), ("87.5%", "TRUE"), ("8.75E-01", "1.0"), (".875", "+1")]
     outcomes = score([{"confidence": sure, "label": label} for sure, label in cells], ";")
     assert [(each["confidence"], each["label"]) for each in outcomes] == [(0.875, "1")] * 4
+
+
+def test_a_label_may_be_a_whole_float_and_a_route_in_capitals(score):
+    assert [each["label"] for each in score([{"label": 1.0}, {"label": 0.0}])] == ["1", "0"]
+    assert "$.label" in score([{"label": 0.5}])
+    assert score([{"route": "Tool"}], ",")[0]["route"] == "tool"
+
+
+@pytest.mark.parametrize("actual", ["n/a", "NaN", "#DIV/0!", "#VALUE!", "-inf"])
+def test_a_placeholder_for_a_value_is_refused_and_not_counted_as_unsolved(score, actual):
+    assert f"cases.csv:2: actual is '{actual}'" in score([{"actual": actual}], ",")
