@@ -3,6 +3,7 @@
 import json
 from contextlib import nullcontext
 from pathlib import Path
+from typing import Any
 
 import click
 from msgspec import to_builtins
@@ -58,35 +59,22 @@ from .summary import summary_fields, summary_text
 def release(
     recipe_file: str | None,
     out: str,
-    seed: int | None,
-    train: int | None,
-    validation: int | None,
-    toolset: str | None,
-    tables: str | None,
-    tables_share: float | None,
     parent: str | None,
-    families: tuple[str, ...],
     labelled: str | None,
     workers: int | None,
     scheduler: str | None,
     repo: str | None,
     as_json: bool,
+    **overrides: Any,
 ) -> None:
     """Build, prove and pin a release.
 
     RECIPE is a TOML file. Without one, the default recipe is used.
     """
-    from os.path import expanduser
-
-    from msgspec.structs import replace
-
     from ..manifest.build import build_release
-    from ..manifest.build.overlay import overlay_recipe
+    from ..manifest.build.choosing import recipe_for
     from ..manifest.hub.fetch import open_release
-    from ..manifest.planning.rows import only_families
-    from ..manifest.recipe import default_recipe, read_recipe
     from ..manifest.record import manifest_sha256
-    from ..manifest.toolsets import load_toolset
 
     refuse_both(workers, scheduler)
     check_outputs([out], [recipe_file, labelled])
@@ -95,21 +83,8 @@ def release(
 
         check_destination(repo)
     with open_release(parent) if parent else nullcontext() as base, show_progress() as progress:
-        if recipe_file:
-            recipe = read_recipe(Path(recipe_file))
-        else:
-            recipe = overlay_recipe(base, toolset) if base else default_recipe(toolset or "v1")
-        overrides = {"seed": seed, "train": train, "validation": validation, "toolset": toolset}
-        recipe = replace(
-            recipe, **{key: value for key, value in overrides.items() if value is not None}
-        )
-        if tables:
-            recipe = replace(recipe, tables=replace(recipe.tables, path=expanduser(tables)))
-        if tables_share is not None:
-            recipe = replace(recipe, tables=replace(recipe.tables, share=tables_share))
-        if families:
-            names = [name.strip() for given in families for name in given.split(",")]
-            recipe = only_families(recipe, load_toolset(recipe.toolset).catalog(), names)
+        file = Path(recipe_file) if recipe_file else None
+        recipe = recipe_for(file, parent=base, **overrides)
         manifest = build_release(
             recipe,
             Path(out),

@@ -9,9 +9,10 @@ from msgspec.structs import replace
 
 from ..source.trajectory import Trajectory
 from ..validators.rows import check_row
+from .build.choosing import recipe_for
 from .planning.rows import only_families, plan_rows
 from .planning.tables import sample_on_tables
-from .recipe import Recipe, checked, default_recipe, read_recipe
+from .recipe import checked
 from .toolsets import load_toolset
 
 #: A plan for just a few rows would always take the first families.
@@ -36,7 +37,13 @@ def preview_rows(
     notify: Callable[[str], None],
 ) -> Preview:
     """Generate `rows` rows, rounded up to whole pairs. `notify` hears of skipped tables."""
-    recipe = _small_recipe(recipe_file, rows, seed, toolset)
+    recipe = recipe_for(
+        Path(recipe_file) if recipe_file else None,
+        toolset=toolset,
+        seed=seed,
+        train=2 * max(rows, _FEWEST_PAIRS_PLANNED),
+    )
+    recipe = checked(replace(recipe, group_rows=2))
     tools = load_toolset(recipe.toolset)
     if family:
         recipe = only_families(recipe, tools.catalog(), [family])
@@ -52,15 +59,3 @@ def preview_rows(
         if fault := check_row(row, tools.contract):
             faults.append(f"row {row.id}, family {row.family}: {fault}")
     return Preview(shown, faults)
-
-
-def _small_recipe(file: str | None, rows: int, seed: int | None, toolset: str | None) -> Recipe:
-    recipe = read_recipe(Path(file)) if file else default_recipe(toolset or "v1")
-    small = replace(
-        recipe,
-        seed=recipe.seed if seed is None else seed,
-        toolset=toolset or recipe.toolset,
-        train=2 * max(rows, _FEWEST_PAIRS_PLANNED),
-        group_rows=2,
-    )
-    return checked(small)
