@@ -42,7 +42,8 @@ def find_uneven_counts(split: str, counts: Counts, always_false: Collection[str]
     if tool != defer:
         yield f"{split}: {tool} tool rows and {defer} defer rows, but a split is half and half"
 
-    for route, family in sorted({(route, family) for route, family, _ in counts}):
+    families: set[tuple[Route, str]] = {(route, family) for route, family, _ in counts}
+    for route, family in sorted(families):
         supported = counts[route, family, "1"]
         unsupported = counts[route, family, "0"]
         is_even = supported == 0 if family in always_false else abs(supported - unsupported) <= 1

@@ -31,8 +31,8 @@ class _Bar(NamedTuple):
 # Reordering a table's rows can lose half of its figure marks.
 _FIGURES = _Bar(FIGURE, least=8, share=0.3)
 _PHRASES = _Bar(PHRASE, least=10, share=0.8)
-# One edit loses four phrases. Filler alone can come near this bar, so the figures must agree too.
-_EDITED_PHRASES = _Bar(PHRASE, least=10, share=0.5, mutual=True)
+# One edit loses four phrases. Filler alone can reach this bar, so the figures must agree too.
+_EDITED_PHRASES = _Bar(PHRASE, least=10, share=0.35, mutual=True)
 # Generated texts come from the originals' own templates, so they may share more.
 _GENERATED_FIGURES = _Bar(FIGURE, least=8, share=0.5)
 _GENERATED_PHRASES = _Bar(PHRASE, least=16, share=0.8)

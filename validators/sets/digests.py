@@ -1,6 +1,6 @@
 """Rows reduced to a few bytes each, which is all that the checks on a whole set need of them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from hashlib import blake2b
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from ...source.operands import operand_key
 from ...source.trajectory import Trajectory
 from ..contract import Contract
-from .fingerprints import Fingerprints, fingerprint, fingerprint_columns, words_of
+from .fingerprints import Fingerprints, fingerprint, fingerprint_columns, passages, words_of
 
 ROW = np.dtype(
     [
@@ -72,9 +72,9 @@ def digest_rows(rows: Sequence[Trajectory], contract: Contract) -> bytes:
     audit = generated if is_audit else {}
     digests = _ShardDigests(
         rows=memoryview(_digest_each(rows, contract).tobytes()),
-        generated=_groundings(generated, fingerprint(list(generated), brief=not is_audit)),
-        brought=_groundings(brought, fingerprint(list(brought))),
-        columns=_groundings(audit, fingerprint_columns(list(audit))),
+        generated=_groundings(generated.values(), fingerprint(list(generated), brief=not is_audit)),
+        brought=_by_passage(brought),
+        columns=_groundings(audit.values(), fingerprint_columns(list(audit))),
     )
     return msgspec.msgpack.encode(digests)
 
@@ -110,9 +110,20 @@ class SplitDigests:
         ]
 
 
-def _groundings(first_rows: dict[str, int], prints: Fingerprints) -> _Groundings:
-    rows = np.array(list(first_rows.values()), "<u4")
+def _groundings(first_rows: Iterable[int], prints: Fingerprints) -> _Groundings:
+    rows = np.array(list(first_rows), "<u4")
     return _Groundings(prints=prints, rows=rows.tobytes())
+
+
+def _by_passage(first_rows: dict[str, int]) -> _Groundings:
+    """A long grounding is listed whole, and again for each of its pages."""
+    texts: list[str] = []
+    rows: list[int] = []
+    for grounding, row in first_rows.items():
+        parts = passages(grounding)
+        texts += parts
+        rows += [row] * len(parts)
+    return _groundings(rows, fingerprint(texts))
 
 
 def _digest_each(rows: Sequence[Trajectory], contract: Contract) -> NDArray[np.void]:

@@ -58,8 +58,9 @@ def features_of(texts: Sequence[str], *, closely: bool) -> tuple[NDArray[np.uint
         tokens = np.concatenate((tokens, pairs, endings))
         owners = np.concatenate((owners, owners[1:][same_text], owners[is_number]))
 
-    # A key is a text's number, followed by the top bits of a token's hash.
-    keys = distinct(owners << FEATURE_BITS | tokens >> (64 - FEATURE_BITS))
+    features = tokens >> (64 - FEATURE_BITS)
+    # A key is a text's number, followed by one of its features.
+    keys = distinct((owners << FEATURE_BITS | features).astype(np.uint64))
     sizes = np.bincount((keys >> FEATURE_BITS).astype(np.int64), minlength=len(texts))
     return keys.astype("<u2"), sizes
 

@@ -24,6 +24,7 @@ _RUN_DIGITS = 4
 _MANY_FIGURES = 16
 # A text that holds more than this share of all runs of some length would match others by chance.
 _CROWDED = 0.02
+_PASSAGE_CHARACTERS = 3000
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 _CELL_BORDER = re.compile(r"[|;\t]")
 _TYPOGRAPHY = re.compile("[\x80-\xbf\u2000-\u2bff\u3000\ufeff]")
@@ -77,6 +78,18 @@ def fingerprint_columns(texts: Sequence[str]) -> Fingerprints:
     return _packed(_keys(owners, runs, FIGURE), len(texts))
 
 
+def passages(text: str) -> list[str]:
+    """The text itself and, if it is long, its pages, which overlap by half.
+
+    Small numbers prove nothing in a text that has thousands, but they do on one page of it.
+    """
+    if len(text) <= 2 * _PASSAGE_CHARACTERS:
+        return [text]
+    step = _PASSAGE_CHARACTERS // 2
+    starts = range(0, len(text) - step, step)
+    return [text, *(text[start : start + _PASSAGE_CHARACTERS] for start in starts)]
+
+
 def words_of(text: str) -> list[bytes]:
     """A text's words and numbers in lower case, without whatever stands between them."""
     if not text.isascii():
@@ -93,7 +106,8 @@ def distinct(keys: Hashes) -> Hashes:
 def _keys(owners: Numbers, hashes: Hashes, kind: int) -> Hashes:
     """Each text's distinct marks, with the text's number in the upper half of a key."""
     marks = (hashes * _MIX) >> 33 << 1 | kind
-    return distinct(owners.astype(np.uint64) << 32 | marks)
+    keys = owners.astype(np.uint64) << 32 | marks
+    return distinct(keys.astype(np.uint64))
 
 
 def _packed(keys: Hashes, texts: int) -> Fingerprints:

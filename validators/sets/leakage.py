@@ -89,9 +89,10 @@ class _AuditIndex:
         """The first row of each of the split's groundings that nearly repeats the audit."""
         for files, generated in ((split.brought, False), (split.generated, True)):
             for file in files:
-                for copy in self._index.find(file.prints, generated=generated):
-                    yield _Leak(
-                        row=int(file.rows[copy.text]),
-                        twin=self._rows[copy.original],
-                        what="a near copy of its grounding, or of a part of it,",
-                    )
+                # Several passages of one grounding may be found.
+                twins = {
+                    int(file.rows[copy.text]): self._rows[copy.original]
+                    for copy in self._index.find(file.prints, generated=generated)
+                }
+                for row, twin in twins.items():
+                    yield _Leak(row, twin, "a near copy of its grounding, or of a part of it,")

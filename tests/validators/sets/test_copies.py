@@ -84,6 +84,15 @@ def test_a_long_list_of_numbers_does_not_hold_the_audit_by_chance(splits, deferr
     assert leaks(splits | {"train": [labelled(deferral, numbers)]}) == []
 
 
+def test_a_table_of_small_numbers_is_found_in_another_layout_in_a_long_document(splits):
+    row = next(row for row in splits["audit"] if "Backlot\t9\t9" in row.grounding)
+    table = row.grounding[row.grounding.index("\t") :].replace("\t", " units, ")
+    copy = labelled(row, DISGUISES["in a long document"](table))
+    copy = replace(copy, route="defer")
+    [leak] = leaks(splits | {"train": [copy]})
+    assert f"(row {row.group}-" in leak
+
+
 NAMES = ["Ada", "Bram", "Cleo", "Dev", "Edda", "Finn", "Gus", "Hana", "Ivo", "Juno", "Kit", "Lev"]
 ROOMS = ["attic", "cellar", "porch", "pantry", "study", "yard", "loft", "shed", "hall", "barn"]
 TERMS = (
