@@ -1,4 +1,4 @@
-"""The peer, run by its own interpreter: generate, score and write `gsm_symbolic` rows. Prints their characters."""
+"""The peer, in its own interpreter: make, score and write rows, and print their characters."""
 
 import sys
 

@@ -1,19 +1,18 @@
-"""Times whole processes side by side: a release, its verification, its floor, the peer, growth and start-up."""
+"""Times whole processes side by side: releases, verifying, the peer, growth and start-up."""
 
 import os
 import shutil
 import subprocess
 import sys
-import time
-from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory, TemporaryFile
-from typing import NamedTuple
+from tempfile import TemporaryDirectory
 
 import click
-import psutil
+from measuring import Run, measure
+from msgspec.structs import replace
 from stages import print_stages
-from tooldefer.manifest.recipe import default_recipe
+from tooldefer.manifest.recipe import AUDIT_ROWS, default_recipe, encode_recipe
 from tooldefer.manifest.record import read_manifest
 from tooldefer.manifest.stored import read_split
 from tooldefer.source.trajectory import SPLITS
@@ -21,55 +20,63 @@ from tooldefer.source.trajectory import SPLITS
 HERE = Path(__file__).parent
 TOOLDEFER = Path(sys.executable).with_name("tooldefer")
 PEER = ("reasoning-gym==0.1.25", "pyarrow")
+START_UP_ROUNDS = 9
 
 
-class Run(NamedTuple):
-    wall: float
-    cpu: float
-    #: The most that all its processes held at once, sampled five times a second.
-    megabytes: float
-    output: str
+@dataclass(frozen=True)
+class Bench:
+    """The processes that are timed. Each prints its own line of the table."""
 
+    scratch: Path
+    #: Passed on to release and verify.
+    options: tuple[object, ...]
 
-def measure(*command: object, memory: bool = True) -> Run:
-    with TemporaryFile("w+") as output, TemporaryFile("w+") as errors:
-        before, start, peak = os.times(), time.perf_counter(), 0
-        process = subprocess.Popen(
-            list(map(str, command)), stdin=subprocess.DEVNULL, stdout=output, stderr=errors
-        )
-        while process.returncode is None:
-            with suppress(subprocess.TimeoutExpired):
-                process.wait(0.2 if memory else None)
-            with suppress(psutil.Error):
-                if process.returncode is None:
-                    root = psutil.Process(process.pid)
-                    peak = max(
-                        peak,
-                        sum(
-                            one.memory_info().rss for one in (root, *root.children(recursive=True))
-                        ),
-                    )
-        wall, after = time.perf_counter() - start, os.times()
-        output.seek(0)
-        errors.seek(0)
-        if process.returncode:
-            raise click.ClickException(f"{' '.join(map(str, command))} failed:\n{errors.read()}")
-        cpu = (
-            after.children_user
-            + after.children_system
-            - before.children_user
-            - before.children_system
-        )
-        return Run(wall, cpu, peak / 1e6, output.read())
+    @property
+    def out(self) -> Path:
+        """The release that was built last."""
+        return self.scratch / "release"
 
+    def peer(self, rows: int, venv: Path) -> Run:
+        """reasoning-gym, which writes one parquet file."""
+        run = measure(peer_python(venv), HERE / "peer.py", rows, self.scratch / "peer.parquet")
+        return show("peer", rows, run)
 
-def show(name: str, rows: int, run: Run) -> Run:
-    figures = f"{run.wall:>9.2f}{run.cpu:>9.2f}{rows / run.wall:>13,.0f}{rows / run.cpu:>12,.0f}{run.megabytes:>9,.0f}"
-    print(f"{name:<12}{rows:>10,}{figures}", flush=True)
-    return run
+    def release(self, rows: int, configs: tuple[str, ...] | None = None) -> Run:
+        """The default recipe at this size, with all its configs or only some."""
+        shutil.rmtree(self.out, ignore_errors=True)
+        recipe = self._recipe(rows, configs)
+        run = measure(TOOLDEFER, "release", recipe, "--out", self.out, *self.options)
+        return show(" ".join(["release", *(configs or ())]), rows, run)
+
+    def verify(self, rows: int) -> Run:
+        """Verify the last release."""
+        return show("verify", rows, measure(TOOLDEFER, "verify", self.out, *self.options))
+
+    def floor(self, rows: int) -> Run:
+        """The last release again, from its ready-made rows."""
+        again = self.scratch / "floor"
+        command = (sys.executable, HERE / "floor.py", self.out, again, self._recipe(rows))
+        run = measure(*command, *self.options)
+        if read_manifest(again) != read_manifest(self.out):
+            raise click.ClickException("floor.py made another release")
+        shutil.rmtree(again)
+        return show("floor", rows, run)
+
+    def characters(self) -> int:
+        """The length of the last release's groundings and claims."""
+        rows = (row for split in SPLITS for row in read_split(self.out, split))
+        return sum(len(row.grounding) + len(row.claim) for row in rows)
+
+    def _recipe(self, rows: int, configs: tuple[str, ...] | None = None) -> Path:
+        recipe = default_recipe()
+        recipe = replace(recipe, train=rows - recipe.validation - AUDIT_ROWS, configs=configs)
+        file = self.scratch / "recipe.toml"
+        file.write_bytes(encode_recipe(recipe))
+        return file
 
 
 def peer_python(venv: Path) -> Path:
+    """The interpreter of the peer's own environment, which is made if it is missing."""
     python, stamp = venv / "bin/python", venv / "-".join(PEER)
     if not stamp.exists():
         subprocess.run([sys.executable, "-m", "venv", venv], check=True)
@@ -78,94 +85,64 @@ def peer_python(venv: Path) -> Path:
     return python
 
 
-@click.command()
-@click.option(
-    "--rows", default=200_000, show_default=True, help="Rows for release, verify and the peer."
-)
-@click.option(
-    "--growth",
-    nargs=2,
-    type=int,
-    default=(100_000, 1_000_000),
-    show_default=True,
-    help="0 0 skips it.",
-)
-@click.option("--workers", type=int, help="Passed on to release and verify.")
-@click.option(
-    "--peer-venv", type=Path, default=HERE.parent / "build/peer", help="Made if it is missing."
-)
-def main(rows: int, growth: tuple[int, int], workers: int | None, peer_venv: Path) -> None:
-    python, options = peer_python(peer_venv), ("--workers", workers) if workers else ()
-    others = default_recipe().validation + 256
-    with TemporaryDirectory(prefix="tooldefer-bench-") as scratch:
-        out = Path(scratch, "release")
+def show(name: str, rows: int, run: Run) -> Run:
+    """Print a process's line."""
+    rates = f"{rows / run.wall:>13,.0f}{rows / run.cpu:>12,.0f}"
+    seconds = f"{run.wall:>9.2f}{run.cpu:>9.2f}"
+    print(f"{name:<12}{rows:>10,}{seconds}{rates}{run.megabytes:>9,.0f}", flush=True)
+    return run
 
-        def release(size: int) -> Run:
-            shutil.rmtree(out, ignore_errors=True)
-            run = measure(TOOLDEFER, "release", "--out", out, "--train", size - others, *options)
-            return show(
-                "release", sum(split.rows for split in read_manifest(out).splits.values()), run
-            )
 
-        print(f"{os.cpu_count()} cores, Python {sys.version.split()[0]}\n")
-        print(
-            f"{'':<12}{'rows':>10}{'wall s':>9}{'CPU s':>9}{'rows/wall s':>13}{'rows/CPU s':>12}{'peak MB':>9}"
-        )
-        peer = show(
-            "peer", rows, measure(python, HERE / "peer.py", rows, Path(scratch, "peer.parquet"))
-        )
-        ours = release(rows)
-        verify = show("verify", rows, measure(TOOLDEFER, "verify", out, *options))
-        again = Path(scratch, "floor")
-        floor = measure(
-            sys.executable, HERE / "floor.py", out, again, "--train", rows - others, *options
-        )
-        if read_manifest(again) != read_manifest(out):
-            raise click.ClickException("floor.py made another release")
-        shutil.rmtree(again)
-        show("floor", rows, floor)
-        text = sum(
-            len(row.grounding) + len(row.claim)
-            for split in SPLITS
-            for row in read_split(out, split)
-        )
-        ratios = [
-            ("rows a second, release / peer", peer, ours, 1.0, "at least 0.5"),
-            ("text a second, release / peer", peer, ours, text / int(peer.output), "at least 2"),
-            ("rows a second, floor / peer", peer, floor, 1.0, ""),
-            ("speed, verify / release", ours, verify, 1.0, "at least 1"),
-        ]
-        if all(growth):
-            small, large = map(release, growth)
-            ratios.append(
-                (
-                    f"time, {growth[1]:,} / {growth[0]:,} rows",
-                    large,
-                    small,
-                    1.0,
-                    f"at most {1.1 * growth[1] / growth[0]:.3g}",
-                )
-            )
+def show_ratio(name: str, over: Run, under: Run, factor: float = 1) -> None:
+    """Print how many times as long one process took as another."""
+    wall, cpu = factor * over.wall / under.wall, factor * over.cpu / under.cpu
+    print(f"{name:<40}{wall:>9.2f}{cpu:>9.2f}")
 
-    print(f"\n{'ratio':<36}{'by wall':>9}{'by CPU':>9}  target, by wall")
-    for name, over, under, factor, target in ratios:
-        print(
-            f"{name:<36}{factor * over.wall / under.wall:>9.2f}{factor * over.cpu / under.cpu:>9.2f}  {target}"
-        )
-    starts = {
+
+def show_start_up() -> None:
+    """Print the best start-up times, against the least that a click program could take."""
+    commands = {
         "click": (sys.executable, "-c", "import click"),
         "--help": (TOOLDEFER, "--help"),
         "call": (TOOLDEFER, "call"),
     }
-    rounds = [
-        {name: measure(*command, memory=False).wall for name, command in starts.items()}
-        for _ in range(9)
-    ]
-    best = {name: min(times[name] for times in rounds) for name in starts}
+    best = dict.fromkeys(commands, float("inf"))
+    for _ in range(START_UP_ROUNDS):
+        for name, command in commands.items():
+            best[name] = min(best[name], measure(*command, memory=False).wall)
     for name in ("--help", "call"):
-        print(
-            f"{f'start-up, {name} / import click':<36}{best[name] / best['click']:>9.2f}{'':>9}  at most 3"
-        )
+        print(f"{f'start-up, {name} / import click':<40}{best[name] / best['click']:>9.2f}")
+
+
+@click.command(context_settings={"show_default": True})
+@click.option("--rows", default=200_000, help="Rows for release, verify and the peer.")
+@click.option("--growth", nargs=2, type=int, default=(100_000, 1_000_000), help="0 0 skips it.")
+@click.option("--workers", type=int, help="Passed on to release and verify.")
+@click.option("--peer-venv", type=Path, default=HERE.parent / "build/peer", help="Made if missing.")
+def main(rows: int, growth: tuple[int, int], workers: int | None, peer_venv: Path) -> None:
+    """Print the figures of docs/figures.md for this machine."""
+    print(f"{os.cpu_count()} cores, Python {sys.version.split()[0]}\n")
+    print(f"{'rows':>22}   wall s    CPU s  rows/wall s  rows/CPU s  peak MB")
+    with TemporaryDirectory(prefix="tooldefer-bench-") as scratch:
+        bench = Bench(Path(scratch), ("--workers", workers) if workers else ())
+        peer = bench.peer(rows, peer_venv)
+        sft_alone = bench.release(rows, ("sft",))
+        release = bench.release(rows)
+        verify = bench.verify(rows)
+        floor = bench.floor(rows)
+        text = bench.characters() / int(peer.output)
+        sizes = [bench.release(size) for size in growth] if all(growth) else []
+
+    print(f"\n{'ratio':<40}  by wall   by CPU")
+    show_ratio("rows a second, release / peer", peer, release)
+    show_ratio("rows a second, release sft / peer", peer, sft_alone)
+    show_ratio("text a second, release / peer", peer, release, text)
+    show_ratio("text a second, release sft / peer", peer, sft_alone, text)
+    show_ratio("rows a second, floor / peer", peer, floor)
+    show_ratio("speed, verify / release", release, verify)
+    if sizes:
+        show_ratio(f"time, {growth[1]:,} / {growth[0]:,} rows", sizes[1], sizes[0])
+    show_start_up()
     print()
     print_stages()
 

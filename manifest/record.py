@@ -205,6 +205,10 @@ class Manifest(Struct, frozen=True, kw_only=True):
         pattern = re.compile(rf"trajectories/{split}-[0-9]{{5}}\.jsonl")
         return sorted(filter(pattern.fullmatch, self.files))
 
+    def view_files(self, config: str) -> list[str]:
+        """The paths of a config's parquet files, by split and then in the order of its rows."""
+        return sorted(path for path in self.files if path.startswith(f"data/{config}/"))
+
     def table_files(self, parent: "Manifest | None" = None) -> dict[str, FileRecord]:
         """The user's tables; with a `parent`, only those that it lacks."""
         paths = self.files.keys() - (parent.files.keys() if parent else ())

@@ -18,7 +18,7 @@ def run():
 
 @pytest.fixture(scope="session")
 def small_release(tmp_path_factory):
-    """The default recipe with 192 train and 96 validation rows. Copy it before changing anything in it."""
+    """The default recipe with 192 train and 96 validation rows. Copy it before changing it."""
     folder = tmp_path_factory.mktemp("small") / "release"
     result = run_cli("release", "--out", folder, "--train", 192, "--validation", 96)
     assert result.exit_code == 0, result.output

@@ -54,6 +54,7 @@ class MakeShard(Struct, frozen=True, kw_only=True):
         return self.source.count(b"\n") if isinstance(self.source, bytes) else self.source.rows
 
     def __call__(self, toolset: LoadedToolset) -> Shard:
+        """Do the work, and leave a receipt."""
         if not self.work.is_dir():
             raise InputError(
                 f"a worker cannot see {self.work}: workers need the output's folder at the same "

@@ -95,7 +95,7 @@ def _header(folder: Path, manifest: Manifest) -> dict[str, Any]:
 
 
 def _config_entry(manifest: Manifest, config: Config) -> dict[str, Any]:
-    paths = sorted(path for path in manifest.files if path.startswith(f"data/{config.name}/"))
+    paths = manifest.view_files(config.name)
     hashes = "".join(manifest.files[path].sha256 for path in paths)
     splits = manifest.configs[config.name]
     return {

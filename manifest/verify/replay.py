@@ -34,6 +34,7 @@ class ProveShard(Struct, frozen=True, kw_only=True):
     shared: Shared
 
     def __call__(self, toolset: LoadedToolset) -> Shard:
+        """Do the checks."""
         if not self.folder.is_dir():
             raise InputError(
                 f"a worker cannot see {self.folder}: workers need the release at the same path"

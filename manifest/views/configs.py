@@ -6,15 +6,17 @@ record never changes, since stored releases are verified against it.
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from operator import attrgetter
+from typing import Any
 
 import pyarrow as pa
 
-from ...prompt.chat import Message, native_reply, request_messages, text_reply
+from ...prompt.chat import Message, native_reply, text_reply
 from ...source.errors import CheckError, InputError
 from ...source.trajectory import SPLITS, Split, Trajectory
 from ..recipe import unknown_name
 from ..record import MANIFEST, Manifest
-from .columns import Column, Kind, Shared
+from .columns import Column, Example, Kind
 
 
 @dataclass(frozen=True)
@@ -40,9 +42,13 @@ class Config:
         """Whether loading it takes `datasets` 4.7 or later."""
         return any(column.kind in (Kind.JSON, Kind.JSON_LIST) for column in self.columns.values())
 
-    def rows_of(self, rows: Iterable[Trajectory]) -> list[Trajectory]:
-        """Those of the trajectories that have a row here."""
-        return [row for row in rows if row.split in self.splits and self.takes(row)]
+    def has_row(self, row: Trajectory) -> bool:
+        """Whether a trajectory of any split has a row here."""
+        return row.split in self.splits and self.takes(row)
+
+    def decode(self, stored: Mapping[str, Any]) -> dict[str, Any]:
+        """A row as pyarrow returns it, with its JSON parsed."""
+        return {name: column.decode(stored[name]) for name, column in self.columns.items()}
 
     def path(self, shard: str) -> str:
         """Where a release keeps this view of a shard, such as "train-00000"."""
@@ -53,29 +59,30 @@ class Config:
         return self.path(f"{split}-*")
 
 
-def _request(row: Trajectory, shared: Shared) -> list[Message]:
-    return request_messages(shared.prompt, row.grounding, row.claim)
+def _request(example: Example) -> list[Message]:
+    return example.request
 
 
-def _chat(row: Trajectory, shared: Shared) -> list[Message]:
-    return [*_request(row, shared), text_reply(row.call)]
+def _reply(example: Example) -> list[Message]:
+    return [example.reply]
 
 
-def _native_chat(row: Trajectory, shared: Shared) -> list[Message]:
-    return [*_request(row, shared), native_reply(row.call)]
+def _chat(example: Example) -> list[Message]:
+    return [*example.request, example.reply]
 
 
-def _reply(row: Trajectory, shared: Shared) -> list[Message]:
-    return [text_reply(row.call)]
+def _native_chat(example: Example) -> list[Message]:
+    return [*example.request, native_reply(example.row.call)]
 
 
-def _rejected_reply(row: Trajectory, shared: Shared) -> list[Message]:
-    return [text_reply(row.rejected)] if row.rejected else []
+def _rejected_reply(example: Example) -> list[Message]:
+    rejected = example.row.rejected
+    return [text_reply(rejected)] if rejected else []
 
 
 def _fields(kind: Kind, *names: str) -> dict[str, Column]:
     """Columns that copy the trajectory's fields of these names."""
-    return {name: Column(kind, lambda row, _, name=name: getattr(row, name)) for name in names}
+    return {name: Column(kind, attrgetter(f"row.{name}")) for name in names}
 
 
 _TAGS = _fields(Kind.TEXT, "id", "family", "route")
@@ -108,7 +115,7 @@ CONFIGS = (
         "tool_calls",
         {
             "messages": Column(Kind.JSON_LIST, _native_chat),
-            "tools": Column(Kind.JSON_LIST, lambda _, shared: shared.prompt.tools),
+            "tools": Column(Kind.JSON_LIST, lambda example: example.shared.prompt.tools),
             **_TAGS,
         },
         holds="`messages` with native `tool_calls`, and `tools`",
@@ -140,7 +147,7 @@ CONFIGS = (
         {
             **_TRAJECTORY,
             "messages": Column(Kind.MESSAGES, _chat),
-            "canary": Column(Kind.TEXT, lambda _, shared: shared.canary),
+            "canary": Column(Kind.TEXT, lambda example: example.shared.canary),
         },
         holds="the audit split, which no other config has",
         suits="The final audit alone",

@@ -61,10 +61,7 @@ def _compare(dataset: Any, folder: Path, config: Config, split: Split) -> None:
         raise ValueError(f"{split} comes from {dataset.num_shards} files, not {len(files)}")
 
     first_rows = next(pq.ParquetFile(files[0]).iter_batches(_COMPARED_ROWS)).to_pylist()
-    expected = [
-        {name: column.decode(row[name]) for name, column in config.columns.items()}
-        for row in first_rows
-    ]
+    expected = [config.decode(row) for row in first_rows]
     if json.dumps(list(dataset.take(len(expected)))) != json.dumps(expected):
         raise ValueError(
             f"the first rows of {split} come back changed; is there a float in a tool's schema?"

@@ -1,6 +1,6 @@
 """One config's view of one shard: writing its parquet file, and proving a stored one."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import pyarrow as pa
@@ -8,11 +8,11 @@ import pyarrow.parquet as pq
 
 from ...source.errors import CheckError
 from ...source.trajectory import Trajectory
-from .columns import Shared
+from .columns import Example, Shared, example_of
 from .configs import Config
 from .pages import check_no_larger
 
-#: The rows of a row group. A view is rendered a group at a time, as each row repeats the prompt.
+#: The rows of a row group, which a reader holds at once. Stored releases depend on this number.
 GROUP_ROWS = 512
 
 _FEW_VALUES = ["family", "route", "split", "label", "canary", "tools.list.element"]
@@ -27,8 +27,7 @@ class View:
 
     config: Config
     shard: str
-    rows: Sequence[Trajectory]
-    shared: Shared
+    examples: Sequence[Example]
 
     @property
     def path(self) -> str:
@@ -37,25 +36,26 @@ class View:
 
     def write(self) -> bytes:
         """Its parquet file, which has been read back to these rows."""
-        content = self._encode()
-        self._read_back(content)
+        groups = list(self._groups())
+        content = self._encode(groups)
+        self._read_back(content, groups)
         return content
 
     def check(self, stored: bytes) -> None:
         """Raises CheckError unless a parquet file from anywhere holds exactly these rows."""
-        ours = self._encode()
+        ours = self._encode(self._groups())
         # The bytes differ when another version of pyarrow wrote them.
         if stored != ours:
-            self._read_back(stored, like=ours)
+            self._read_back(stored, self._groups(), like=ours)
 
     def _groups(self) -> Iterator[pa.Table]:
         columns = self.config.columns.values()
-        for start in range(0, len(self.rows), GROUP_ROWS):
-            rows = self.rows[start : start + GROUP_ROWS]
-            arrays = [column.array(rows, self.shared) for column in columns]
+        for start in range(0, len(self.examples), GROUP_ROWS):
+            examples = self.examples[start : start + GROUP_ROWS]
+            arrays = [column.array(examples) for column in columns]
             yield pa.Table.from_arrays(arrays, schema=self.config.schema)
 
-    def _encode(self) -> bytes:
+    def _encode(self, groups: Iterable[pa.Table]) -> bytes:
         sink = pa.BufferOutputStream()
         with pq.ParquetWriter(
             sink,
@@ -67,21 +67,24 @@ class View:
             write_statistics=_WITH_STATISTICS,  # pyright: ignore[reportArgumentType]
             write_page_index=True,
         ) as writer:
-            for group in self._groups():
+            for group in groups:
                 writer.write_table(group)
         return sink.getvalue().to_pybytes()
 
-    def _read_back(self, content: bytes, like: bytes | None = None) -> None:
+    def _read_back(
+        self, content: bytes, groups: Iterable[pa.Table], like: bytes | None = None
+    ) -> None:
         """`like` is our own file of these rows, which bounds what a stranger's may unpack to."""
         try:
             file = pq.ParquetFile(pa.BufferReader(content), pre_buffer=False)
             if not file.schema_arrow.equals(self.config.schema):
                 raise ValueError(f"its columns are not those of the {self.config.name} config")
-            if file.metadata.num_rows != len(self.rows):
-                raise ValueError(f"it has {file.metadata.num_rows} rows, not {len(self.rows)}")
+            if file.metadata.num_rows != len(self.examples):
+                rows = file.metadata.num_rows
+                raise ValueError(f"it has {rows} rows, not {len(self.examples)}")
             if like:
                 check_no_larger(content, like)
-            for index, expected in enumerate(self._groups()):
+            for index, expected in enumerate(groups):
                 found = file.read_row_group(index, use_threads=False)
                 if not found.equals(expected):
                     raise CheckError(self._difference(index * GROUP_ROWS, found, expected))
@@ -94,7 +97,7 @@ class View:
         for index in range(expected.num_rows):
             for name in expected.column_names:
                 if not found[name].slice(index, 1).equals(expected[name].slice(index, 1)):
-                    row = f"row {start + index + 1} ({self.rows[start + index].id})"
+                    row = f"row {start + index + 1} ({self.examples[start + index].row.id})"
                     return f"{self.path}: {row}: its {name} column differs from its trajectory"
         return f"{self.path}: has rows that its trajectories lack"
 
@@ -103,5 +106,10 @@ def views_of(
     configs: Sequence[Config], shard: str, rows: Sequence[Trajectory], shared: Shared
 ) -> list[View]:
     """A shard's view in each config that takes any of its rows. An empty file would not load."""
-    views = [View(config, shard, config.rows_of(rows), shared) for config in configs]
-    return [view for view in views if view.rows]
+    examples = [example_of(row, shared) for row in rows]
+    views: list[View] = []
+    for config in configs:
+        taken = [example for example in examples if config.has_row(example.row)]
+        if taken:
+            views.append(View(config, shard, taken))
+    return views

@@ -35,7 +35,7 @@ def browser():
 
 @pytest.fixture
 def show(browser, tmp_path):
-    """Opens a page from a file. The test fails if the page logs anything or asks for anything else."""
+    """Opens a page from a file. The test fails if it logs or asks for anything."""
     file, events = tmp_path / "report.html", []
 
     def open_page(html, **options):
@@ -100,7 +100,8 @@ def test_twins_stand_side_by_side_with_their_evidence_highlighted(show, manifest
     )
     assert tool["y"] == defer["y"] and tool["x"] < defer["x"]
     marks = page.locator("article").evaluate_all(
-        "cards => cards.map(card => [...card.querySelectorAll('mark.tool')].map(mark => mark.textContent).join(''))"
+        "cards => cards.map(card => [...card.querySelectorAll('mark.tool')]"
+        ".map(mark => mark.textContent).join(''))"
     )
     by_id = {row.id: row for row in rows}
     for id, marked in zip(shown_ids(page)[::2], marks, strict=True):

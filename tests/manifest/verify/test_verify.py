@@ -123,7 +123,8 @@ def test_a_group_that_leaks_into_train_is_caught(release, source):
     store(release, TRAIN, rows_in(release, TRAIN) + leaked)
     fails(
         release,
-        f"{TRAIN}.jsonl:193 .*its grounding is also in the {source} split, at trajectories/{source}-00000",
+        f"{TRAIN}.jsonl:193 .*its grounding is also in the {source} split, "
+        f"at trajectories/{source}-00000",
     )
 
 

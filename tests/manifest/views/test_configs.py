@@ -45,7 +45,7 @@ def test_an_overlay_keeps_its_parents_configs_unless_its_recipe_names_others(run
 def one_more_config(monkeypatch):
     config = configs.Config(
         "verdicts",
-        {"text": Column(Kind.TEXT, lambda row, _: f"{row.claim} {row.label}")},
+        {"text": Column(Kind.TEXT, lambda example: f"{example.row.claim} {example.row.label}")},
         holds="`text`",
         suits="Classifiers",
         takes=lambda row: row.route == "tool",

@@ -21,7 +21,7 @@ def release(small_release, tmp_path):
 
 
 def rewrite(release, path, table, **options):
-    """Store a table in a view's place, with that file's encodings unless `options` say otherwise."""
+    """Store a table in a view's place, with that file's encodings unless `options` differ."""
     group = pq.read_metadata(release / path).row_group(0)
     chunks = [group.column(index) for index in range(group.num_columns)]
 

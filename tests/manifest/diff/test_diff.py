@@ -94,7 +94,7 @@ def test_moved_pins_and_recipe_values_are_shown_as_plain_text(run, small_release
     write(copy / "manifest.json", [manifest])
     text = run("diff", small_release, copy).stdout
     assert f"{before} -> {'0' * 64}" in text and re.search(
-        r"weights\.families\.\\x1b\[2Jsum +none -> 2\.0", text
+        r"weights\.families\.\\u001b\[2Jsum +none -> 2\.0", text
     )
     assert "Neither descends" in text
 

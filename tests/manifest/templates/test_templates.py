@@ -36,7 +36,7 @@ def release(small_release, tmp_path_factory):
 
 @pytest.fixture
 def save(tmp_path):
-    """Saves a real tokenizer with this template. Its tokens are bytes, so that lengths can be checked by hand."""
+    """Saves a real tokenizer with this template. Its tokens are bytes, which are easy to count."""
 
     def save_tokenizer(template, normalizer=None):
         alphabet = sorted(tokenizers.pre_tokenizers.ByteLevel.alphabet())
@@ -99,7 +99,8 @@ def test_values_must_stand_in_the_reply_and_not_merely_in_the_grounding(
     release, save, spelling, fault
 ):
     template = (
-        "{{ tools }}{% for m in messages %}{{ m.content }}{% for call in m.tool_calls %} {{ call.function.name }}"
+        "{{ tools }}{% for m in messages %}{{ m.content }}"
+        "{% for call in m.tool_calls %} {{ call.function.name }}"
         "{% for key, value in call.function.arguments.items() %} {{ key }}="
         + spelling
         + "{% endfor %}" * 3
@@ -118,7 +119,8 @@ def test_lengths_and_the_rows_that_a_limit_cuts_off_are_exact(release, save):
     prompt, model = read_prompt(release), save(PLAIN)
     lengths = {
         row.id: len(
-            f"user: {prompt.user_turn(row.grounding, row.claim)}\nassistant: {canonical_json(row.call)}\n".encode()
+            f"user: {prompt.user_turn(row.grounding, row.claim)}\n"
+            f"assistant: {canonical_json(row.call)}\n".encode()
         )
         for split in ("train", "validation")
         for row in list(read_split(release, split))[:ROWS]
