@@ -8,6 +8,7 @@ T = TypeVar("T")
 
 
 def pick(rng: Random, items: Sequence[T]) -> T:
+    """One of the items. An item that is listed twice is twice as likely."""
     return items[int(rng.random() * len(items))]
 
 
@@ -32,4 +33,5 @@ def some(rng: Random, items: Sequence[T], count: int) -> list[T]:
 def two(rng: Random, items: Sequence[T]) -> tuple[T, T]:
     """Two different items, in either order."""
     first = int(rng.random() * len(items))
-    return items[first], items[first - 1 - int(rng.random() * (len(items) - 1))]
+    steps_back = 1 + int(rng.random() * (len(items) - 1))
+    return items[first], items[first - steps_back]

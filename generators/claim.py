@@ -1,7 +1,7 @@
-"""Putting a claim into words. Hedges, signs, false values and spans are handled here, once for all families."""
+"""Putting a claim into words. Hedges, signs, false values and spans are handled here, once."""
 
 import re
-from typing import Any
+from typing import Any, NamedTuple, Protocol
 
 from msgspec import Struct
 
@@ -11,25 +11,47 @@ from ..source.trajectory import Call, Evidence
 from .chance import pick
 from .family import Draft, Draw, Unfit
 from .page import capital, mark, unmark
-from .quantity import SCALE_NAMES, Unit, grouped, plain, rounded, stated
-from .scenes.document import Document
-from .wording import Wording, choose_wording
+from .quantity import SCALE_NAMES, Unit, grouped, plain, rounded, stated, to_figures
+from .wording import Style, Wording, forms
 
 _VOWEL_SOUND = re.compile(r"\b([Aa]) (?=\0claimed\0[$€£]?(?:8|1[18](?![0-9])))")
 _HEDGES = ("approximately ", "approximately ", "about ", "about ", "around ", "roughly ")
-_BOUNDS = {
-    True: ("more than ", "over ", "at least "),
-    False: ("less than ", "under ", "no more than "),
-}
+_LOWER_BOUNDS = ("more than ", "over ", "at least ")
+_UPPER_BOUNDS = ("less than ", "under ", "no more than ")
 
 
-class Claim(Struct):
-    """A claim in the making: choose a wording, state its value, then finish it as a call or as a deferral."""
+class Voice(Protocol):
+    """What a scene tells the claims on it about how to write."""
+
+    grounding: str
+    org: str
+    lowercase: bool
+    bare_labels: frozenset[str]
+
+
+class Aside(NamedTuple):
+    """A closing clause that repeats a fact of the grounding, truly or falsely."""
+
+    #: Its text, in which the repeated value is marked as "also".
+    marked: str
+    #: Where the grounding has that fact.
+    evidence: Evidence
+    unseen_wording: bool = False
+
+
+class ClaimWriter(Struct):
+    """A claim in the making.
+
+    Get one from `begin`. Give it its value with `state`, `percentage`, `bound`, `count` or `name`.
+    Then finish it with `call` or `defer`.
+    """
 
     draw: Draw
-    scene: Document
+    scene: Voice
     wording: Wording
+    #: What fills the wording. Any text in them that is `mark`ed becomes evidence.
     slots: dict[str, str]
+    #: Which side of each "[rose|fell]" to print.
     rise: bool = True
     #: The stated number, as a call spells it.
     claimed: str = ""
@@ -37,151 +59,175 @@ class Claim(Struct):
     qualifier: str = ""
     #: The number is a change, so the words around it must read as its sign.
     signed: bool = False
-    #: A clause to append, with its own marks.
-    tail: str = ""
 
     def state(self, units: int, unit: Unit, *, percent: bool = False, qualifier: str = "") -> None:
+        """State this quantity, after a hedge or a bound if `qualifier` is one."""
         rng, wording = self.draw.rng, self.wording
-        self.claimed, self.places, self.qualifier = (
-            plain(units, unit.places),
-            unit.places,
-            qualifier,
-        )
+        self.claimed = plain(units, unit.places)
+        self.places = unit.places
+        self.qualifier = qualifier
         if self.signed:
             self.rise = units > 0
+
         sign = "-" if units < 0 and not (self.signed and wording.directed) else ""
         digits = grouped(units, unit.places)
         if self.scene.lowercase and rng.random() < 0.7:
             digits = digits.replace(",", "")
+        symbol, suffix, noun = unit.symbol, SCALE_NAMES[unit.scale], unit.noun
         if percent:
-            shown, noun = (
-                sign + digits + ("%" if wording.question or rng.random() < 0.9 else " percent"),
-                "",
-            )
-        else:
+            symbol = noun = ""
+            suffix = "%" if wording.question or rng.random() < 0.9 else " percent"
+        elif wording.question and rng.random() < 0.55:
             # Answers often leave out what the question has already made plain.
-            terse = wording.question and rng.random() < 0.55
-            shown = sign + ("" if terse else unit.symbol) + digits + SCALE_NAMES[unit.scale]
-            noun = "" if terse and unit.noun[:1] == " " and "point" not in unit.noun else unit.noun
-        self.slots["number"] = qualifier + mark("claimed", shown)
-        self.slots["value"] = self.slots["number"] + noun
+            symbol = ""
+            if noun.startswith(" ") and "point" not in noun:
+                noun = ""
+
+        number = qualifier + mark("claimed", f"{sign}{symbol}{digits}{suffix}")
+        self.slots["number"] = number
+        self.slots["value"] = number + noun
 
     def hedge(self) -> str:
-        rng, wording = self.draw.rng, self.wording
-        return (
-            pick(rng, _HEDGES)
-            if wording.qualifiable and rng.random() < (0.06 if wording.question else 0.25)
-            else ""
-        )
+        """Now and then a word such as "about ", where the wording has room for one; else ""."""
+        share = 0.06 if self.wording.question else 0.25
+        if self.wording.qualifiable and self.draw.rng.random() < share:
+            return pick(self.draw.rng, _HEDGES)
+        return ""
 
     def percentage(
         self, top: int, base: int, *slips: tuple[int, int], capped: bool = False
     ) -> None:
-        """State top / base as a percentage, truly or falsely. Each slip is the (top, base) of a likely mistake."""
-        places = pick(
-            self.draw.rng, (2, 2, 2, 2, 1, 1, 0) if self.wording.question else (2, 1, 1, 0)
-        )
-        unit = 100 * 10**places
-        wrong = [
-            round(unit * slip_top / slip_base) for slip_top, slip_base in slips if slip_base > 0
-        ]
-        units = stated(self.draw, rounded(unit * top, base), *wrong, ceiling=unit if capped else 0)
+        """State top / base as a percentage, truly or falsely.
+
+        Each slip is the (top, base) of a likely mistake. A `capped` one never passes 100%.
+        """
+        precisions = (2, 2, 2, 2, 1, 1, 0) if self.wording.question else (2, 1, 1, 0)
+        places = pick(self.draw.rng, precisions)
+        whole = 100 * 10**places
+        actual = rounded(whole * top, base)
+        wrong = [round(whole * above / below) for above, below in slips if below > 0]
+        units = stated(self.draw, actual, *wrong, ceiling=whole if capped else 0)
         if not self.signed and units < 0:
             raise Unfit
         self.state(units, Unit(places), percent=True, qualifier=self.hedge())
 
     def bound(self, top: int, base: int, unit: Unit, *, percent: bool = False) -> None:
         """State a round limit that the size of top / base lies beyond, or falsely does."""
-        rng, size = self.draw.rng, abs(top) / base
-        lower = rng.random() < 0.6
-        limit = int(
-            float(
-                f"{size * (1.06 + 0.3 * rng.random()) ** (-1 if lower == self.draw.truth else 1):.2g}"
-            )
-        )
-        if (
-            limit < 2
-            or limit * base == abs(top)
-            or ((limit * base < abs(top)) == lower) != self.draw.truth
-        ):
+        rng, truth = self.draw.rng, self.draw.truth
+        is_lower = rng.random() < 0.6
+        margin = 1.06 + 0.3 * rng.random()
+        direction = -1 if is_lower == truth else 1
+        limit = to_figures(abs(top) / base * margin**direction, 2)
+        if limit < 2 or limit * base == abs(top):
             raise Unfit
-        # A bound on a signed number has two readings, so a bounded change always says its direction in words.
+        holds = (limit * base < abs(top)) == is_lower
+        if holds != truth:
+            raise Unfit
+        # A bound on a signed number has two readings, so words must give a change's direction.
         if (top < 0 or self.signed) and not (self.signed and self.wording.directed):
             raise Unfit
-        words = _BOUNDS[lower][:2] if " at {" in self.wording.rise else _BOUNDS[lower]
-        self.state(limit if top > 0 else -limit, unit, percent=percent, qualifier=pick(rng, words))
+
+        words = _LOWER_BOUNDS if is_lower else _UPPER_BOUNDS
+        if " at {" in self.wording.rise:
+            # Not "stood at at least".
+            words = words[:2]
+        units = limit if top > 0 else -limit
+        self.state(units, unit, percent=percent, qualifier=pick(rng, words))
 
     def count(self, value: int, noun: str, nouns: str, qualifier: str = "") -> None:
-        spelled = value < len(SMALL_WORDS) and self.draw.rng.random() < (
-            0.15 if self.wording.question else 0.7
-        )
-        self.claimed = str(value)
-        self.slots["value"] = qualifier + mark(
-            "claimed", SMALL_WORDS[value] if spelled else str(value)
-        )
-        self.slots["counted"] = noun if value == 1 and not self.wording.question else nouns
+        """State a count, in digits or in words, and fill {counted} with the noun that agrees."""
+        question = self.wording.question
+        self.claimed = shown = str(value)
+        if value < len(SMALL_WORDS) and self.draw.rng.random() < (0.15 if question else 0.7):
+            shown = SMALL_WORDS[value]
+        self.slots["value"] = qualifier + mark("claimed", shown)
+        self.slots["counted"] = noun if value == 1 and not question else nouns
 
-    def name(self, text: str, argument: str = "claimed") -> None:
-        self.slots["value"] = mark(argument, text)
+    def name(self, text: str) -> None:
+        """State a name or a date."""
+        self.slots["value"] = mark("claimed", text)
 
     def marked(self) -> str:
-        marked = (self.wording.rise if self.rise else self.wording.fall).format_map(self.slots)
+        """The filled wording, with its marks still in it."""
+        template = self.wording.rise if self.rise else self.wording.fall
+        marked = template.format_map(self.slots)
         if self.wording.qualifiable or "a \0claimed" not in marked.lower():
             return marked
         return _VOWEL_SOUND.sub(r"\1n ", marked)
 
-    def reads_wrongly(self, text: str, start: int, end: int) -> bool:
-        return words_a_fall(text, start, end) != (self.wording.directed and not self.rise)
-
     def call(
         self, tool: str, arguments: dict[str, Any], evidence: list[Evidence], slip: dict[str, Any]
     ) -> Draft:
-        draft = self.defer("", evidence)
-        draft.call, draft.slip = Call(tool, arguments), slip
+        """Finish as a call. `slip` holds arguments that would make it a plausible mistake."""
+        draft = self._finish(self.marked(), evidence, relation="")
+        draft.call = Call(tool, arguments)
+        draft.slip = slip
         return draft
 
     def defer(self, relation: str, evidence: list[Evidence]) -> Draft:
-        marked = self.marked()
-        text, spans = unmark(marked.removesuffix(".") + self.tail if self.tail else marked)
-        text = (
-            text.lower().removesuffix(".") + " ." * text.endswith(".")
-            if self.scene.lowercase
-            else capital(text)
-        )
+        """Finish as a deferral. The validators recompute its label by this relation's name."""
+        return self._finish(self.marked(), evidence, relation)
+
+    def defer_with(self, aside: Aside, relation: str, evidence: list[Evidence]) -> Draft:
+        """Finish as a deferral that closes with a second clause."""
+        marked = self.marked().removesuffix(".") + aside.marked
+        draft = self._finish(marked, [*evidence, aside.evidence], relation)
+        draft.unseen_wording |= aside.unseen_wording
+        return draft
+
+    def defer_absent(self, name: str) -> Draft:
+        """Finish as a deferral about a name, marked as "absent", that the grounding lacks."""
+        if name.casefold() in self.scene.grounding.casefold():
+            raise Unfit
+        draft = self.defer("absent", [])
+        if not any(evidence.argument == "absent" for evidence in draft.evidence):
+            raise Unfit
+        return draft
+
+    def as_aside(self, evidence: Evidence) -> Aside:
+        """Finish as the second clause of another claim."""
+        marked = self.marked().replace("\0claimed\0", "\0also\0")
+        return Aside(marked, evidence, unseen_wording=self.wording.owner != "train")
+
+    def _finish(self, marked: str, evidence: list[Evidence], relation: str) -> Draft:
+        text, spans = unmark(marked)
+        text = _as_scraped(text) if self.scene.lowercase else capital(text)
         for argument, start, end in spans:
-            # A name such as "loans due in less than a year" can make a sentence read the wrong way.
-            if (
-                argument == "claimed"
-                and self.signed
-                and self.reads_wrongly(text, start - len(self.qualifier), end)
-            ):
-                raise Unfit
+            if self.signed and argument == "claimed":
+                # A name such as "loans due in less than a year" can turn a sentence around.
+                meant_as_fall = self.wording.directed and not self.rise
+                if words_a_fall(text, start - len(self.qualifier), end) != meant_as_fall:
+                    raise Unfit
             evidence.append(Evidence(argument, "claim", start, end))
         return Draft(
             text,
             evidence,
-            self.wording.id,
-            self.wording.owner != "train",
-            None,
-            None,
-            relation,
-            self.claimed,
+            wording=self.wording.id,
+            unseen_wording=self.wording.owner != "train",
+            relation=relation,
+            claimed=self.claimed,
         )
 
 
+def _as_scraped(text: str) -> str:
+    """As table corpora have their claims: in lower case, with a space before the full stop."""
+    if text.endswith("."):
+        return text[:-1].lower() + " ."
+    return text.lower()
+
+
+def quotes_bare_label(scene: Voice, slots: dict[str, str]) -> bool:
+    """Whether a slot holds a label such as "Europe", which only a question can quote."""
+    return not scene.bare_labels.isdisjoint(slots.values())
+
+
 def begin(
-    draw: Draw,
-    scene: Document,
-    form: str,
-    slots: dict[str, str],
-    *,
-    statement: bool = False,
-    bound: bool = False,
-) -> Claim:
-    """A claim in one of a form's wordings: a statement if asked, or one that can state a bound."""
-    question = not scene.bare_labels.isdisjoint(slots.values())
-    if question and (statement or bound):
+    draw: Draw, scene: Voice, form: str, slots: dict[str, str], style: Style = "any"
+) -> ClaimWriter:
+    """Start a claim in one of the wordings that `data/wordings/` has for a form."""
+    questions_only = quotes_bare_label(scene, slots)
+    if questions_only and style != "any":
         raise Unfit
     slots["org"] = scene.org
-    style = "bound" if bound else "statement" if statement else "question" if question else "any"
-    return Claim(draw, scene, choose_wording(draw, form, style), slots)
+    wording = forms()[form].choose(draw, style, questions_only)
+    return ClaimWriter(draw, scene, wording, slots)

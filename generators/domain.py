@@ -1,4 +1,4 @@
-"""Domains: the data in `domains/`, checked when loaded."""
+"""Domains: what documents are about. Each is a file in `data/domains/`, checked when loaded."""
 
 import tomllib
 from collections.abc import Sequence
@@ -13,7 +13,7 @@ from msgspec import Struct
 from ..source.errors import InputError
 from ..source.trajectory import Split
 from .family import Setting
-from .wording import UNSEEN_SHARE
+from .splits import draws_unseen
 
 
 class Phrase(Struct, frozen=True, gc=False):
@@ -24,6 +24,7 @@ class Phrase(Struct, frozen=True, gc=False):
 
 
 def phrase(spelled: str) -> Phrase:
+    """A phrase as a domain's file spells it, where " (pl)" marks a plural."""
     text = spelled.removesuffix(" (pl)")
     return Phrase(text, "was" if text == spelled else "were")
 
@@ -33,8 +34,9 @@ class Item:
 
     def __init__(self, spelled: str) -> None:
         self.label, close, paraphrase = (part.strip() for part in spelled.split("|"))
-        self.close, self.paraphrase = phrase(close), phrase(paraphrase)
-        #: What claims call it in its label's own words; the more often a phrase is listed, the more often they do.
+        self.close = phrase(close)
+        self.paraphrase = phrase(paraphrase)
+        #: What claims call it in its label's own words. A phrase listed twice is twice as likely.
         self.names = [self.close] * 4
 
     def allow_label(self, others: Sequence["Item"]) -> None:
@@ -42,21 +44,28 @@ class Item:
         label = self.label.lower()
         alone = not any(label in other.label.lower() for other in others if other is not self)
         if alone and len(label) > 5 and label in self.close.text.lower():
-            self.names += [Phrase(self.label, "were" if label.endswith("s") else "was")] * 4
+            was = "were" if label.endswith("s") else "was"
+            self.names += [Phrase(self.label, was)] * 4
 
 
 class Section(Struct, forbid_unknown_fields=True):
+    """Rows of a statement that stand under one heading."""
+
     rows: list[Item]
     heading: str = ""
     total: Item | None = None
 
 
 class Rate(Struct, forbid_unknown_fields=True):
+    """A row of percentages, and the range of their values."""
+
     item: Item
     range: tuple[float, float]
 
 
 class Statement(Struct, forbid_unknown_fields=True):
+    """What a statement or a breakdown can hold. `absent` names items that it never does."""
+
     title: str
     unit: str
     range: tuple[float, float]
@@ -78,12 +87,16 @@ class Statement(Struct, forbid_unknown_fields=True):
 
 
 class Category(Struct, forbid_unknown_fields=True):
+    """A roster's column of values to filter by. `phrase` says that a row has {value}."""
+
     header: str
     values: list[str]
     phrase: str
 
 
 class Measure(Struct, forbid_unknown_fields=True):
+    """A roster's column of numbers, with the verb and unit that claims use for it."""
+
     header: str
     unit: str
     verb: str
@@ -92,6 +105,8 @@ class Measure(Struct, forbid_unknown_fields=True):
 
 
 class RosterData(Struct, forbid_unknown_fields=True):
+    """What a roster can hold. `noun` is spelled "singular | plural"."""
+
     title: str
     noun: str
     header: str
@@ -101,6 +116,8 @@ class RosterData(Struct, forbid_unknown_fields=True):
 
 
 class BasketData(Struct, forbid_unknown_fields=True):
+    """What a basket can hold. `item` is what a sentence calls the entry {name}."""
+
     title: str
     noun: str
     header: str
@@ -111,11 +128,15 @@ class BasketData(Struct, forbid_unknown_fields=True):
 
 
 class Temperature(Struct, forbid_unknown_fields=True):
+    """Something that is kept at a temperature, with its range in Celsius."""
+
     subject: str
     range: tuple[float, float]
 
 
 class Rule(Struct, forbid_unknown_fields=True):
+    """A rule for cases above a limit, in the singular and the plural."""
+
     cases: str
     case: str
     outcome: str
@@ -125,6 +146,8 @@ class Rule(Struct, forbid_unknown_fields=True):
 
 
 class Domain(Struct, forbid_unknown_fields=True):
+    """One kind of organisation, with all that its documents can hold."""
+
     name: str
     #: The one split that may use it, where that is not train.
     split: Split
@@ -145,6 +168,7 @@ def _decode(kind: type, value: Any) -> Any:
 
 @cache
 def domains() -> tuple[Domain, ...]:
+    """Every domain, in the order of their names."""
     loaded: list[Domain] = []
     for file in sorted((Path(__file__).parent / "data/domains").glob("*.toml")):
         table = {"name": file.stem} | tomllib.loads(file.read_text(encoding="utf-8"))
@@ -163,8 +187,11 @@ def _pool(owner: Split, weights: tuple[tuple[str, float], ...]) -> tuple[list[Do
 
 
 def choose_domain(setting: Setting) -> Domain:
-    unseen = setting.split != "train" and setting.rng.random() < UNSEEN_SHARE
-    for owner in (setting.split, "train") if unseen else ("train",):
+    """One of train's domains by the recipe's weights or, now and then, the split's own."""
+    owners: list[Split] = ["train"]
+    if draws_unseen(setting.rng, setting.split):
+        owners.insert(0, setting.split)
+    for owner in owners:
         pool, weights = _pool(owner, tuple(setting.domains.items()))
         if pool:
             return setting.rng.choices(pool, cum_weights=weights)[0]

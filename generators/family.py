@@ -1,7 +1,12 @@
-"""What a toolset's claim families and scenes are made of. Balance, ids and seeding are the framework's work."""
+"""The parts that every toolset's rows are made of: scenes, kinds of claim, and families.
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+A kind of claim says what it means and what it needs. Balance, ids and seeding are the work of
+`plan.py` and `shard.py`.
+"""
+
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass
+from enum import StrEnum, auto
 from random import Random
 from typing import Any, Protocol
 
@@ -9,9 +14,45 @@ from msgspec import Struct
 
 from ..source.trajectory import Call, Evidence, Route, Split
 
+#: The topic of a claim that is about a scene's notes, and so can stand beside any call.
+ANY_TOPIC = object
+
 
 class Unfit(Exception):
-    """This scene or topic cannot carry the claim, so the framework draws another."""
+    """This scene or topic cannot carry the claim, so the engine draws another."""
+
+
+class Need(StrEnum):
+    """Something that a family asks of the scenes that it makes claims on.
+
+    A scene meets the needs that apply to it. It also meets most of them now and then unasked, so
+    that what a grounding holds does not give its claims away.
+    """
+
+    #: A note on who owns two sites.
+    OWNERS = auto()
+    #: More often than otherwise, a note on who manages two sites.
+    MANAGERS = auto()
+    #: A note on a permit and its dates.
+    PERMIT = auto()
+    #: A note on a rule and its limit.
+    RULE = auto()
+    #: A note on a temperature.
+    TEMPERATURE = auto()
+    #: Something for a second clause to repeat: owners, or else another figure.
+    ASIDE = auto()
+    #: Figures that are large enough to have another scale.
+    LARGE_FIGURES = auto()
+    #: A figure that is negative or nil.
+    LOSS = auto()
+    #: More often than otherwise, a line of percentages.
+    PERCENTAGES = auto()
+    #: Two periods or more.
+    PERIODS = auto()
+    #: A batch with every exchange rate, and a batch that lacks one.
+    MISSING_RATE = auto()
+    #: A measure that the roster leaves out.
+    MISSING_COLUMN = auto()
 
 
 class Setting(Struct):
@@ -19,8 +60,8 @@ class Setting(Struct):
 
     rng: Random
     split: Split
-    #: The families that will make claims on it.
-    families: frozenset[str]
+    #: Those of all the families that will make claims on it.
+    needs: frozenset[Need]
     #: The recipe's weights, by name.
     domains: Mapping[str, float]
     difficulty: Mapping[str, float]
@@ -42,12 +83,16 @@ class Scene(Protocol):
 
 @dataclass(frozen=True)
 class SceneKind:
+    """A way to make scenes, and what they offer."""
+
     name: str
     make: Callable[[Setting], Scene]
     #: The kinds of topic that its scenes offer, each with how often to use it.
     topics: Mapping[type, float]
-    #: Families that its scenes cannot carry, although they share a topic.
-    without: frozenset[str] = frozenset()
+    #: Needs that it can never meet. A family that has one is not given its scenes.
+    lacks: frozenset[Need] = frozenset()
+    #: Whether its scenes carry the notes that claims on ANY_TOPIC are about.
+    has_notes: bool = True
 
 
 class Draw(Struct):
@@ -57,6 +102,17 @@ class Draw(Struct):
     split: Split
     #: Whether the claim must be true.
     truth: bool
+
+    def with_truth(self, truth: bool) -> "Draw":
+        """The same draw, for a claim or a clause that must be true or false as given."""
+        return Draw(self.rng, self.split, truth)
+
+    def in_two(self) -> tuple["Draw", "Draw"]:
+        """A draw for each of a claim's two clauses. A false claim is false in just one."""
+        if self.truth:
+            return self, self
+        first_is_false = self.rng.random() < 0.5
+        return self.with_truth(not first_is_false), self.with_truth(first_is_false)
 
 
 class Draft(Struct):
@@ -76,16 +132,31 @@ class Draft(Struct):
     claimed: str = ""
 
 
+#: Makes one claim on a topic. May raise Unfit.
+Make = Callable[[Any, Draw], Draft]
+
+
+@dataclass(frozen=True)
+class ClaimKind:
+    """One kind of claim: its family, the kind of topic that it is about, and how to make one."""
+
+    family: str
+    topic: type
+    make: Make
+    needs: Collection[Need] = ()
+
+
 @dataclass(frozen=True)
 class Family:
-    #: A tool's operation, or a reason to defer.
+    """All the kinds of claim for one tool operation, or for one reason to defer."""
+
     name: str
     route: Route
-    #: For each kind of topic, the function that makes a claim on it. A tool family and a reason that share a kind
-    #: are twins. A reason that is listed under `object` is a twin of every tool family.
-    claims: Mapping[type, Callable[[Any, Draw], Draft]]
+    #: By kind of topic. A tool family and a reason that share a kind are twins.
+    claims: Mapping[type, Make]
     #: Its claims can never be supported, so its rows are exempt from label balance.
     always_false: bool = False
+    needs: frozenset[Need] = frozenset()
 
 
 @dataclass(frozen=True)
@@ -95,4 +166,4 @@ class Catalog:
     families: tuple[Family, ...]
     scenes: tuple[SceneKind, ...]
     #: The domain names that a recipe may weight.
-    domains: tuple[str, ...] = field(default=())
+    domains: tuple[str, ...] = ()

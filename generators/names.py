@@ -7,7 +7,7 @@ from pathlib import Path
 from ..source.trajectory import Split
 from .chance import pick
 from .family import Setting, Unfit
-from .wording import UNSEEN_SHARE, split_of
+from .splits import draws_unseen, split_of
 
 
 @cache
@@ -25,7 +25,7 @@ class Names:
 
     def __init__(self, setting: Setting) -> None:
         self._rng = setting.rng
-        self.unseen = setting.split != "train" and setting.rng.random() < UNSEEN_SHARE
+        self.unseen = draws_unseen(setting.rng, setting.split)
         self._lists = _lists(setting.split if self.unseen else "train")
         self._left = {
             "surname": self._lists["surnames"].copy(),
@@ -41,7 +41,9 @@ class Names:
         return left.pop(int(self._rng.random() * len(left)))
 
     def one_of(self, patterns: list[str]) -> str:
+        """One of the patterns, with its slots filled."""
         return pick(self._rng, patterns).format_map(self)
 
     def owner(self) -> str:
+        """The name of a firm that could own a site."""
         return self.one_of(self._lists["owners"])

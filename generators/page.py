@@ -1,6 +1,5 @@
 """Text with spans. Pieces are marked while a text is put together, and located once it is whole."""
 
-from functools import lru_cache
 from itertools import accumulate
 
 from msgspec import Struct
@@ -18,21 +17,22 @@ class Mention(Struct, gc=False):
     start: int = 0
     end: int = 0
 
+    @property
+    def places(self) -> int:
+        """How many decimals a number is printed with."""
+        return len(self.text.partition(".")[2])
+
     def at(self, argument: str) -> Evidence:
+        """The evidence that an argument stands here."""
         return Evidence(argument, "grounding", self.start, self.end)
 
 
 def each_at(argument: str, facts: list[Mention]) -> list[Evidence]:
-    names = _item_names(argument, len(facts))
+    """The evidence for each item of a list argument."""
     return [
-        Evidence(names[index], "grounding", fact.start, fact.end)
+        Evidence(f"{argument}[{index}]", "grounding", fact.start, fact.end)
         for index, fact in enumerate(facts)
     ]
-
-
-@lru_cache(maxsize=256)
-def _item_names(argument: str, count: int) -> list[str]:
-    return [f"{argument}[{index}]" for index in range(count)]
 
 
 class Page:
@@ -62,7 +62,9 @@ def mark(argument: str, text: str) -> str:
 
 
 def unmark(marked: str) -> tuple[str, list[tuple[str, int, int]]]:
+    """The plain text, and the key, start and end of each marked piece."""
     pieces = marked.split("\0")
+    # The pieces run: plain text, key, marked text, plain text, and so on.
     keys = pieces[1::3]
     del pieces[1::3]
     ends = accumulate(map(len, pieces))
@@ -70,20 +72,26 @@ def unmark(marked: str) -> tuple[str, list[tuple[str, int, int]]]:
 
 
 def capital(text: str) -> str:
+    """The text with its first letter in upper case."""
     return text[:1].upper() + text[1:]
 
 
 def listed(items: list[str]) -> str:
-    return f"{', '.join(items[:-1])} and {items[-1]}" if len(items) > 1 else items[0]
+    """Items as a sentence lists them: "a, b and c"."""
+    if len(items) == 1:
+        return items[0]
+    return f"{', '.join(items[:-1])} and {items[-1]}"
 
 
 def markdown(rows: list[list[str]]) -> str:
+    """A Markdown table whose first row is its header."""
     lines = [f"| {' | '.join(row)} |" for row in rows]
     lines.insert(1, "|" + "---|" * len(rows[0]))
     return "\n".join(lines)
 
 
 def separated(rows: list[list[str]], separator: str) -> str:
+    """A table as lines of separated cells."""
     return "\n".join([separator.join(row) for row in rows])
 
 

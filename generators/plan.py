@@ -16,7 +16,7 @@ DIFFICULTY = {"easy": 0.15, "medium": 0.45, "hard": 0.4}
 
 
 class Mix(Struct, frozen=True):
-    """A recipe's weights. A family or domain that is not named has weight 1, and weight 0 leaves it out."""
+    """A recipe's weights. A family or domain that is not named has weight 1; 0 leaves it out."""
 
     families: dict[str, float] = field(default_factory=dict)
     domains: dict[str, float] = field(default_factory=dict)
@@ -41,6 +41,7 @@ class ShardPlan(Struct, frozen=True):
 
     @property
     def rows(self) -> int:
+        """How many rows the shard will have."""
         return 2 * sum(count for _, _, count in self.pairs) + sum(map(len, self.given))
 
 
@@ -57,8 +58,9 @@ def plan_split(
 ) -> list[ShardPlan]:
     """Plan `rows` more rows for a split that already holds `held` rows of each (family, label).
 
-    Half go to each route. Within a route, the families' totals follow their weights by the Sainte-Laguë rule,
-    so equal weights give counts at most one apart. Within a family, the labels even out.
+    Half go to each route. Within a route, the families' totals follow their weights by the
+    Sainte-Laguë rule, so equal weights give counts at most one apart. Within a family, the labels
+    even out.
     """
     if rows % 2:
         raise InputError(
@@ -69,22 +71,22 @@ def plan_split(
     supported = _even_labels(catalog.families, _rows_by_family(pairs), held)
     plans: list[ShardPlan] = []
     while any(pairs.values()):
-        left, dealt = _rows_by_family(pairs), _deal(pairs, shard_rows // 2)
+        left = _rows_by_family(pairs)
+        dealt = _deal(pairs, shard_rows // 2)
         share = {
             name: supported[name] * count // left[name]
             for name, count in _rows_by_family(dealt).items()
         }
         supported.subtract(share)
-        plans.append(
-            ShardPlan(
-                split,
-                seed,
-                first_index + len(plans),
-                mix,
-                [(*k, n) for k, n in dealt.items()],
-                share,
-            )
+        plan = ShardPlan(
+            split=split,
+            seed=seed,
+            index=first_index + len(plans),
+            mix=mix,
+            pairs=[(tool, reason, count) for (tool, reason), count in dealt.items()],
+            supported=share,
         )
+        plans.append(plan)
     return plans
 
 
@@ -93,10 +95,9 @@ def _pair_families(
 ) -> dict[tuple[str, str], int]:
     weights = {f.name: Fraction(mix.families.get(f.name, 1)) for f in catalog.families}
     totals = {name: held.get((name, "0"), 0) + held.get((name, "1"), 0) for name in weights}
-    tools, reasons = (
-        [f.name for f in catalog.families if f.route == route and weights[f.name]]
-        for route in ("tool", "defer")
-    )
+    weighted = [family for family in catalog.families if weights[family.name]]
+    tools = [family.name for family in weighted if family.route == "tool"]
+    reasons = [family.name for family in weighted if family.route == "defer"]
     if not tools or not reasons:
         raise InputError(
             "the family weights leave no tool family, or no reason to defer: a split needs both"
@@ -125,19 +126,24 @@ def _apportion(
             for name in names
         }
 
+    def next_level(name: str) -> Fraction:
+        return (2 * (totals[name] + quotas[name]) + 1) / weights[name]
+
     # Bisection hands out nearly all rows at once, so the time does not grow with the split.
-    low, high = (
-        Fraction(0),
-        (count + sum(totals.values()) + 1) / min(weights[name] for name in names),
-    )
-    while (high - low) * max(weights[name] for name in names) > 1:
+    lightest = min(weights[name] for name in names)
+    heaviest = max(weights[name] for name in names)
+    low = Fraction(0)
+    high = (count + sum(totals.values()) + 1) / lightest
+    while (high - low) * heaviest > 1:
         middle = (low + high) / 2
-        low, high = (middle, high) if sum(filled(middle).values()) <= count else (low, middle)
+        if sum(filled(middle).values()) <= count:
+            low = middle
+        else:
+            high = middle
     quotas = filled(low)
     for _ in range(count - sum(quotas.values())):
-        quotas[
-            min(names, key=lambda name: (2 * (totals[name] + quotas[name]) + 1) / weights[name])
-        ] += 1
+        furthest_behind = min(names, key=next_level)
+        quotas[furthest_behind] += 1
     return quotas
 
 
@@ -146,9 +152,9 @@ def _deal(pairs: dict[tuple[str, str], int], most: int) -> dict[tuple[str, str],
     left = sum(pairs.values())
     wanted = min(most, left)
     taken = {key: count * wanted // left for key, count in pairs.items()}
-    for key in sorted(pairs, key=lambda key: -(pairs[key] * wanted % left))[
-        : wanted - sum(taken.values())
-    ]:
+    by_remainder = sorted(pairs, key=lambda key: -(pairs[key] * wanted % left))
+    short = wanted - sum(taken.values())
+    for key in by_remainder[:short]:
         taken[key] += 1
     for key, count in taken.items():
         pairs[key] -= count
@@ -165,14 +171,15 @@ def _rows_by_family(pairs: Mapping[tuple[str, str], int]) -> Counter[str]:
 def _even_labels(
     families: Sequence[Family], rows: Counter[str], held: Mapping[tuple[str, Label], int]
 ) -> Counter[str]:
-    """How many of the new rows to support, so that each family, and then each route, is closest to even."""
+    """How many new rows to support, so that each family, and then each route, is closest to even."""
     supported: Counter[str] = Counter()
     for route in ("tool", "defer"):
         # Supported rows less unsupported ones.
         lead: dict[str, int] = {}
-        for name in (
-            family.name for family in families if family.route == route and not family.always_false
-        ):
+        for family in families:
+            if family.route != route or family.always_false:
+                continue
+            name = family.name
             before = held.get((name, "1"), 0) - held.get((name, "0"), 0)
             supported[name] = min(max((rows[name] - before) // 2, 0), rows[name])
             lead[name] = before + 2 * supported[name] - rows[name]

@@ -20,12 +20,18 @@ class Unit(Struct, gc=False):
     #: What is counted, with its leading space: " tonnes".
     noun: str = ""
 
+    def finer(self, places: int) -> "Unit":
+        """The same unit with so many more decimals."""
+        return Unit(self.places + places, self.symbol, self.scale, self.noun)
+
 
 def plain(units: int, places: int) -> str:
+    """A quantity as a call spells it: "-1234.50"."""
     if not places:
         return str(units)
     digits = str(abs(units)).zfill(places + 1)
-    return f"{'-' if units < 0 else ''}{digits[:-places]}.{digits[-places:]}"
+    sign = "-" if units < 0 else ""
+    return f"{sign}{digits[:-places]}.{digits[-places:]}"
 
 
 def grouped(units: int, places: int) -> str:
@@ -37,28 +43,54 @@ def grouped(units: int, places: int) -> str:
 
 
 def number(units: int, places: int) -> Mention:
+    """A quantity that a grounding is to print."""
     return Mention(plain(units, places), units)
 
 
 def rounded(top: int, bottom: int) -> int:
-    """top / bottom to the nearest integer. A half is unfit, as the two usual rules could round it apart."""
+    """top / bottom to the nearest integer. A half is Unfit, as the two usual rules could differ."""
     units, remainder = divmod(top, bottom)
     if 2 * remainder == bottom:
         raise Unfit
-    return units + (2 * remainder > bottom)
+    return units + 1 if 2 * remainder > bottom else units
+
+
+def exact_places(top: int, bottom: int, most: int) -> int | None:
+    """The fewest decimals, up to `most`, that write top / bottom exactly; None if none do."""
+    for places in range(most + 1):
+        if top * 10**places % bottom == 0:
+            return places
+    return None
+
+
+def to_figures(size: float, figures: int) -> int:
+    """The whole part of a size that is rounded to so many significant figures."""
+    return int(float(f"{size:.{figures}g}"))
+
+
+def roundest_between(low: int, high: int) -> int:
+    """The number with the most trailing zeros that lies strictly between two others."""
+    for digits in reversed(range(len(str(high)))):
+        candidate = (high - 1) // 10**digits * 10**digits
+        if candidate > low:
+            return candidate
+    raise Unfit
 
 
 def stated(draw: Draw, actual: int, *slips: int, ceiling: int = 0) -> int:
     """The value for a claim to state: the actual one, or a false one such as people write.
 
-    `slips` are what a wrong base or a wrong year would give. A false value keeps the actual one's trailing zeros
-    and stays within `ceiling`, so that the claim alone does not give it away.
+    `slips` are what a wrong base or a wrong year would give. A false value keeps the actual one's
+    trailing zeros and stays within `ceiling`, so that the claim alone does not give it away.
     """
     if not actual:
         raise Unfit
     if draw.truth:
         return actual
-    rng, size, step = draw.rng, abs(actual), 1
+    rng = draw.rng
+    size = abs(actual)
+    sign = 1 if actual > 0 else -1
+    step = 1
     while size % (10 * step) == 0 and size > 100 * step:
         step *= 10
     for _ in range(8):
@@ -66,19 +98,29 @@ def stated(draw: Draw, actual: int, *slips: int, ceiling: int = 0) -> int:
         if kind < 0.22 and slips:
             wrong = pick(rng, slips) // step * step
         else:
-            wrong = _miss(rng, size // step, kind) * step * (1 if actual > 0 else -1)
+            wrong = sign * _miss(rng, size // step, kind) * step
         if wrong and wrong != actual and (not ceiling or 0 < wrong <= ceiling):
             return wrong
     raise Unfit
 
 
 def _miss(rng: Random, size: int, kind: float) -> int:
-    sign = 1 if rng.random() < 0.5 else -1
+    """A wrong size. `kind`, from 0 to 1, chooses the sort of mistake."""
+    direction = 1 if rng.random() < 0.5 else -1
     if kind < 0.6:
-        return abs(size + sign * between(rng, 1, max(2, size // 100)))
+        near_miss = between(rng, 1, max(2, size // 100))
+        return abs(size + direction * near_miss)
     if kind < 0.73 and size >= 100:
-        digits, at = str(size), between(rng, 1, len(str(size)) - 2)
-        return int(digits[:at] + digits[at + 1] + digits[at] + digits[at + 2 :])
+        return _swap_two_digits(rng, size)
     if kind < 0.77:
-        return size * 10 + between(rng, 1, 9) if sign > 0 else size // 10
-    return round(size * (1.05 + 0.4 * rng.random()) ** sign)
+        a_digit_more = direction > 0
+        return size * 10 + between(rng, 1, 9) if a_digit_more else size // 10
+    factor = 1.05 + 0.4 * rng.random()
+    return round(size * factor**direction)
+
+
+def _swap_two_digits(rng: Random, size: int) -> int:
+    digits = list(str(size))
+    at = between(rng, 1, len(digits) - 2)
+    digits[at], digits[at + 1] = digits[at + 1], digits[at]
+    return int("".join(digits))

@@ -1,35 +1,24 @@
 """The one pure function that makes rows: a shard's plan in, its trajectories out."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterator, Mapping
 from hashlib import blake2b
 from random import Random
 from typing import Any, NamedTuple
-from zlib import crc32
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from ..source.errors import CheckError
 from ..source.operands import operand_key
 from ..source.roles import Role
-from ..source.trajectory import Call, Origin, Result, Split, Trajectory, deferral, group_id, row_id
-from .family import Catalog, Draft, Draw, Family, Scene, SceneKind, Setting, Unfit
+from ..source.trajectory import Call, Origin, Result, Trajectory, deferral, group_id, row_id
+from .family import ANY_TOPIC, Catalog, Draft, Draw, Family, Need, Scene, SceneKind, Setting, Unfit
 from .pairing import shared_topics
 from .plan import ShardPlan
+from .splits import may_use_grounding, may_use_operands, owner  # noqa: F401
 
 SCENE_TRIES = 400
 TOPIC_TRIES = 12
-# Short texts and small sets of operands recur by chance, so each belongs to one split, by its hash. That keeps the
-# splits apart without generation reading any of them. Frozen audits rely on this rule: it must never change.
-_OWNERS: tuple[Split, ...] = (
-    "audit",
-    "validation",
-    "train",
-    "train",
-    "train",
-    "train",
-    "train",
-    "train",
-)
-_FEW_DIGITS = 16
-_SHORT_TEXT = 200
 
 
 class Tools(NamedTuple):
@@ -41,6 +30,8 @@ class Tools(NamedTuple):
 
 
 class Twins(NamedTuple):
+    """A planned pair of rows: a call and a deferral, each true or false."""
+
     tool: Family
     tool_truth: bool
     reason: Family
@@ -48,11 +39,21 @@ class Twins(NamedTuple):
 
 
 def make_shard(catalog: Catalog, tools: Tools, plan: ShardPlan) -> list[Trajectory]:
+    """The rows of a plan, group by group. Raises CheckError if a family cannot fill its quota."""
     groups: list[list[Trajectory]] = []
     taken: set[str] = set()
-    for number, (kind, pairs) in enumerate(_groups(catalog, plan)):
-        groups.append(_make_group(kind, pairs, tools, plan, stream(plan, number), taken))
-        taken.update(row.id for row in groups[-1])
+    for number, (kind, pairs) in enumerate(_plan_groups(catalog, plan)):
+        setting = Setting(
+            rng=stream(plan, number),
+            split=plan.split,
+            needs=_needs_of(pairs),
+            domains=plan.mix.domains,
+            difficulty=plan.mix.difficulty,
+        )
+        rows = _make_group(kind, pairs, tools, setting, taken)
+        taken.update(rows)
+        groups.append(list(rows.values()))
+
     rng = stream(plan, "given")
     for group in plan.given:
         groups.insert(rng.randint(0, len(groups)), group)
@@ -60,25 +61,25 @@ def make_shard(catalog: Catalog, tools: Tools, plan: ShardPlan) -> list[Trajecto
 
 
 def stream(plan: ShardPlan, group: int | str) -> Random:
+    """The randomness of one group, or of one named step, of a shard."""
     key = f"{plan.seed}/{plan.split}/{plan.index}/{group}"
-    return Random(int.from_bytes(blake2b(key.encode(), digest_size=16).digest()))
+    digest = blake2b(key.encode(), digest_size=16).digest()
+    return Random(int.from_bytes(digest))
 
 
 def draw_truths(catalog: Catalog, plan: ShardPlan, rng: Random) -> dict[str, Iterator[bool]]:
     """Each family's labels, in the order in which its rows take them."""
     truths: dict[str, Iterator[bool]] = {}
-    for name in (family.name for family in catalog.families):
-        rows, supported = (
-            sum(count for *pair, count in plan.pairs if name in pair),
-            plan.supported.get(name, 0),
-        )
+    for family in catalog.families:
+        rows = sum(count for tool, reason, count in plan.pairs if family.name in (tool, reason))
+        supported = plan.supported.get(family.name, 0)
         labels = [True] * supported + [False] * (rows - supported)
         rng.shuffle(labels)
-        truths[name] = iter(labels)
+        truths[family.name] = iter(labels)
     return truths
 
 
-def _groups(catalog: Catalog, plan: ShardPlan) -> list[tuple[SceneKind, list[Twins]]]:
+def _plan_groups(catalog: Catalog, plan: ShardPlan) -> list[tuple[SceneKind, list[Twins]]]:
     """Give each pair its labels and a kind of scene, and gather pairs of one kind into groups."""
     rng = stream(plan, "groups")
     families = {family.name: family for family in catalog.families}
@@ -87,7 +88,7 @@ def _groups(catalog: Catalog, plan: ShardPlan) -> list[tuple[SceneKind, list[Twi
     for tool_name, reason_name, count in plan.pairs:
         tool, reason = families[tool_name], families[reason_name]
         weights = [
-            sum(scene.topics[kind] for kind in shared_topics(tool, reason, scene))
+            sum(scene.topics[topic] for topic in shared_topics(tool, reason, scene))
             for scene in catalog.scenes
         ]
         for pairs in rng.choices(by_scene, weights, k=count):
@@ -97,160 +98,191 @@ def _groups(catalog: Catalog, plan: ShardPlan) -> list[tuple[SceneKind, list[Twi
     groups: list[tuple[SceneKind, list[Twins]]] = []
     for scene, pairs in zip(catalog.scenes, by_scene, strict=True):
         rng.shuffle(pairs)
-        groups += [(scene, pairs[start : start + size]) for start in range(0, len(pairs), size)]
+        for start in range(0, len(pairs), size):
+            groups.append((scene, pairs[start : start + size]))
     rng.shuffle(groups)
     return groups
 
 
+def _needs_of(pairs: list[Twins]) -> frozenset[Need]:
+    needs: set[Need] = set()
+    for pair in pairs:
+        needs.update(pair.tool.needs, pair.reason.needs)
+    return frozenset(needs)
+
+
 def _make_group(
-    kind: SceneKind, pairs: list[Twins], tools: Tools, plan: ShardPlan, rng: Random, taken: set[str]
-) -> list[Trajectory]:
-    names = frozenset(family.name for pair in pairs for family in (pair.tool, pair.reason))
-    setting = Setting(rng, plan.split, names, plan.mix.domains, plan.mix.difficulty)
-    stuck = pairs[0]
+    kind: SceneKind, pairs: list[Twins], tools: Tools, setting: Setting, taken: set[str]
+) -> dict[str, Trajectory]:
+    """Draw scenes until one carries all the pairs, and return its rows by id."""
+    pair = pairs[0]
     for _ in range(SCENE_TRIES):
         try:
             scene = kind.make(setting)
-            if len(scene.grounding) < _SHORT_TEXT and owner(scene.grounding) != plan.split:
+            if not may_use_grounding(scene.grounding, setting.split):
                 continue
-            group = group_id(scene.grounding)
+            group = Group(
+                kind=kind, scene=scene, id=group_id(scene.grounding), setting=setting, tools=tools
+            )
             rows: dict[str, Trajectory] = {}
-            for stuck in pairs:
-                rows |= make_twins(kind, scene, group, stuck, tools, setting, taken, rows)
-            return list(rows.values())
+            for pair in pairs:
+                rows |= group.make_twins(pair, taken, siblings=rows)
+            return rows
         except Unfit:
             continue
     raise CheckError(
-        f"family {stuck.tool.name}, beside {stuck.reason.name}, is too narrow to fill its quota without repeats: "
-        f"{SCENE_TRIES} {kind.name} scenes gave no new {plan.split} row. Widen its facts or wordings, or ask for fewer"
-        + _example(kind, stuck, setting)
+        f"family {pair.tool.name}, beside {pair.reason.name}, is too narrow to fill its quota "
+        f"without repeats: {SCENE_TRIES} {kind.name} scenes gave no new {setting.split} row. "
+        f"Widen its facts or wordings, or ask for fewer{_example(kind, pair, setting)}"
     )
 
 
 def _example(kind: SceneKind, pair: Twins, setting: Setting) -> str:
     """One of the rows that a narrow family does make, for its author to see."""
-    rng, topic = setting.rng, shared_topics(pair.tool, pair.reason, kind)[0]
+    topic_kind = shared_topics(pair.tool, pair.reason, kind)[0]
+    make = pair.tool.claims[topic_kind]
     for _ in range(SCENE_TRIES):
         try:
-            scene = kind.make(
-                Setting(rng, "train", setting.families, setting.domains, setting.difficulty)
-            )
-            claim = pair.tool.claims[topic](scene.topic(topic, rng), Draw(rng, "train", True)).claim
-            return f"\n    grounding: {scene.grounding[:600]!r}\n    claim: {claim[:300]!r}"
+            scene = kind.make(replace(setting, split="train"))
+            topic = scene.topic(topic_kind, setting.rng)
+            draft = make(topic, Draw(setting.rng, "train", truth=True))
         except Unfit:
             continue
+        return f"\n    grounding: {scene.grounding[:600]!r}\n    claim: {draft.claim[:300]!r}"
     return ""
 
 
-def make_twins(
-    kind: SceneKind,
-    scene: Scene,
-    group: str,
-    pair: Twins,
-    tools: Tools,
-    setting: Setting,
-    taken: set[str],
-    siblings: Mapping[str, Trajectory],
-) -> dict[str, Trajectory]:
-    rng, split = setting.rng, setting.split
-    tool, tool_truth, reason, reason_truth = pair
-    topics = shared_topics(tool, reason, kind)
-    # A held-out split owns few sets of operands, so it needs more draws to find one.
-    for _ in range(TOPIC_TRIES if split == "train" else 4 * TOPIC_TRIES):
-        topic_kind = (
-            rng.choices(topics, [kind.topics[t] for t in topics])[0]
-            if len(topics) > 1
-            else topics[0]
-        )
-        try:
-            topic = scene.topic(topic_kind, rng)
-            called = tool.claims[topic_kind](topic, Draw(rng, split, tool_truth))
-            call = called.call
-            if call is None:
-                raise CheckError(
-                    f"family {tool.name} is a tool family, but made no call for: {called.claim}"
-                )
-            if not _may_use(operand_key(call.arguments, tools.roles[tool.name]), split):
+class Group(Struct, kw_only=True):
+    """One grounding, with all that the rows on it share."""
+
+    kind: SceneKind
+    scene: Scene
+    id: str
+    setting: Setting
+    tools: Tools
+
+    def make_twins(
+        self, pair: Twins, taken: Container[str], siblings: Container[str] = ()
+    ) -> dict[str, Trajectory]:
+        """A call and its deferred twin, by id. Neither id is among `taken` or `siblings`.
+
+        Raises Unfit if this scene does not carry them.
+        """
+        topics = shared_topics(pair.tool, pair.reason, self.kind)
+        # A held-out split owns few sets of operands, so it needs more draws to find one.
+        tries = TOPIC_TRIES if self.setting.split == "train" else 4 * TOPIC_TRIES
+        for _ in range(tries):
+            try:
+                called, call, deferred = self._draft(pair, self._choose_topic(topics))
+            except Unfit:
                 continue
-            deferred = (reason.claims.get(topic_kind) or reason.claims[object])(
-                topic, Draw(rng, split, reason_truth)
+            called_id = row_id(self.id, called.claim)
+            deferred_id = row_id(self.id, deferred.claim)
+            if called_id == deferred_id or called_id in taken or deferred_id in taken:
+                continue
+            if called_id in siblings or deferred_id in siblings:
+                continue
+
+            target = deferral(pair.reason.name)
+            called_row = self._row(
+                called_id,
+                called,
+                family=pair.tool,
+                truth=pair.tool_truth,
+                call=call,
+                result=self._execute(pair.tool, called, call),
+                rejected=self._slipped(called, call) or target,
             )
-        except Unfit:
-            continue
-        ids = row_id(group, called.claim), row_id(group, deferred.claim)
-        if (
-            ids[0] == ids[1]
-            or not taken.isdisjoint(ids)
-            or ids[0] in siblings
-            or ids[1] in siblings
-        ):
-            continue
-        result = tools.execute(call.as_dict())
+            deferred_row = self._row(
+                deferred_id,
+                deferred,
+                family=pair.reason,
+                truth=pair.reason_truth,
+                call=target,
+                result=None,
+                rejected=_misuse(call, deferred),
+            )
+            return {called_id: called_row, deferred_id: deferred_row}
+        raise Unfit
+
+    def _choose_topic(self, topics: list[type]) -> type:
+        if len(topics) == 1:
+            return topics[0]
+        weights = [self.kind.topics[topic] for topic in topics]
+        return self.setting.rng.choices(topics, weights)[0]
+
+    def _draft(self, pair: Twins, topic_kind: type) -> tuple[Draft, Call, Draft]:
+        """The tool family's claim, its call, and the reason's claim, on one topic."""
+        rng, split = self.setting.rng, self.setting.split
+        tool, tool_truth, reason, reason_truth = pair
+        topic = self.scene.topic(topic_kind, rng)
+
+        called = tool.claims[topic_kind](topic, Draw(rng, split, tool_truth))
+        if called.call is None:
+            raise CheckError(
+                f"family {tool.name} is a tool family, but made no call for: {called.claim}"
+            )
+        operands = operand_key(called.call.arguments, self.tools.roles[tool.name])
+        if not may_use_operands(operands, split):
+            raise Unfit
+
+        make_twin = reason.claims.get(topic_kind) or reason.claims[ANY_TOPIC]
+        return called, called.call, make_twin(topic, Draw(rng, split, reason_truth))
+
+    def _execute(self, family: Family, called: Draft, call: Call) -> Result:
+        result = self.tools.execute(call.as_dict())
         if result["status"] != "ok":
             raise CheckError(
-                f"family {tool.name} made a call that fails: {result['message']}\n  {called.claim}\n  {call}"
+                f"family {family.name} made a call that fails: {result['message']}"
+                f"\n  {called.claim}\n  {call}"
             )
-        target = deferral(reason.name)
-        slipped = (
-            Call(call.name, call.arguments | called.slip)
-            if called.slip and rng.random() < 0.75
-            else target
+        return Result(**result)
+
+    def _slipped(self, called: Draft, call: Call) -> Call | None:
+        """Mostly the call with its family's slip in it, if it has one."""
+        if called.slip and self.setting.rng.random() < 0.75:
+            return Call(call.name, call.arguments | called.slip)
+        return None
+
+    def _row(
+        self,
+        id: str,
+        draft: Draft,
+        *,
+        family: Family,
+        truth: bool,
+        call: Call,
+        result: Result | None,
+        rejected: Call,
+    ) -> Trajectory:
+        scene = self.scene
+        origin = Origin(
+            generator=self.kind.name,
+            wording=draft.wording,
+            domain=scene.domain,
+            rendering=scene.rendering,
+            relation=draft.relation,
+            unseen=("wording", *scene.unseen) if draft.unseen_wording else scene.unseen,
         )
-        return {
-            ids[0]: _row(
-                ids[0],
-                group,
-                scene,
-                kind,
-                split,
-                tool,
-                tool_truth,
-                called,
-                call,
-                Result(**result),
-                slipped,
-            ),
-            ids[1]: _row(
-                ids[1],
-                group,
-                scene,
-                kind,
-                split,
-                reason,
-                reason_truth,
-                deferred,
-                target,
-                None,
-                _misuse(call, deferred),
-            ),
-        }
-    raise Unfit
-
-
-def _row(
-    id: str,
-    group: str,
-    scene: Scene,
-    kind: SceneKind,
-    split: Split,
-    family: Family,
-    truth: bool,
-    draft: Draft,
-    call: Call,
-    result: Result | None,
-    rejected: Call,
-) -> Trajectory:
-    unseen = ("wording", *scene.unseen) if draft.unseen_wording else scene.unseen
-    origin = Origin(kind.name, draft.wording, scene.domain, scene.rendering, draft.relation, unseen)
-    label = "1" if truth else "0"
-    return Trajectory(
-        *(id, split, group, family.name, family.route, scene.grounding, draft.claim),
-        *(call, result, label, rejected, draft.evidence, origin),
-    )
+        return Trajectory(
+            id=id,
+            split=self.setting.split,
+            group=self.id,
+            family=family.name,
+            route=family.route,
+            grounding=scene.grounding,
+            claim=draft.claim,
+            call=call,
+            result=result,
+            label="1" if truth else "0",
+            rejected=rejected,
+            evidence=draft.evidence,
+            origin=origin,
+        )
 
 
 def _misuse(twin: Call, deferred: Draft) -> Call:
-    """The mistake that a deferred claim invites: its twin's call, with its own number as the claimed one."""
+    """The mistake that a deferred claim invites: its twin's call, claiming its own number."""
     if not deferred.claimed or "claimed" not in twin.arguments:
         return twin
     arguments = twin.arguments | {"claimed": deferred.claimed}
@@ -259,11 +291,8 @@ def _misuse(twin: Call, deferred: Draft) -> Call:
     return Call(twin.name, arguments)
 
 
-def owner(text: str) -> Split:
-    return _OWNERS[crc32(text.encode()) % len(_OWNERS)]
-
-
-def _may_use(operands: str, split: Split) -> bool:
-    if not operands or owner(operands) == split:
-        return True
-    return len(operands) - sum(map(operands.count, "0. -")) >= _FEW_DIGITS
+def make_twins(*given: Any) -> dict[str, Trajectory]:
+    """Use `Group.make_twins`."""
+    kind, scene, id, pair, tools, setting, taken, siblings = given
+    group = Group(kind=kind, scene=scene, id=id, setting=setting, tools=tools)
+    return group.make_twins(pair, taken, siblings)

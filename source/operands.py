@@ -9,7 +9,7 @@ _FROM_GROUNDING = frozenset((Role.OPERAND, Role.EXPANDED, Role.TEXT))
 
 
 def operand_key(arguments: Mapping[str, Any], roles: Mapping[str, Role]) -> str:
-    """The call's operands as a set, whatever their order or use. Empty for a call that has none, such as a count."""
+    """The call's operands as a set, whatever their order or use. Empty if it has none."""
     operands: set[str] = set()
     for name, role in roles.items():
         if role in _FROM_GROUNDING:

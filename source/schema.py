@@ -2,7 +2,7 @@
 
 import inspect
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, get_args
 
@@ -28,6 +28,8 @@ class Argument:
 
 @dataclass(frozen=True)
 class Tool:
+    """A function under `@toolset.tool`, with what its author said of it."""
+
     function: Function
     arguments: Mapping[str, Argument]
     oracle: Function
@@ -36,18 +38,32 @@ class Tool:
 
     @property
     def name(self) -> str:
+        """What a call names it by."""
         return self.function.__name__
 
     @property
     def family(self) -> str:
+        """Its name without a version."""
         return re.sub(r"_v[0-9]+$", "", self.name)
 
     @property
+    def bound_relation(self) -> str:
+        """The name under which the validators know a bound on this tool's value."""
+        return f"{self.name}.bound"
+
+    @property
+    def aside_relation(self) -> str:
+        """The name under which they know its value together with a second clause."""
+        return f"{self.name}.and_fact"
+
+    @property
     def description(self) -> str:
+        """Its docstring on one line, as the prompt has it."""
         return " ".join((self.function.__doc__ or "").split())
 
     @property
     def operands(self) -> list[str]:
+        """The arguments that stand in the grounding."""
         return [name for name in self.arguments if name not in ("claimed", "decimal_places")]
 
     @property
@@ -57,7 +73,7 @@ class Tool:
 
     @property
     def kinds(self) -> dict[str, str]:
-        """As a call has them, where a change is a number like any other."""
+        """Each argument's kind as a call has it, where a change is a number like any other."""
         return {
             name: "number" if given.kind == "change" else given.kind
             for name, given in self.arguments.items()
@@ -65,13 +81,13 @@ class Tool:
 
     @property
     def roles(self) -> dict[str, Role]:
-        return {
-            name: _ROLES.get(given.kind) or _role(name, given.kind)
-            for name, given in self.arguments.items()
-        }
+        """Each argument's role, which says where it must stand."""
+        return {name: _role(name, given.kind) for name, given in self.arguments.items()}
 
 
 def _role(name: str, kind: Kind) -> Role:
+    if kind in _ROLES:
+        return _ROLES[kind]
     if kind in ("number", "numbers"):
         return Role.CLAIMED if name == "claimed" else Role.OPERAND
     return Role.CLAIMED_TEXT if name == "claimed" else Role.TEXT
@@ -87,8 +103,8 @@ class Twin:
 
 
 @dataclass(frozen=True)
-class Claims:
-    """A function that picks what a claim is about, with the scene and the wordings that it is for."""
+class DeclaredClaim:
+    """A function that picks what a claim is about, with the scene and wordings that it is for."""
 
     function: Function
     target: Tool | Twin
@@ -99,6 +115,7 @@ class Claims:
 
     @property
     def family(self) -> str:
+        """Its tool's family, or the reason that it is deferred for."""
         return self.target.family if isinstance(self.target, Tool) else self.target.reason
 
     @property
@@ -117,61 +134,73 @@ class Declaration:
     #: The author's own reasons to defer, each with its meaning.
     reasons: Mapping[str, str]
     rules: tuple[str, ...]
+    #: Data files beside the toolset's own, which a release ships.
+    files: tuple[str, ...] = ()
     tools: list[Tool] = field(default_factory=list)
-    claims: list[Claims] = field(default_factory=list)
+    claims: list[DeclaredClaim] = field(default_factory=list)
 
 
 def check_tool(tool: Tool) -> None:
-    if fault := _fault(tool):
-        raise InputError(
-            f"{place_of(tool.function)}: tool {tool.name} of family {tool.family} {fault}"
-        )
+    """Raise InputError, at the tool's line, for the first mistake in its declaration."""
+    fault = next(_faults(tool), None)
+    if fault:
+        place = place_of(tool.function)
+        raise InputError(f"{place}: tool {tool.name} of family {tool.family} {fault}")
 
 
-def _fault(tool: Tool) -> str | None:
+def _faults(tool: Tool) -> Iterator[str]:
+    """Each check takes those before it to have passed, so only the first fault may be read."""
     if not NAME.fullmatch(tool.name) or tool.name == "defer":
-        return "needs another name, of letters, digits and underscores"
+        yield "needs another name, of letters, digits and underscores"
     if not tool.description:
-        return "needs a docstring, which tells the model what the tool checks"
+        yield "needs a docstring, which tells the model what the tool checks"
     if tool.unit not in (None, *get_args(ResultUnit)):
-        return f"has unit={tool.unit!r}, but the units are: {', '.join(get_args(ResultUnit))}"
+        yield f"has unit={tool.unit!r}, but the units are: {', '.join(get_args(ResultUnit))}"
     for name, given in tool.arguments.items():
-        if fault := _argument_fault(name, given):
-            return fault
-    names, claimed = list(tool.arguments), tool.kinds.get("claimed")
+        yield from _argument_faults(name, given)
+
+    claimed = tool.kinds.get("claimed")
     if claimed not in ("number", "date", "text") or not tool.operands:
-        return "needs an operand, and the argument claimed: the number, change, date or text that the claim states"
-    if "decimal_places" in names and (
-        claimed != "number" or names.index("decimal_places") < names.index("claimed")
-    ):
-        return "can have decimal_places only after a claimed number"
+        yield (
+            "needs an operand, and the argument claimed: "
+            "the number, change, date or text that the claim states"
+        )
+    names = list(tool.arguments)
+    if "decimal_places" in names:
+        comes_first = names.index("decimal_places") < names.index("claimed")
+        if comes_first or claimed != "number":
+            yield "can have decimal_places only after a claimed number"
+
     for what, function in (("function", tool.function), ("oracle", tool.oracle)):
-        if not callable(function) or set(inspect.signature(function).parameters) != set(
-            tool.operands
-        ):
-            return f"needs its {what} to take exactly the operands ({', '.join(tool.operands)}) and return the value"
-    if tool.oracle is tool.function or tool.name in getattr(
-        getattr(tool.oracle, "__code__", None), "co_names", ()
-    ):
-        return "has an oracle that calls it, which proves nothing: work the value out another way"
-    return None
+        if not _takes(function, tool.operands):
+            operands = ", ".join(tool.operands)
+            yield f"needs its {what} to take exactly the operands ({operands}) and return the value"
+    code = getattr(tool.oracle, "__code__", None)
+    if tool.oracle is tool.function or (code and tool.name in code.co_names):
+        yield "has an oracle that calls it, which proves nothing: work the value out another way"
 
 
-def _argument_fault(name: str, given: object) -> str | None:
+def _takes(function: object, names: list[str]) -> bool:
+    return callable(function) and set(inspect.signature(function).parameters) == set(names)
+
+
+def _argument_faults(name: str, given: object) -> Iterator[str]:
     if not isinstance(given, Argument):
-        return f'must describe {name} as in {name}=Argument("number", "What it is.")'
+        yield f'must describe {name} as in {name}=Argument("number", "What it is.")'
+        return
     if given.kind not in get_args(Kind):
-        return (
-            f"gives {name} the kind {given.kind!r}, but the kinds are: {', '.join(get_args(Kind))}. "
-            'Every quantity is a "number", which a call writes as a string because floats are not exact'
+        kinds = ", ".join(get_args(Kind))
+        yield (
+            f"gives {name} the kind {given.kind!r}, but the kinds are: {kinds}. Every quantity "
+            'is a "number", which a call writes as a string because floats are not exact'
         )
     if name in _TAKEN or not NAME.fullmatch(name):
-        return f"needs another name for {name}; these are taken: {', '.join(_TAKEN)}"
+        yield f"needs another name for {name}; these are taken: {', '.join(_TAKEN)}"
     for kind, owner in (("places", "decimal_places"), ("mask", "include")):
         if (name == owner) != (given.kind == kind):
-            return f'gives {name} the kind "{given.kind}", but {owner}, and only that, has the kind "{kind}"'
-    return (
-        'can give the kind "change" only to claimed'
-        if given.kind == "change" and name != "claimed"
-        else None
-    )
+            yield (
+                f'gives {name} the kind "{given.kind}", '
+                f'but {owner}, and only that, has the kind "{kind}"'
+            )
+    if given.kind == "change" and name != "claimed":
+        yield 'can give the kind "change" only to claimed'

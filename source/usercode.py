@@ -13,7 +13,9 @@ _OURS = tuple(
 
 
 def place_of(function: Callable[..., Any]) -> str:
-    code = getattr(getattr(function, "__wrapped__", function), "__code__", None)
+    """The file and line at which a function is defined."""
+    undecorated = getattr(function, "__wrapped__", function)
+    code = getattr(undecorated, "__code__", None)
     return f"{code.co_filename}:{code.co_firstlineno}" if code else repr(function)
 
 
@@ -21,15 +23,13 @@ def describe(error: BaseException) -> str:
     """The exception, at the last line of the author's code that it passed through."""
     if isinstance(error, SyntaxError) and error.filename and error.lineno:
         return f"{error.filename}:{error.lineno}: SyntaxError: {error.msg}"
-    frames = traceback.extract_tb(error.__traceback__)
-    theirs = [
-        f
-        for f in frames
-        if not f.filename.startswith((*_OURS, "<")) and not _is_standard(f.filename)
-    ]
-    place = f"{theirs[-1].filename}:{theirs[-1].lineno}: " if theirs else ""
-    return f"{place}{type(error).__name__}: {error}"
+    message = f"{type(error).__name__}: {error}"
+    for frame in reversed(traceback.extract_tb(error.__traceback__)):
+        if _is_authors(frame.filename):
+            return f"{frame.filename}:{frame.lineno}: {message}"
+    return message
 
 
-def _is_standard(path: str) -> bool:
-    return path.startswith(get_path("stdlib")) and "site-packages" not in path
+def _is_authors(path: str) -> bool:
+    is_standard = path.startswith(get_path("stdlib")) and "site-packages" not in path
+    return not is_standard and not path.startswith((*_OURS, "<"))

@@ -115,10 +115,10 @@ def _derived_relations(tool: Tool) -> dict[str, Relation]:
 
     explain = partial(_explain, tool.oracle, kinds)
     return {
-        f"{tool.name}.bound": Relation(
+        tool.bound_relation: Relation(
             "other_relation", bounds(formula, change=tool.signed), explain
         ),
-        f"{tool.name}.and_fact": Relation(
+        tool.aside_relation: Relation(
             "partial_claim", lambda reading: head(reading) & tail(reading), explain
         ),
     }

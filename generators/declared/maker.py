@@ -1,28 +1,34 @@
-"""From an author's Claim to a row's draft: a call, a deferred twin of the author's, or a twin derived from a call."""
+"""From an author's Claim to a draft: a call, the author's own twin, or a twin derived from a call."""
 
 import inspect
 import re
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 from fractions import Fraction
+from itertools import pairwise
 from typing import Any
 
+from ...source.errors import CheckError
 from ...source.operands import operand_key
-from ...source.schema import Claims, Tool
+from ...source.schema import DeclaredClaim, Tool
 from ...source.trajectory import Evidence
-from .. import claim as phrasing
-from ..chance import between, pick
+from ...source.usercode import place_of
+from ..chance import pick
+from ..claim import ClaimWriter, begin, quotes_bare_label
+from ..dates import any_date_style, false_date, write_date
+from ..families.aggregates import flipped
 from ..family import Draft, Draw, Unfit
 from ..page import unmark
-from ..quantity import Unit, rounded, stated
-from ..scenes.document import write_date
-from ..shard import owner
-from ..wording import compile_wordings, forms
-from .borrowed import TOPICS
-from .facts import Claim, Fact, Mask, kind_of, spelled
-from .own import OwnSubject, choose, false_date, slots_of, whole_numbers
-from .subject import Subject, claim_on, facts_in, mistake
+from ..quantity import exact_places, rounded, stated
+from ..splits import owner
+from ..wording import Form, Style, forms
+from .borrowed import OFFERS
+from .operands import as_argument, operand_evidence, operand_fault
+from .own import OwnSubject, whole_numbers
+from .subject import Subject
+from .values import Claim, kind_of, slots_of
 
 Execute = Callable[[object], dict[str, Any]]
 
@@ -31,282 +37,253 @@ _MONEY = re.compile(r"[$€£]\{value\}(?! (?:thousand|million|billion))")
 _BEFORE_A_PLURAL = re.compile(r"\{value\} (?:\w+ )?\w+s\b")
 
 
-class _Phrase(phrasing.Claim):
-    """In an author's wording, which may print a sign or a scale word beside the value."""
+class _AuthorsWriter(ClaimWriter):
+    """For an author's wording, which may print a sign or a scale word beside the value."""
 
     def marked(self) -> str:
         return whole_numbers(super().marked())
 
 
-class Maker:
-    """Each public method makes one kind of claim on a topic."""
+@dataclass
+class _Asked:
+    """What an author's function was given, and what it answered."""
 
-    def __init__(self, claims: Claims, execute: Execute) -> None:
-        self.claims, self.execute, target = claims, execute, claims.target
-        given = claims.wordings
-        self.wordings = (
-            []
-            if isinstance(given, str)
-            else compile_wordings(claims.function.__name__, list(given))
-        )
-        self.kinds = target.kinds if isinstance(target, Tool) else {}
-        self.operands = (
-            target.operands
-            if isinstance(target, Tool)
-            else [*inspect.signature(target.oracle).parameters]
-        )
-        self.rounds = not self.kinds or "decimal_places" in self.kinds
+    subject: Subject
+    claim: Claim
+
+
+class Maker:
+    """Makes the claims of one declared function. Each public method is a ClaimKind's `make`."""
+
+    def __init__(self, declared: DeclaredClaim, execute: Execute) -> None:
+        self.declared = declared
+        self._execute = execute
+        #: The author's own wordings, or the name of v1's.
+        self._form: Form | str
+        if isinstance(declared.wordings, str):
+            self._form = declared.wordings
+        else:
+            self._form = Form(declared.function.__name__, declared.wordings)
+
+        target = declared.target
+        if isinstance(target, Tool):
+            self._operand_kinds = {name: target.kinds[name] for name in target.operands}
+            self._claimed_kind = target.kinds["claimed"]
+            self._rounds = "decimal_places" in target.arguments
+        else:
+            self._operand_kinds = dict.fromkeys(inspect.signature(target.oracle).parameters, "")
+            self._claimed_kind = ""
+            self._rounds = True
 
     def call(self, topic: Any, draw: Draw) -> Draft:
-        tool, (subject, claim) = self._tool, self._open(topic, draw)
-        phrase = self._stated(subject, claim, draw)
-        evidence = self._evidence(subject, claim, phrase)
-        given = {name: _argument(claim.slots[name]) for name in self.operands}
-        given |= {"claimed": phrase.claimed, "decimal_places": phrase.places}
+        """The claim as a call to its tool."""
+        tool = self._tool
+        asked = self._ask(topic, draw)
+        writer = self._stated(asked, draw)
+        evidence = self._evidence(asked, writer)
+        given = {name: as_argument(asked.claim.slots[name]) for name in self._operand_kinds}
+        given |= {"claimed": writer.claimed, "decimal_places": writer.places}
         arguments = {name: given[name] for name in tool.arguments}
-        # An author's operands may be few, so every set belongs to one split, however long it is.
-        key = operand_key(arguments, tool.roles) if isinstance(subject, OwnSubject) else ""
-        if key and owner(key) != draw.split:
+        if isinstance(asked.subject, OwnSubject):
+            # An author's operands may be few, so every set belongs to one split, however long.
+            key = operand_key(arguments, tool.roles)
+            if key and owner(key) != draw.split:
+                raise Unfit
+
+        draft = writer.call(tool.name, arguments, evidence, self._slip(arguments, draw))
+        if isinstance(self.declared.on, str) and tool.cue and not tool.cue(draft.claim):
+            # The author cannot edit v1's wordings and names, so those that miss the cue go unused.
             raise Unfit
-        result = self._run(arguments)
-        slip = next(
-            (
-                slip
-                for slip in self._slips(arguments, draw)
-                if self._run(arguments | slip) != result
-            ),
-            {},
-        )
-        draft = phrase.call(tool.name, arguments, evidence, slip)
-        # The author cannot edit v1's wordings and names, so those that miss the cue are passed over.
-        if isinstance(self.claims.on, str) and tool.cue and not tool.cue(draft.claim):
-            raise Unfit
-        if self.kinds["claimed"] == "text":
+        if self._claimed_kind == "text":
             # It has a capital where it opens the sentence, and a call copies it as printed.
             span = next(span for span in draft.evidence if span.argument == "claimed")
             arguments["claimed"] = draft.claim[span.start : span.end]
         return draft
 
     def twin(self, topic: Any, draw: Draw) -> Draft:
-        subject, claim = self._open(topic, draw)
-        phrase = self._stated(subject, claim, draw)
-        return phrase.defer(self.claims.relation, self._evidence(subject, claim, phrase))
+        """A deferred claim that the author wrote."""
+        asked = self._ask(topic, draw)
+        writer = self._stated(asked, draw)
+        return writer.defer(self.declared.relation, self._evidence(asked, writer))
 
     def bound(self, topic: Any, draw: Draw) -> Draft:
-        subject, claim = self._open(topic, draw)
-        if self.kinds["claimed"] != "number":
+        """The call's claim, with a bound in place of its value."""
+        asked = self._ask(topic, draw)
+        if self._claimed_kind != "number":
             raise Unfit
-        phrase = self._begin(subject, claim, draw, bound=True)
-        units = self._number(subject, claim.actual, phrase) * 10**subject.unit.places
-        phrase.bound(units.numerator, units.denominator, subject.unit, percent=subject.percent)
-        return phrase.defer(f"{self._tool.name}.bound", self._evidence(subject, claim, phrase))
+        subject = asked.subject
+        writer = self._begin(asked, draw, "bound")
+        units = self._units(asked, asked.claim.actual, writer)
+        writer.bound(units.numerator, units.denominator, subject.unit, percent=subject.percent)
+        return writer.defer(self._tool.bound_relation, self._evidence(asked, writer))
 
     def partial(self, topic: Any, draw: Draw) -> Draft:
-        """A false one is false in just one of its two parts."""
-        subject, claim = self._open(topic, draw)
-        wrong = -1 if draw.truth else between(draw.rng, 0, 1)
-        phrase = self._stated(
-            subject, claim, Draw(draw.rng, draw.split, wrong != 0), statement=True
-        )
-        aside = subject.aside(claim, Draw(draw.rng, draw.split, wrong != 1))
-        phrase.tail = aside.marked
-        draft = phrase.defer(
-            f"{self._tool.name}.and_fact", [*self._evidence(subject, claim, phrase), aside.evidence]
-        )
-        draft.unseen_wording |= aside.unseen_wording
-        return draft
+        """The call's claim, closed by a second clause."""
+        asked = self._ask(topic, draw)
+        head, tail = draw.in_two()
+        writer = self._stated(asked, head, "statement")
+        aside = asked.subject.aside(asked.claim, tail)
+        return writer.defer_with(aside, self._tool.aside_relation, self._evidence(asked, writer))
 
     def missing(self, topic: Any, draw: Draw) -> Draft:
-        subject, claim = self._open(topic, draw)
-        slots, name = subject.absent(self.claims, claim, draw)
-        subject.slots |= slots
-        draft = self._stated(subject, claim, draw).defer("absent", [])
-        if name.casefold() in subject.scene.grounding.casefold() or all(
-            e.argument != "absent" for e in draft.evidence
-        ):
-            raise Unfit
-        return draft
+        """The call's claim, about something that the grounding lacks."""
+        asked = self._ask(topic, draw)
+        slots, name = asked.subject.absent(self.declared, asked.claim, draw)
+        asked.subject.slots |= slots
+        return self._stated(asked, draw).defer_absent(name)
 
     def lookup(self, topic: Any, draw: Draw) -> Draft:
+        """A look-up of one of the call's operands, on the author's own scene."""
         subject = OwnSubject.of(topic)
-        return subject.lookup(claim_on(self.claims, subject), draw)
+        return subject.lookup(subject.ask(self.declared), draw)
 
     @property
     def _tool(self) -> Tool:
-        assert isinstance(self.claims.target, Tool)
-        return self.claims.target
+        assert isinstance(self.declared.target, Tool)
+        return self.declared.target
 
-    def _run(self, arguments: dict[str, Any]) -> dict[str, Any]:
-        return self.execute({"name": self._tool.name, "arguments": arguments})
+    def _ask(self, topic: Any, draw: Draw) -> _Asked:
+        on = self.declared.on
+        subject = OFFERS[on].borrow(topic, draw) if isinstance(on, str) else OwnSubject.of(topic)
+        return _Asked(subject, subject.ask(self.declared))
 
-    def _open(self, topic: Any, draw: Draw) -> tuple[Subject, Claim]:
-        on = self.claims.on
-        subject = TOPICS[on][1](topic, draw) if isinstance(on, str) else OwnSubject.of(topic)
-        return subject, claim_on(self.claims, subject)
+    def _mistake(self, asked: _Asked, wording: str, fault: str) -> CheckError:
+        """An author's mistake, with the row that shows it."""
+        return CheckError(
+            f"family {self.declared.family} ({place_of(self.declared.function)}): {fault}"
+            f"\n    grounding: {asked.subject.scene.grounding[:600]!r}"
+            f"\n    claim: {wording[:300]!r}"
+        )
 
-    def _begin(
-        self,
-        subject: Subject,
-        claim: Claim,
-        draw: Draw,
-        *,
-        statement: bool = False,
-        bound: bool = False,
-    ) -> phrasing.Claim:
-        scene, form, slots = subject.scene, self.claims.wordings, slots_of(claim) | subject.slots
-        if isinstance(form, str):
-            form = form if form in forms() else f"{form}_{subject.over}"
-            if form not in forms():
-                raise mistake(self.claims, subject, "", f"v1 has no wordings {form}")
-            phrase = phrasing.begin(draw, scene, form, slots, statement=statement, bound=bound)
+    def _begin(self, asked: _Asked, draw: Draw, style: Style) -> ClaimWriter:
+        scene, form = asked.subject.scene, self._form
+        slots = slots_of(asked.claim) | asked.subject.slots
+        if isinstance(form, Form):
+            wording = form.choose(draw, style, quotes_bare_label(scene, slots))
+            writer = _AuthorsWriter(draw, scene, wording, slots)
         else:
-            questions_only = not scene.bare_labels.isdisjoint(slots.values())
-            fit = [
-                w
-                for w in self.wordings
-                if (not (statement or bound) if w.question else not questions_only)
-            ]
-            phrase = _Phrase(
-                draw, scene, choose(draw, [w for w in fit if w.qualifiable or not bound]), slots
-            )
-        phrase.signed = self.claims.target.signed
+            name = form if form in forms() else f"{form}_{asked.subject.over}"
+            if name not in forms():
+                raise self._mistake(asked, "", f"v1 has no wordings {name}")
+            writer = begin(draw, scene, name, slots, style)
+        writer.signed = self.declared.target.signed
+
+        both_ways = writer.wording.rise + writer.wording.fall
         try:
-            (phrase.wording.rise + phrase.wording.fall).format_map(
-                {"value": "", "number": ""} | phrase.slots
-            )
+            both_ways.format_map({"value": "", "number": ""} | slots)
         except (LookupError, ValueError, AttributeError, TypeError) as error:
-            fault = f"a wording cannot be filled ({error!r}); its slots are value and: {', '.join(phrase.slots)}"
-            advice = "Pass the slot to Claim, and give a fact that fills one a name"
-            raise mistake(self.claims, subject, phrase.wording.rise, f"{fault}. {advice}") from None
-        return phrase
-
-    def _stated(
-        self, subject: Subject, claim: Claim, draw: Draw, *, statement: bool = False
-    ) -> phrasing.Claim:
-        """The claim, with its true value or a false one."""
-        phrase, actual = self._begin(subject, claim, draw, statement=statement), claim.actual
-        kind = self.kinds.get("claimed") or kind_of(actual) or "number"
-        if kind == "number":
-            self._state_number(subject, claim, phrase)
-            return phrase
-        wrong = [value for value in claim.wrong if str(value).casefold() != str(actual).casefold()]
-        if any(kind_of(value) != kind for value in (actual, *wrong)) or (
-            kind == "text" and not claim.wrong
-        ):
-            fault = f"the Claim has {actual!r} and wrong={claim.wrong!r}, but needs a {kind}, and for a text wrong ones"
-            raise mistake(self.claims, subject, phrase.wording.rise, fault)
-        value = actual
-        if not draw.truth and kind == "date" and not (wrong and draw.rng.random() < 0.4):
-            value = false_date(draw.rng, actual)
-        elif not draw.truth:
-            if not wrong:
-                raise Unfit
-            value = pick(draw.rng, wrong)
-        phrase.name(
-            write_date(value.toordinal(), pick(draw.rng, (0, 0, 1, 1, 2)))
-            if isinstance(value, date)
-            else value
-        )
-        phrase.claimed = str(value)
-        return phrase
-
-    def _state_number(self, subject: Subject, claim: Claim, phrase: phrasing.Claim) -> None:
-        draw, unit = phrase.draw, subject.unit
-        actual, *wrong = (
-            self._number(subject, v, phrase) * 10**unit.places for v in (claim.actual, *claim.wrong)
-        )
-        exact = (
-            n
-            for n in range(3 if self.rounds else _MOST_PLACES + 1)
-            if (actual * 10**n).denominator == 1
-        )
-        extra = next(exact, None)
-        if extra is None and not self.rounds:
-            fault = f'{claim.actual} has no short decimal form, so the tool needs decimal_places=Argument("places", ...)'
-            raise mistake(self.claims, subject, phrase.wording.rise, fault)
-        places = pick(draw.rng, (1, 2)) if extra is None else extra
-        scale = 10 ** (2 if places == 1 and _MONEY.search(phrase.wording.rise) else places)
-        units = rounded(actual.numerator * scale, actual.denominator)
-        # An exact mean of two ends in .5, so a false one must keep those decimals or give itself away.
-        step = scale if extra is not None and abs(units) > 2 * scale else 1
-        sign, (whole, part) = 1 if units > 0 else -1, divmod(abs(units), step)
-        whole = stated(draw, sign * whole, *(int(value * scale / step) for value in wrong))
-        units = whole * step + (part if whole > 0 else -part)
-        if (
-            abs(units) == scale == 1
-            and not unit.places
-            and _BEFORE_A_PLURAL.search(phrase.wording.rise)
-        ):
-            raise Unfit
-        written = Unit(unit.places + len(str(scale)) - 1, unit.symbol, unit.scale, unit.noun)
-        phrase.state(
-            units, written, percent=subject.percent, qualifier=phrase.hedge() if self.rounds else ""
-        )
-
-    def _number(self, subject: Subject, value: object, phrase: phrasing.Claim) -> Fraction:
-        if not isinstance(value, int | Fraction | Decimal) or isinstance(value, bool):
-            fault = f"the Claim's value is the {type(value).__name__} {value!r}, but must be exact"
-            advice = "an int, a Fraction or a Decimal. Divide with Fraction(a) / Fraction(b), and put no float in a Fact"
-            raise mistake(self.claims, subject, phrase.wording.rise, f"{fault}: {advice}")
-        return Fraction(value)
-
-    def _evidence(self, subject: Subject, claim: Claim, phrase: phrasing.Claim) -> list[Evidence]:
-        evidence: list[Evidence] = []
-        for name in self.operands:
-            value = claim.slots.get(name)
-            if fault := _operand_fault(name, value, self.kinds.get(name, ""), subject):
-                raise mistake(self.claims, subject, unmark(phrase.marked())[0], fault)
-            facts = facts_in(value)
-            if name == "include" and not facts and "numbers" not in self.kinds.values():
-                facts = next(
-                    filter(None, (facts_in(claim.slots.get(other)) for other in self.operands)), []
-                )
-            names = (
-                [name] if isinstance(value, Fact) else [f"{name}[{at}]" for at in range(len(facts))]
+            fault = (
+                f"a wording cannot be filled ({error!r}); its slots are value and: "
+                f"{', '.join(slots)}. Pass the slot to Claim, and give a fact that fills one a name"
             )
-            evidence += [
-                Evidence(n, "grounding", *subject.spans[f.key])
-                for n, f in zip(names, facts, strict=True)
-            ]
-        return evidence
+            raise self._mistake(asked, writer.wording.rise, fault) from None
+        return writer
 
-    def _slips(self, arguments: dict[str, Any], draw: Draw) -> Iterator[dict[str, Any]]:
-        """Plausible mistakes: a row in or out of the mask, or two operands swapped."""
+    def _stated(self, asked: _Asked, draw: Draw, style: Style = "any") -> ClaimWriter:
+        """The claim, with its true value or a false one."""
+        writer = self._begin(asked, draw, style)
+        kind = self._claimed_kind or kind_of(asked.claim.actual) or "number"
+        if kind == "number":
+            self._state_number(asked, writer)
+        else:
+            self._state_date_or_text(asked, writer, kind)
+        return writer
+
+    def _state_date_or_text(self, asked: _Asked, writer: ClaimWriter, kind: str) -> None:
+        claim, rng = asked.claim, writer.draw.rng
+        actual = claim.actual
+        wrong = [value for value in claim.wrong if str(value).casefold() != str(actual).casefold()]
+        mistyped = any(kind_of(value) != kind for value in (actual, *wrong))
+        if mistyped or (kind == "text" and not claim.wrong):
+            fault = (
+                f"the Claim has {actual!r} and wrong={claim.wrong!r}, "
+                f"but needs a {kind}, and for a text wrong ones"
+            )
+            raise self._mistake(asked, writer.wording.rise, fault)
+
+        if writer.draw.truth:
+            value = actual
+        elif kind == "date" and not (wrong and rng.random() < 0.4):
+            value = false_date(rng, actual)
+        elif wrong:
+            value = pick(rng, wrong)
+        else:
+            raise Unfit
+        if isinstance(value, date):
+            writer.name(write_date(value.toordinal(), any_date_style(rng)))
+        else:
+            writer.name(value)
+        writer.claimed = str(value)
+
+    def _state_number(self, asked: _Asked, writer: ClaimWriter) -> None:
+        claim, unit, template = asked.claim, asked.subject.unit, writer.wording.rise
+        actual = self._units(asked, claim.actual, writer)
+        wrong = [self._units(asked, value, writer) for value in claim.wrong]
+        most = 2 if self._rounds else _MOST_PLACES
+        exact = exact_places(actual.numerator, actual.denominator, most)
+        if exact is None and not self._rounds:
+            fault = (
+                f"{claim.actual} has no short decimal form, "
+                'so the tool needs decimal_places=Argument("places", ...)'
+            )
+            raise self._mistake(asked, template, fault)
+
+        extra = pick(writer.draw.rng, (1, 2)) if exact is None else exact
+        if extra == 1 and _MONEY.search(template):
+            extra = 2
+        units = _true_or_false(writer.draw, actual, wrong, extra, is_exact=exact is not None)
+        written = unit.finer(extra)
+        if abs(units) == 1 and not written.places and _BEFORE_A_PLURAL.search(template):
+            raise Unfit
+        hedge = writer.hedge() if self._rounds else ""
+        writer.state(units, written, percent=asked.subject.percent, qualifier=hedge)
+
+    def _units(self, asked: _Asked, value: object, writer: ClaimWriter) -> Fraction:
+        """An author's number, counted in the last decimal place of the scene's figures."""
+        if not isinstance(value, int | Fraction | Decimal) or isinstance(value, bool):
+            fault = (
+                f"the Claim's value is the {type(value).__name__} {value!r}, but must be exact: "
+                "an int, a Fraction or a Decimal. "
+                "Divide with Fraction(a) / Fraction(b), and put no float in a Fact"
+            )
+            raise self._mistake(asked, writer.wording.rise, fault)
+        return Fraction(value) * 10**asked.subject.unit.places
+
+    def _evidence(self, asked: _Asked, writer: ClaimWriter) -> list[Evidence]:
+        for name, kind in self._operand_kinds.items():
+            if fault := operand_fault(name, asked.claim.slots.get(name), kind, asked.subject):
+                text, _ = unmark(writer.marked())
+                raise self._mistake(asked, text, fault)
+        return operand_evidence(asked.claim, self._operand_kinds, asked.subject)
+
+    def _slip(self, arguments: dict[str, Any], draw: Draw) -> dict[str, Any]:
+        """The first plausible mistake that changes the tool's result, or none."""
+        name = self._tool.name
+        result = self._execute({"name": name, "arguments": arguments})
+        for slip in self._plausible_slips(arguments, draw):
+            if self._execute({"name": name, "arguments": arguments | slip}) != result:
+                return slip
+        return {}
+
+    def _plausible_slips(self, arguments: dict[str, Any], draw: Draw) -> Iterator[dict[str, Any]]:
+        """A row in or out of the mask, or two operands swapped."""
         if mask := arguments.get("include"):
-            at = between(draw.rng, 0, len(mask) - 1)
-            yield {"include": [on != (index == at) for index, on in enumerate(mask)]}
-        for first, second in zip(self.operands, self.operands[1:], strict=False):
-            if self.kinds[first] == self.kinds[second]:
+            yield flipped(draw, mask, range(len(mask)))
+        kinds = self._operand_kinds
+        for first, second in pairwise(kinds):
+            if kinds[first] == kinds[second]:
                 yield {first: arguments[second], second: arguments[first]}
 
 
-def _argument(value: Any) -> Any:
-    if isinstance(value, Fact):
-        return spelled(value.value)
-    return [item if isinstance(item, bool) else spelled(item.value) for item in value]
-
-
-def _operand_fault(name: str, value: Any, kind: str, subject: Subject) -> str | None:
-    many = isinstance(value, list | tuple)
-    if value is None:
-        return f"the Claim does not give the operand {name}"
-    if name == "include" and not isinstance(value, Mask):
-        return (
-            None
-            if many and all(on is True for on in value)
-            else "include must be a Mask, or a list of True alone"
-        )
-    if name != "include" and kind and many != kind.endswith("s"):
-        return f"operand {name} is {value!r}, but its kind is {kind}"
-    for fact in value.cells if isinstance(value, Mask) else value if many else [value]:
-        given = fact.value if isinstance(fact, Fact) else fact
-        if not kind_of(given) or kind not in ("", "mask", kind_of(given), kind_of(given) + "s"):
-            wanted = (
-                "an int or a Decimal, which are exact"
-                if isinstance(given, float | Fraction)
-                else kind or "simpler"
-            )
-            return f"operand {name} is the {type(given).__name__} {given!r}, but must be: {wanted}"
-        if not isinstance(fact, Fact) or fact.key not in subject.spans:
-            return f"operand {name} ({given}) is missing from the grounding: put the Fact itself into the scene's text"
-    return None
+def _true_or_false(
+    draw: Draw, actual: Fraction, wrong: list[Fraction], places: int, *, is_exact: bool
+) -> int:
+    """The value to state, in units of the last of so many decimal places."""
+    scale = 10**places
+    units = rounded(actual.numerator * scale, actual.denominator)
+    # An exact mean of two ends in .5, so a false one must keep those decimals or give itself away.
+    step = scale if is_exact and abs(units) > 2 * scale else 1
+    leading, kept = divmod(abs(units), step)
+    slips = [int(value * scale / step) for value in wrong]
+    leading = stated(draw, leading if units > 0 else -leading, *slips)
+    return leading * step + (kept if leading > 0 else -kept)

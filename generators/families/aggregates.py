@@ -1,149 +1,163 @@
 """The two families of `masked_aggregate_v1`, and the openings that their deferred twins share."""
 
+from collections.abc import Sequence
+
 from ...source.trajectory import Evidence
 from ..chance import between, pick
-from ..claim import Claim, begin
-from ..family import Draft, Draw, Unfit
-from ..page import each_at, mark
-from ..quantity import SCALE_NAMES, Unit, grouped, stated
+from ..claim import ClaimWriter, begin
+from ..family import ClaimKind, Draft, Draw, Unfit
+from ..page import Mention, each_at, mark
+from ..quantity import SCALE_NAMES, grouped, stated
 from ..scenes.roster import Rows
 from ..scenes.sheet import Addends, Threshold
+from ..wording import Style
 
 _TOOL = "masked_aggregate_v1"
 
 
-def about_addends(addends: Addends, draw: Draw, verb: str = "sum", **kind: bool) -> Claim:
-    sheet, form = addends.scene, f"{verb}_{addends.over}"
+def about_addends(
+    addends: Addends, draw: Draw, verb: str = "sum", style: Style = "any"
+) -> ClaimWriter:
+    """Start a claim on the "sum" or the "average" of figures that are named one by one."""
+    sheet = addends.scene
+    form = f"{verb}_{addends.over}"
     slots = sheet.named(draw.rng, addends.spots, addends.over)
     if addends.over != "items" and draw.rng.random() < 0.5:
         first = addends.spots[0]
         terse = sheet.prefixed("total" if verb == "sum" else verb, first.name, first.line)
         if terse:
             form += "_terse"
-            slots |= {"terse": terse, "is": "is" if slots["was"] == "was" else "are"}
-    return begin(draw, sheet, form, slots, **kind)
+            slots["terse"] = terse
+            slots["is"] = "is" if slots["was"] == "was" else "are"
+    return begin(draw, sheet, form, slots, style)
 
 
-def about_rows(rows: Rows, draw: Draw, form: str, **kind: bool) -> Claim:
-    roster, measure = rows.scene, rows.measure
-    which = f" that {rows.predicate.replace('{was}', 'were')}" if rows.predicate else ""
+def about_rows(rows: Rows, draw: Draw, form: str, style: Style = "any") -> ClaimWriter:
+    """Start a claim on some or all rows of a roster."""
+    roster = rows.scene
+    which = f" that {rows.plural_predicate}" if rows.predicate else ""
     slots = {
         "rows": f"the {roster.nouns}{which}",
-        "verb": measure.verb,
-        "unit": measure.unit,
+        "verb": rows.measure.verb,
+        "unit": rows.measure.unit,
         "title": roster.title,
+        "noun": roster.noun,
+        "nouns": roster.nouns,
     }
-    return begin(draw, roster, form, slots | {"noun": roster.noun, "nouns": roster.nouns}, **kind)
+    return begin(draw, roster, form, slots, style)
 
 
-def unit_of(rows: Rows, places: int = 0) -> Unit:
-    return Unit(rows.measure.places + places, noun=f" {rows.measure.unit}")
-
-
-def included(rows: Rows) -> list[int]:
-    """The values to add up: two or more, or the claim would be a look-up."""
-    values = [fact.units for fact, on in zip(rows.values, rows.mask, strict=True) if on]
-    if len(values) < 2:
-        raise Unfit
-    return values
-
-
-def rows_evidence(rows: Rows) -> list[Evidence]:
-    return each_at("values", rows.values) + (
-        each_at("include", rows.tested) if rows.predicate else []
-    )
-
-
-def _flipped(draw: Draw, mask: list[bool], allowed: list[int]) -> dict[str, list[bool]]:
+def flipped(draw: Draw, mask: list[bool], allowed: Sequence[int]) -> dict[str, list[bool]]:
+    """A slip: the mask with one of the allowed rows wrongly in or out."""
     at = pick(draw.rng, allowed)
-    return {"include": [on != (index == at) for index, on in enumerate(mask)]}
+    wrong = mask.copy()
+    wrong[at] = not wrong[at]
+    return {"include": wrong}
 
 
-def sum_addends(addends: Addends, draw: Draw) -> Draft:
-    facts = [spot.fact for spot in addends.spots]
-    claim, total = about_addends(addends, draw), sum([fact.units for fact in facts])
-    claim.state(stated(draw, total, total - facts[-1].units + facts[0].units), addends.scene.unit)
-    mask = [True] * len(facts)
+def _sum(
+    claim: ClaimWriter,
+    values: list[Mention],
+    mask: list[bool],
+    evidence: list[Evidence],
+    flippable: list[int],
+) -> Draft:
     arguments = {
         "operation": "sum",
-        "values": [fact.text for fact in facts],
+        "values": [fact.text for fact in values],
         "include": mask,
         "claimed": claim.claimed,
     }
-    return claim.call(
-        _TOOL, arguments, each_at("values", facts), _flipped(draw, mask, [len(mask) - 1])
-    )
+    return claim.call(_TOOL, arguments, evidence, flipped(claim.draw, mask, flippable))
+
+
+def sum_addends(addends: Addends, draw: Draw) -> Draft:
+    """As in "Wages and rent came to $900 in 2019"."""
+    facts = addends.facts
+    total = sum([fact.units for fact in facts])
+    first_twice = total - facts[-1].units + facts[0].units
+    claim = about_addends(addends, draw)
+    claim.state(stated(draw, total, first_twice), addends.scene.unit)
+    mask = [True] * len(facts)
+    return _sum(claim, facts, mask, each_at("values", facts), flippable=[len(facts) - 1])
 
 
 def sum_rows(rows: Rows, draw: Draw) -> Draft:
-    values, claim = included(rows), about_rows(rows, draw, "sum_rows")
+    """As in "The wards in the north have 120 beds in all"."""
+    values = rows.included()
+    claim = about_rows(rows, draw, "sum_rows")
     total = sum(values)
     if total < 3:
         raise Unfit
-    claim.state(
-        max(stated(draw, total, total - values[-1], total + rows.values[0].units), 2), unit_of(rows)
-    )
-    arguments = {
-        "operation": "sum",
-        "values": [fact.text for fact in rows.values],
-        "include": rows.mask,
-    }
-    slip = _flipped(draw, rows.mask, [at for at, fact in enumerate(rows.values) if fact.units])
-    return claim.call(_TOOL, arguments | {"claimed": claim.claimed}, rows_evidence(rows), slip)
+    a_row_less = total - values[-1]
+    a_row_more = total + rows.values[0].units
+    units = stated(draw, total, a_row_less, a_row_more)
+    # The unit is a plural.
+    claim.state(max(units, 2), rows.unit)
+    not_nil = [at for at, fact in enumerate(rows.values) if fact.units]
+    return _sum(claim, rows.values, rows.mask, rows.evidence(), flippable=not_nil)
 
 
-def _count(claim: Claim, draw: Draw, mask: list[bool], evidence: list[Evidence]) -> Draft:
+def _count(claim: ClaimWriter, mask: list[bool], tested: list[Mention]) -> Draft:
     arguments = {"operation": "count", "include": mask, "claimed": claim.claimed}
-    return claim.call(_TOOL, arguments, evidence, _flipped(draw, mask, list(range(len(mask)))))
+    slip = flipped(claim.draw, mask, range(len(mask)))
+    return claim.call(_TOOL, arguments, each_at("include", tested), slip)
 
 
-def state_count(claim: Claim, rows: Rows, value: int, qualifier: str = "") -> None:
+def state_count(claim: ClaimWriter, rows: Rows, value: int, qualifier: str = "") -> None:
+    """State how many rows meet the condition, with the verbs that agree."""
     claim.count(value, rows.scene.noun, rows.scene.nouns, qualifier)
-    if value == 1 and "{was}" in rows.predicate and not claim.wording.question:
+    singular = value == 1 and not claim.wording.question
+    if singular and "{was}" in rows.predicate:
         # Whether the verb agrees with "one" or with the plural noun depends on the wording.
         raise Unfit
-    claim.slots["was"] = "was" if value == 1 and not claim.wording.question else "were"
-    claim.slots["predicate"] = rows.predicate.replace("{was}", "were")
+    claim.slots["was"] = "was" if singular else "were"
+    claim.slots["predicate"] = rows.plural_predicate
 
 
 def count_rows(rows: Rows, draw: Draw) -> Draft:
-    claim, actual = (
-        about_rows(rows, draw, "count_rows" if rows.predicate else "count_all"),
-        sum(rows.mask),
-    )
-    value = actual if draw.truth else actual + pick(draw.rng, (-2, -1, -1, -1, 1, 1, 1, 2))
+    """As in "Three wards have more than 20 beds"."""
+    claim = about_rows(rows, draw, "count_rows" if rows.predicate else "count_all")
+    value = sum(rows.mask)
+    if not draw.truth:
+        value += pick(draw.rng, (-2, -1, -1, -1, 1, 1, 1, 2))
     if value < 1:
         raise Unfit
     state_count(claim, rows, value)
-    return _count(claim, draw, rows.mask, each_at("include", rows.tested))
+    return _count(claim, rows.mask, rows.tested)
 
 
 def count_beyond(threshold: Threshold, draw: Draw) -> Draft:
+    """As in "Sales were above $500 in two years"."""
     sheet, spots, rng = threshold.scene, threshold.spots, draw.rng
     mask = [(spot.fact.units > threshold.limit) == threshold.above for spot in spots]
-    # Any other count is as likely as the true one, which was drawn evenly too.
-    value = (
-        sum(mask) if draw.truth else (sum(mask) + between(rng, 0, len(mask) - 2)) % len(mask) + 1
-    )
-    unit, noun = sheet.unit, sheet.period_noun if threshold.over == "periods" else "item"
-    limit = (
-        unit.symbol
-        + grouped(threshold.limit, unit.places).removesuffix(".0")
-        + SCALE_NAMES[unit.scale]
-    )
+    value = sum(mask)
+    if not draw.truth:
+        # Any other count is as likely as the true one, which was drawn evenly too.
+        value = (value + between(rng, 0, len(mask) - 2)) % len(mask) + 1
+
+    unit = sheet.unit
+    noun = sheet.period_noun if threshold.over == "periods" else "item"
+    digits = grouped(threshold.limit, unit.places).removesuffix(".0")
     slots = {
         "item": spots[0].name,
         "was": spots[0].was,
         "periods": noun + "s",
-        "limit": mark("filter", limit) + unit.noun,
+        "limit": mark("filter", unit.symbol + digits + SCALE_NAMES[unit.scale]) + unit.noun,
     }
     claim = begin(draw, sheet, f"count_{threshold.over}", slots)
     if threshold.over == "items":
-        slots["title"], slots["when"] = (
-            sheet.title.lower() + sheet.parts[spots[0].part],
-            sheet.when(rng, spots[0].period),
-        )
-        slots["was"] = "was" if value == 1 and not claim.wording.question else "were"
+        claim.slots["title"] = sheet.title.lower() + sheet.parts[spots[0].part]
+        claim.slots["when"] = sheet.when(rng, spots[0].period)
+        claim.slots["was"] = "was" if value == 1 and not claim.wording.question else "were"
     claim.rise = threshold.above
     claim.count(value, noun, noun + "s")
-    return _count(claim, draw, mask, each_at("include", [spot.fact for spot in spots]))
+    return _count(claim, mask, [spot.fact for spot in spots])
+
+
+KINDS = (
+    ClaimKind("count", Rows, count_rows),
+    ClaimKind("count", Threshold, count_beyond),
+    ClaimKind("sum", Rows, sum_rows),
+    ClaimKind("sum", Addends, sum_addends),
+)

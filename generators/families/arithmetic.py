@@ -2,113 +2,136 @@
 
 from typing import Any
 
+from .. import formulas
 from ..chance import pick, two
-from ..claim import Claim, begin
-from ..family import Draft, Draw, Unfit
+from ..claim import ClaimWriter, begin
+from ..family import ANY_TOPIC, ClaimKind, Draft, Draw, Need, Unfit
 from ..page import each_at
-from ..quantity import Unit, rounded, stated
+from ..quantity import Unit, exact_places, rounded, stated
 from ..scenes.basket import Lot
 from ..scenes.roster import Rows
 from ..scenes.sheet import Addends, Change, Pair, Share, Threshold
-from .aggregates import about_addends, about_rows, included, rows_evidence, unit_of
-from .currencies import about_lot, entries_evidence, item_name, state_worth
-from .percentages import a_period_off, about_change, about_pair
+from .aggregates import about_addends, about_rows
+from .currencies import about_lot, entries_evidence, state_worth
+from .percentages import about_change, about_pair
+
+POINTS = " percentage points"
 
 
 def change_in_units(change: Change, draw: Draw) -> Draft:
+    """As in "Sales rose by $40 from 2018 to 2019", or "The margin rose 2 percentage points"."""
     sheet, rng = change.scene, draw.rng
-    rates = [line for line in sheet.lines if line.kind == "rate"]
-    points = bool(rates) and rng.random() < 0.6
-    if points:
-        old = sheet.spot(rng, pick(rng, rates), change.old.period, 0)
-        change = Change(sheet, old, sheet.moved(old, change.new.period))
-    form = pick(rng, ("change_points", "change_of_rate")) if points else "change_amount"
-    claim, old, new = about_change(change, draw, form), change.old.fact, change.new.fact
-    units = stated(
-        draw, new.units - old.units, old.units - new.units, new.units - a_period_off(change.old)
-    )
-    unit = (
-        Unit(len(old.text.partition(".")[2]), noun=" percentage points") if points else sheet.unit
-    )
+    form, unit = "change_amount", sheet.unit
+    if sheet.has_rates and rng.random() < 0.6:
+        change = change.of_a_rate(rng)
+        form = pick(rng, ("change_points", "change_of_rate"))
+        unit = Unit(change.old.fact.places, noun=POINTS)
+
+    old, new = change.old.fact, change.new.fact
+    actual, wrong_sign = formulas.difference(old.units, new.units)
+    wrong_period, _ = formulas.difference(change.old.a_period_off(), new.units)
+    claim = about_change(change, draw, form)
+    units = stated(draw, actual, wrong_sign, wrong_period)
     claim.state(units, unit, percent=form == "change_of_rate")
     return claim.defer("difference", [old.at("old"), new.at("new")])
 
 
 def gap(pair: Pair, draw: Draw) -> Draft:
+    """As in "Wages were $300 more than rent in 2019"."""
     first, second = pair.first.fact, pair.second.fact
+    actual, _ = formulas.difference(second.units, first.units)
     claim = about_pair(pair, draw, "gap_amount")
-    claim.state(stated(draw, first.units - second.units), pair.scene.unit)
+    claim.state(stated(draw, actual), pair.scene.unit)
     return claim.defer("gap", [first.at("first"), second.at("second")])
 
 
 def remainder(share: Share, draw: Draw) -> Draft:
-    first, second = sorted((share.part, share.whole), key=lambda spot: -spot.fact.units)
-    return gap(Pair(share.scene, first, second), draw)
+    """The gap between a part and a whole."""
+    larger, smaller = sorted((share.part, share.whole), key=lambda spot: -spot.fact.units)
+    return gap(Pair(share.scene, larger, smaller), draw)
 
 
-def state_mean(claim: Claim, values: list[int], unit: Unit) -> None:
+def _state_mean(claim: ClaimWriter, values: list[int], unit: Unit) -> None:
     """To as many extra decimals as make it exact, or else to one or two."""
-    total, count = sum(values), len(values)
-    extra = next(
-        (extra for extra in (0, 1) if total * 10**extra % count == 0), pick(claim.draw.rng, (1, 2))
-    )
-    units = stated(claim.draw, rounded(total * 10**extra, count), total * 10**extra // (count + 1))
-    claim.state(
-        units,
-        Unit(unit.places + extra, unit.symbol, unit.scale, unit.noun),
-        qualifier=claim.hedge(),
-    )
+    actual, miscounted = formulas.mean(values)
+    fallback = pick(claim.draw.rng, (1, 2))
+    exact = exact_places(actual.numerator, actual.denominator, most=1)
+    extra = fallback if exact is None else exact
+    units = rounded(actual.numerator * 10**extra, actual.denominator)
+    slip = miscounted.numerator * 10**extra // miscounted.denominator
+    units = stated(claim.draw, units, slip)
+    claim.state(units, unit.finer(extra), qualifier=claim.hedge())
 
 
 def mean_of_addends(addends: Addends, draw: Draw) -> Draft:
-    facts, claim = [spot.fact for spot in addends.spots], about_addends(addends, draw, "average")
-    state_mean(claim, [fact.units for fact in facts], addends.scene.unit)
+    """As in "Sales averaged $420 over 2018 and 2019"."""
+    facts = addends.facts
+    claim = about_addends(addends, draw, "average")
+    _state_mean(claim, [fact.units for fact in facts], addends.scene.unit)
     return claim.defer("mean", each_at("values", facts))
 
 
 def mean_of_change(change: Change, draw: Draw) -> Draft:
+    """The mean of an item's old and new figure."""
     return mean_of_addends(Addends(change.scene, [change.old, change.new], "periods"), draw)
 
 
 def mean_of_series(threshold: Threshold, draw: Draw) -> Draft:
+    """The mean of an item over all its periods."""
     if threshold.over != "periods":
         raise Unfit
     return mean_of_addends(Addends(threshold.scene, threshold.spots, "periods"), draw)
 
 
 def mean_of_rows(rows: Rows, draw: Draw) -> Draft:
+    """As in "The wards in the north have 24 beds on average"."""
     claim = about_rows(rows, draw, "average_rows")
-    state_mean(claim, included(rows), unit_of(rows))
-    return claim.defer("mean", rows_evidence(rows))
+    _state_mean(claim, rows.included(), rows.unit)
+    return claim.defer("mean", rows.evidence())
 
 
 def converted_gap(lot: Lot, draw: Draw) -> Draft:
+    """As in "The Oslo invoice is worth 310 EUR more than the Lima one"."""
     basket = lot.scene
     rated = [entry for entry in lot.entries if entry.rate]
     first, second = sorted(two(draw.rng, rated), key=lambda entry: -entry.worth)
     if first.rate is second.rate:
         raise Unfit
     claim = about_lot(lot, draw, "converted_gap")
-    claim.slots |= {"first": item_name(basket, first), "second": item_name(basket, second)}
+    claim.slots["first"] = basket.item(first.name.text)
+    claim.slots["second"] = basket.item(second.name.text)
     state_worth(claim, basket, first.worth - second.worth)
     return claim.defer("converted_gap", entries_evidence(basket, [first, second]))
 
 
 def temperature(topic: Any, draw: Draw) -> Draft:
-    reading = topic.scene.notes.reading
-    degrees = reading.degrees.units
-    claim = begin(
-        draw,
-        topic.scene,
-        "to_fahrenheit" if reading.celsius else "to_celsius",
-        {"subject": reading.subject},
-    )
-    # The slips leave out the offset, or use the rule of thumb that doubles and adds thirty.
-    if reading.celsius:
-        tenths = stated(draw, degrees * 18 + 320, degrees * 18, degrees * 20 + 300)
+    """As in "The store is kept at 39.2°F", of a note in Celsius."""
+    note = topic.scene.notes.temperature
+    degrees = note.degrees.units
+    form = "to_fahrenheit" if note.celsius else "to_celsius"
+    claim = begin(draw, topic.scene, form, {"subject": note.subject})
+    # All in tenths of a degree. The rule of thumb doubles and adds thirty.
+    if note.celsius:
+        actual = degrees * 18 + 320
+        without_offset = degrees * 18
+        rule_of_thumb = degrees * 20 + 300
     else:
-        tenths = stated(
-            draw, rounded((degrees - 32) * 50, 9), degrees * 50 // 9, (degrees - 30) * 5
-        )
-    claim.state(tenths, Unit(1, noun="°F" if reading.celsius else "°C"), qualifier=claim.hedge())
-    return claim.defer("temperature", [reading.degrees.at("degrees")])
+        actual = rounded((degrees - 32) * 50, 9)
+        without_offset = degrees * 50 // 9
+        rule_of_thumb = (degrees - 30) * 5
+    tenths = stated(draw, actual, without_offset, rule_of_thumb)
+    claim.state(tenths, Unit(1, noun="°F" if note.celsius else "°C"), qualifier=claim.hedge())
+    return claim.defer("temperature", [note.degrees.at("degrees")])
+
+
+KINDS = (
+    ClaimKind("absolute_difference", Change, change_in_units, needs=[Need.PERCENTAGES]),
+    ClaimKind("absolute_difference", Pair, gap),
+    ClaimKind("absolute_difference", Share, remainder),
+    ClaimKind("average", Addends, mean_of_addends),
+    ClaimKind("average", Rows, mean_of_rows),
+    ClaimKind("average", Change, mean_of_change),
+    ClaimKind("average", Threshold, mean_of_series),
+    ClaimKind("converted_difference", Lot, converted_gap),
+    ClaimKind("affine_conversion", ANY_TOPIC, temperature, needs=[Need.TEMPERATURE]),
+)

@@ -4,46 +4,37 @@ from typing import Any
 
 from ...source.trajectory import Evidence
 from ..chance import pick
-from ..claim import Claim, begin
-from ..family import Draft, Draw, Unfit
+from ..claim import ClaimWriter, begin
+from ..family import ClaimKind, Draft, Draw, Need, Unfit
 from ..page import each_at, mark
-from ..quantity import Unit, rounded, stated
+from ..quantity import rounded, stated
 from ..scenes.basket import RATE_PLACES, Basket, Entry, Lot
+from ..wording import Style
 
 
-def about_lot(lot: Lot, draw: Draw, form: str, **kind: bool) -> Claim:
+def about_lot(lot: Lot, draw: Draw, form: str, style: Style = "any") -> ClaimWriter:
+    """Start a claim on amounts in several currencies."""
     basket = lot.scene
     slots = {
         "group": lot.phrase,
         "noun": basket.noun,
         "currency": basket.currency_name(draw.rng),
     }
-    return begin(draw, basket, form, slots, **kind)
+    return begin(draw, basket, form, slots, style)
 
 
-def item_name(basket: Basket, entry: Entry, argument: str = "") -> str:
-    return basket.data.item.format(
-        name=mark(argument, entry.name.text) if argument else entry.name.text
-    )
-
-
-def worth_unit(basket: Basket) -> int:
-    """How many units of an entry's worth make one of the common currency."""
-    return 10 ** (basket.places + RATE_PLACES)
-
-
-def state_worth(claim: Claim, basket: Basket, worth: int, *slips: int, share: int = 1) -> None:
-    places, divisor = pick(claim.draw.rng, (0, 0, 2)), worth_unit(basket) * share
+def state_worth(claim: ClaimWriter, basket: Basket, worth: int, *slips: int) -> None:
+    """State a worth in the common currency, truly or falsely, in whole units or to the cent."""
+    places = pick(claim.draw.rng, (0, 0, 2))
+    divisor = basket.worth_of_one
+    actual = rounded(worth * 10**places, divisor)
     wrong = [slip * 10**places // divisor for slip in slips]
-    units = stated(claim.draw, rounded(worth * 10**places, divisor), *wrong)
-    claim.state(units, home_unit(basket, places), qualifier=claim.hedge())
-
-
-def home_unit(basket: Basket, places: int = 0) -> Unit:
-    return Unit(places, noun=" " + basket.home.currency.text)
+    units = stated(claim.draw, actual, *wrong)
+    claim.state(units, basket.home_unit(places), qualifier=claim.hedge())
 
 
 def entries_evidence(basket: Basket, entries: list[Entry]) -> list[Evidence]:
+    """Where each entry's amount, currency and rate stand."""
     evidence = each_at("amounts", [entry.amount for entry in entries])
     evidence += each_at("currencies", [entry.currency for entry in entries])
     for index, entry in enumerate(entries):
@@ -54,12 +45,13 @@ def entries_evidence(basket: Basket, entries: list[Entry]) -> list[Evidence]:
     return evidence
 
 
-def _call(
-    claim: Claim, lot: Lot, operation: str, rest: dict[str, Any], slip: dict[str, Any]
-) -> Draft:
-    amounts = [entry.amount.text for entry in lot.entries]
-    multipliers = [entry.rate.value.text if entry.rate else "" for entry in lot.entries]
-    arguments = {"operation": operation, "amounts": amounts, "multipliers": multipliers, **rest}
+def _call(claim: ClaimWriter, lot: Lot, operation: str, slip: dict[str, Any], **rest: Any) -> Draft:
+    arguments = {
+        "operation": operation,
+        "amounts": [entry.amount.text for entry in lot.entries],
+        "multipliers": [entry.rate.value.text if entry.rate else "" for entry in lot.entries],
+        **rest,
+    }
     evidence = entries_evidence(lot.scene, lot.entries)
     if "claimed_index" in rest:
         evidence += each_at("names", [entry.name for entry in lot.entries])
@@ -67,57 +59,65 @@ def _call(
 
 
 def _extreme(lot: Lot, draw: Draw, operation: str) -> Draft:
-    worths = [entry.worth for entry in lot.entries]
+    worths = lot.worths()
     if len(set(worths)) < len(worths):
         raise Unfit
-    actual = worths.index(max(worths) if operation == "largest" else min(worths))
-    named = (
-        actual if draw.truth else pick(draw.rng, [at for at in range(len(worths)) if at != actual])
-    )
+    named = worths.index(max(worths) if operation == "largest" else min(worths))
+    if not draw.truth:
+        others = [at for at in range(len(worths)) if at != named]
+        named = pick(draw.rng, others)
     claim = about_lot(lot, draw, operation)
-    claim.slots["value"] = item_name(lot.scene, lot.entries[named], "claimed_index")
-    return _call(
-        claim,
-        lot,
-        operation,
-        {"claimed_index": named},
-        {"claimed_index": (named + 1) % len(worths)},
-    )
+    claim.slots["value"] = lot.scene.item(mark("claimed_index", lot.entries[named].name.text))
+    slip = {"claimed_index": (named + 1) % len(worths)}
+    return _call(claim, lot, operation, slip, claimed_index=named)
 
 
 def largest(lot: Lot, draw: Draw) -> Draft:
+    """As in "In euros, the Oslo invoice is the largest"."""
     return _extreme(lot, draw, "largest")
 
 
 def smallest(lot: Lot, draw: Draw) -> Draft:
+    """As in "In euros, the Oslo invoice is the smallest"."""
     return _extreme(lot, draw, "smallest")
 
 
 def total(lot: Lot, draw: Draw) -> Draft:
-    worths = [entry.worth for entry in lot.entries]
+    """As in "The invoices come to 5,200 EUR"."""
+    worths = lot.worths()
+    worth = sum(worths)
+    without_last = worth - worths[-1]
+    first_twice = worth + worths[0]
     claim = about_lot(lot, draw, "converted_total")
-    state_worth(claim, lot.scene, sum(worths), sum(worths[:-1]), sum(worths) + worths[0])
+    state_worth(claim, lot.scene, worth, without_last, first_twice)
+
     unconverted = sum([entry.amount.units for entry in lot.entries]) * 10**RATE_PLACES
-    slip = (
-        {"multipliers": ["1"] * len(worths)}
-        if abs(unconverted - sum(worths)) > 2 * worth_unit(lot.scene)
-        else {}
-    )
-    return _call(
-        claim, lot, "total", {"claimed": claim.claimed, "decimal_places": claim.places}, slip
-    )
+    rates_matter = abs(unconverted - worth) > 2 * lot.scene.worth_of_one
+    slip = {"multipliers": ["1"] * len(worths)} if rates_matter else {}
+    return _call(claim, lot, "total", slip, claimed=claim.claimed, decimal_places=claim.places)
 
 
-def _basis(lot: Lot, draw: Draw, operation: str, opposite: str) -> Draft:
-    complete = all(entry.rate for entry in lot.entries)
-    if not lot.batch or (complete == (operation == "basis_present")) != draw.truth:
+def _basis(lot: Lot, draw: Draw, operation: str, *, holds: bool, opposite: str) -> Draft:
+    if not lot.batch or holds != draw.truth:
         raise Unfit
-    return _call(about_lot(lot, draw, operation), lot, operation, {}, {"operation": opposite})
+    claim = about_lot(lot, draw, operation)
+    return _call(claim, lot, operation, slip={"operation": opposite})
 
 
 def basis_present(lot: Lot, draw: Draw) -> Draft:
-    return _basis(lot, draw, "basis_present", "basis_absent")
+    """As in "Every invoice has a rate to convert it"."""
+    return _basis(lot, draw, "basis_present", holds=lot.has_all_rates, opposite="basis_absent")
 
 
 def basis_absent(lot: Lot, draw: Draw) -> Draft:
-    return _basis(lot, draw, "basis_absent", "basis_present")
+    """As in "One of the invoices has no rate"."""
+    return _basis(lot, draw, "basis_absent", holds=not lot.has_all_rates, opposite="basis_present")
+
+
+KINDS = (
+    ClaimKind("largest", Lot, largest),
+    ClaimKind("smallest", Lot, smallest),
+    ClaimKind("total", Lot, total),
+    ClaimKind("basis_present", Lot, basis_present, needs=[Need.MISSING_RATE]),
+    ClaimKind("basis_absent", Lot, basis_absent, needs=[Need.MISSING_RATE]),
+)

@@ -1,56 +1,70 @@
-"""Deferred because nothing is computed: fields, owners, states at a date, and the scope of a rule."""
+"""Deferred because nothing is computed: fields, owners, states at a date, and a rule's scope."""
 
 from typing import Any
 
+from ...source.trajectory import Evidence
 from ..chance import between, pick, two
-from ..claim import begin
-from ..family import Draft, Draw, Unfit
+from ..claim import ClaimWriter, begin
+from ..dates import write_date
+from ..family import ANY_TOPIC, ClaimKind, Draft, Draw, Need, Unfit
 from ..page import mark
 from ..quantity import Unit, stated
 from ..scenes.basket import Lot
-from ..scenes.document import Document, Holding, write_date
+from ..scenes.document import Document, Holding
 from ..scenes.roster import Rows
 from ..scenes.sheet import Change, Figure, Share, Sheet, Spot
-from .aggregates import about_rows, unit_of
+from .aggregates import about_rows
 from .currencies import about_lot
-from .percentages import a_period_off
 from .scales import about_figure
 
 
-def _holder(scene: Document, holdings: list[Holding], draw: Draw, form: str) -> Draft:
+def name_holder(
+    scene: Document, holdings: list[Holding], draw: Draw, form: str
+) -> tuple[ClaimWriter, Evidence]:
+    """A claim that names a site's holder or, falsely, another's; and where the true one stands."""
     holding, other = two(draw.rng, holdings)
+    named = holding if draw.truth else other
     claim = begin(draw, scene, form, {"site": holding.site})
-    claim.name((holding if draw.truth else other).holder.text)
-    return claim.defer(form, [holding.holder.at("actual")])
+    claim.name(named.holder.text)
+    return claim, holding.holder.at("actual")
 
 
 def owner(topic: Any, draw: Draw) -> Draft:
-    return _holder(topic.scene, topic.scene.notes.owners, draw, "owner")
+    """As in "The Leeds depot is owned by Harker Ltd"."""
+    claim, actual = name_holder(topic.scene, topic.scene.notes.owners, draw, "owner")
+    return claim.defer("owner", [actual])
+
+
+def _manager(scene: Document, draw: Draw) -> Draft:
+    claim, actual = name_holder(scene, scene.notes.managers, draw, "manager")
+    return claim.defer("manager", [actual])
 
 
 def status(topic: Any, draw: Draw) -> Draft:
+    """As in "The licence was in force on 3 May 2021"."""
     permit, rng = topic.scene.notes.permit, draw.rng
-    first, last, inside = permit.start.units, permit.end.units, rng.random() < 0.55
-    outside = pick(rng, (first - between(rng, 2, 400), last + between(rng, 2, 400)))
+    first, last = permit.start.units, permit.end.units
+    inside = rng.random() < 0.55
+    before = first - between(rng, 2, 400)
+    after = last + between(rng, 2, 400)
+    outside = pick(rng, (before, after))
+
     claim = begin(draw, topic.scene, "status", {"permit": permit.name, "site": permit.site})
     claim.rise = inside == draw.truth
-    claim.name(
-        write_date(between(rng, first + 1, last - 1) if inside else outside, between(rng, 0, 1))
-    )
-    return claim.defer(
-        "in_force" if claim.rise else "not_in_force",
-        [permit.start.at("start"), permit.end.at("end")],
-    )
+    day = between(rng, first + 1, last - 1) if inside else outside
+    claim.name(write_date(day, style=between(rng, 0, 1)))
+    relation = "in_force" if claim.rise else "not_in_force"
+    return claim.defer(relation, [permit.start.at("start"), permit.end.at("end")])
 
 
 def rule(topic: Any, draw: Draw) -> Draft:
+    """As in "An order of $900 needs approval", of a rule for orders above $500."""
     note, rng = topic.scene.notes.limit, draw.rng
     limit = note.limit.units
-    value = (
-        between(rng, limit + 1, 2 * limit)
-        if draw.truth
-        else between(rng, max(limit // 2, 2), limit - 1)
-    )
+    if draw.truth:
+        value = between(rng, limit + 1, 2 * limit)
+    else:
+        value = between(rng, max(limit // 2, 2), limit - 1)
     slots = {"case": note.rule.case, "cases": note.rule.cases, "outcome": note.rule.outcome}
     claim = begin(draw, topic.scene, "rule", slots)
     claim.slots["value"] = mark("claimed", f"{note.unit.symbol}{value:,}") + note.unit.noun
@@ -59,60 +73,83 @@ def rule(topic: Any, draw: Draw) -> Draft:
 
 
 def _figure(sheet: Sheet, spot: Spot, draw: Draw) -> Draft:
-    if sheet.notes.managers and draw.rng.random() < 0.6:
-        return _holder(sheet, sheet.notes.managers, draw, "manager")
+    """Look up this cell or, where the sheet has them, often a manager or a rate."""
+    rng = draw.rng
+    if sheet.notes.managers and rng.random() < 0.6:
+        return _manager(sheet, draw)
     claim = about_figure(sheet, spot, draw)
-    rates = [line for line in sheet.lines if line.kind == "rate"]
-    if rates and draw.rng.random() < 0.6:
-        spot = sheet.spot(draw.rng, pick(draw.rng, rates), spot.period, 0)
+    unit = sheet.unit
+    of_a_rate = sheet.has_rates and rng.random() < 0.6
+    if of_a_rate:
+        spot = sheet.rate(rng, spot.period)
         claim.slots |= {"item": spot.name, "was": spot.was}
-        unit = Unit(len(spot.fact.text.partition(".")[2]))
-        claim.state(stated(draw, spot.fact.units, a_period_off(spot)), unit, percent=True)
-    else:
-        claim.state(stated(draw, spot.fact.units, a_period_off(spot)), sheet.unit)
+        unit = Unit(spot.fact.places)
+    claim.state(stated(draw, spot.fact.units, spot.a_period_off()), unit, percent=of_a_rate)
     return claim.defer("figure", [spot.fact.at("actual")])
 
 
 def figure(topic: Figure, draw: Draw) -> Draft:
+    """As in "Sales were $450 in 2019", in the scale in which it is printed."""
     return _figure(topic.scene, topic.spot, draw)
 
 
 def figure_of_change(change: Change, draw: Draw) -> Draft:
+    """The new figure of a change."""
     return _figure(change.scene, change.new, draw)
 
 
 def figure_of_share(share: Share, draw: Draw) -> Draft:
+    """The part or the whole of a share."""
     return _figure(share.scene, pick(draw.rng, (share.part, share.whole)), draw)
 
 
 def row_field(rows: Rows, draw: Draw) -> Draft:
+    """One row's category or figure."""
     roster, rng = rows.scene, draw.rng
     at = between(rng, 0, len(roster.names) - 1)
     if roster.categories and rng.random() < 0.4:
         category, cells = pick(rng, roster.categories)
-        value = cells[at].text if draw.truth else pick(rng, cells).text
-        if (value == cells[at].text) != draw.truth:
+        relation, actual = "field", cells[at]
+        value = actual.text if draw.truth else pick(rng, cells).text
+        if (value == actual.text) != draw.truth:
             raise Unfit
-        claim, actual = about_rows(rows, draw, "row_field"), cells[at]
+        claim = about_rows(rows, draw, "row_field")
         claim.slots["predicate"] = category.phrase.format(was="was", value=mark("claimed", value))
     else:
-        claim, actual = about_rows(rows, draw, "row_figure"), rows.values[at]
-        units = stated(draw, actual.units, rows.values[at - 1].units)
+        relation, actual = "figure", rows.values[at]
+        row_above = rows.values[at - 1]
+        claim = about_rows(rows, draw, "row_figure")
+        units = stated(draw, actual.units, row_above.units)
         if units == 1:
+            # The unit is a plural.
             raise Unfit
-        claim.state(units, unit_of(rows))
+        claim.state(units, rows.unit)
     claim.slots["name"] = roster.names[at].text
-    return claim.defer("figure" if claim.claimed else "field", [actual.at("actual")])
+    return claim.defer(relation, [actual.at("actual")])
 
 
 def rate(lot: Lot, draw: Draw) -> Draft:
-    basket, quoted = lot.scene, pick(draw.rng, lot.entries).rate
+    """An exchange rate or, where the basket has them, often a manager."""
+    basket = lot.scene
+    quoted = pick(draw.rng, lot.entries).rate
     if basket.notes.managers and draw.rng.random() < 0.6:
-        return _holder(basket, basket.notes.managers, draw, "manager")
+        return _manager(basket, draw)
     if quoted is None or quoted is basket.home:
         raise Unfit
-    whole, _, decimals = quoted.value.text.partition(".")
+    units = int(quoted.value.text.replace(".", ""))
     claim = about_lot(lot, draw, "rate")
     claim.slots["foreign"] = quoted.currency.text
-    claim.state(stated(draw, int(whole + decimals)), Unit(len(decimals)))
+    claim.state(stated(draw, units), Unit(quoted.value.places))
     return claim.defer("figure", [quoted.value.at("actual")])
+
+
+KINDS = (
+    ClaimKind("policy_membership", ANY_TOPIC, rule, needs=[Need.RULE]),
+    ClaimKind("temporal_status", ANY_TOPIC, status, needs=[Need.PERMIT]),
+    ClaimKind("ownership", ANY_TOPIC, owner, needs=[Need.OWNERS]),
+    ClaimKind("entity_field", Figure, figure, needs=[Need.MANAGERS]),
+    ClaimKind("entity_field", Change, figure_of_change, needs=[Need.MANAGERS]),
+    ClaimKind("entity_field", Share, figure_of_share, needs=[Need.MANAGERS]),
+    ClaimKind("entity_field", Rows, row_field),
+    ClaimKind("entity_field", Lot, rate, needs=[Need.MANAGERS]),
+)

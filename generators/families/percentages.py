@@ -1,27 +1,39 @@
-"""The three families of `arithmetic_relation_v1`, and the openings that their deferred twins share."""
+"""The three families of `arithmetic_relation_v1`, and the openings that their twins share."""
 
-from ..claim import Claim, begin
-from ..family import Draft, Draw
+from ..claim import ClaimWriter, begin
+from ..family import ClaimKind, Draft, Draw
 from ..page import Mention
-from ..scenes.sheet import Change, Pair, Share, Spot
+from ..scenes.sheet import Change, Pair, Share
+from ..wording import Style
+
+# These forms have a variant that names no years.
+_MAY_IMPLY_YEARS = ("change_percent", "change_amount")
 
 
-def about_change(change: Change, draw: Draw, form: str = "change_percent", **kind: bool) -> Claim:
+def about_change(
+    change: Change, draw: Draw, form: str = "change_percent", style: Style = "any"
+) -> ClaimWriter:
+    """Start a claim on one item at two times. Its value is signed."""
     sheet, item = change.scene, change.old
-    old, new = sheet.periods[item.period], sheet.periods[change.new.period]
-    slots = {"item": item.name, "was": item.was, "old": old.name, "new": new.name}
-    if (
-        form in ("change_percent", "change_amount")
-        and sheet.has_one_change
-        and draw.rng.random() < 0.12
-    ):
+    old = sheet.periods[item.period]
+    new = sheet.periods[change.new.period]
+    slots = {
+        "item": item.name,
+        "was": item.was,
+        "old": old.name,
+        "new": new.name,
+        "old_long": old.long,
+        "new_long": new.long,
+    }
+    if form in _MAY_IMPLY_YEARS and sheet.has_one_change and draw.rng.random() < 0.12:
         form += "_implied"
-    claim = begin(draw, sheet, form, slots | {"old_long": old.long, "new_long": new.long}, **kind)
+    claim = begin(draw, sheet, form, slots, style)
     claim.signed = True
     return claim
 
 
-def about_share(share: Share, draw: Draw, form: str = "", **kind: bool) -> Claim:
+def about_share(share: Share, draw: Draw, form: str = "", style: Style = "any") -> ClaimWriter:
+    """Start a claim on a part and a whole, by default as a percentage."""
     sheet, part = share.scene, share.part
     slots = {
         "part": part.name,
@@ -29,57 +41,73 @@ def about_share(share: Share, draw: Draw, form: str = "", **kind: bool) -> Claim
         "whole": share.whole.name,
         "when": sheet.when(draw.rng, part.period),
     }
-    return begin(
-        draw, sheet, form or ("share_percent" if share.nested else "percent_of"), slots, **kind
-    )
+    default = "share_percent" if share.nested else "percent_of"
+    return begin(draw, sheet, form or default, slots, style)
 
 
-def about_pair(pair: Pair, draw: Draw, form: str = "more_percent", **kind: bool) -> Claim:
+def about_pair(pair: Pair, draw: Draw, form: str = "more_percent") -> ClaimWriter:
+    """Start a claim on two items at one time."""
     sheet, first = pair.scene, pair.first
-    slots = {"first": first.name, "was": first.was, "second": pair.second.name}
-    return begin(draw, sheet, form, slots | {"when": sheet.when(draw.rng, first.period)}, **kind)
-
-
-def a_period_off(spot: Spot) -> int:
-    """What a reader who took the neighbouring period's column would get."""
-    return spot.line.cells[spot.period - 1][spot.part].units
+    slots = {
+        "first": first.name,
+        "was": first.was,
+        "second": pair.second.name,
+        "when": sheet.when(draw.rng, first.period),
+    }
+    return begin(draw, sheet, form, slots)
 
 
 def _call(
-    claim: Claim,
-    operation: str,
-    first: str,
-    one: Mention,
-    second: str,
-    other: Mention,
-    swap: bool = True,
+    claim: ClaimWriter, operation: str, *, swap_shows: bool = True, **operands: Mention
 ) -> Draft:
-    arguments = {"operation": operation, first: one.text, second: other.text}
-    arguments |= {"claimed": claim.claimed, "decimal_places": claim.places}
-    slip = {first: other.text, second: one.text} if swap else {}
+    """The call on two operands. Its slip swaps them, where that shows in the result."""
+    (first, one), (second, other) = operands.items()
+    arguments = {
+        "operation": operation,
+        first: one.text,
+        second: other.text,
+        "claimed": claim.claimed,
+        "decimal_places": claim.places,
+    }
+    slip = {first: other.text, second: one.text} if swap_shows else {}
     return claim.call("arithmetic_relation_v1", arguments, [one.at(first), other.at(second)], slip)
 
 
 def percent_change(change: Change, draw: Draw) -> Draft:
-    old, new, other = change.old.fact.units, change.new.fact.units, a_period_off(change.old)
+    """As in "Sales rose 12.5% from 2018 to 2019"."""
+    old, new = change.old.fact.units, change.new.fact.units
+    other = change.old.a_period_off()
+    wrong_base = (new - old, new)
+    wrong_period = (new - other, other)
+    wrong_sign = (old - new, old)
     claim = about_change(change, draw)
-    claim.percentage(new - old, old, (new - old, new), (new - other, other), (old - new, old))
-    return _call(claim, "percent_change", "old", change.old.fact, "new", change.new.fact)
+    claim.percentage(new - old, old, wrong_base, wrong_period, wrong_sign)
+    return _call(claim, "percent_change", old=change.old.fact, new=change.new.fact)
 
 
 def ratio_percent(share: Share, draw: Draw) -> Draft:
-    part, whole = share.part.fact.units, share.whole.fact.units
+    """As in "Wages were 40% of costs in 2019"."""
+    part, whole = share.part.fact, share.whole.fact
+    wrong_period = (share.part.a_period_off(), share.whole.a_period_off())
+    wrong_base = (part.units, share.whole.a_period_off())
     claim = about_share(share, draw)
-    other_period = a_period_off(share.part), a_period_off(share.whole)
-    claim.percentage(part, whole, other_period, (part, other_period[1]), capped=share.nested)
-    swap = abs(part - whole) * 50 > whole
-    return _call(
-        claim, "ratio_percent", "numerator", share.part.fact, "denominator", share.whole.fact, swap
-    )
+    claim.percentage(part.units, whole.units, wrong_period, wrong_base, capped=share.nested)
+    apart = abs(part.units - whole.units) * 50 > whole.units
+    return _call(claim, "ratio_percent", numerator=part, denominator=whole, swap_shows=apart)
 
 
 def relative_percent(pair: Pair, draw: Draw) -> Draft:
+    """As in "Wages were 25% more than rent in 2019"."""
     larger, base = pair.first.fact.units, pair.second.fact.units
+    wrong_base = (larger - base, larger)
+    plain_ratio = (larger, base)
     claim = about_pair(pair, draw)
-    claim.percentage(larger - base, base, (larger - base, larger), (larger, base))
-    return _call(claim, "relative_percent", "larger", pair.first.fact, "base", pair.second.fact)
+    claim.percentage(larger - base, base, wrong_base, plain_ratio)
+    return _call(claim, "relative_percent", larger=pair.first.fact, base=pair.second.fact)
+
+
+KINDS = (
+    ClaimKind("ratio_percent", Share, ratio_percent),
+    ClaimKind("percent_change", Change, percent_change),
+    ClaimKind("relative_percent", Pair, relative_percent),
+)

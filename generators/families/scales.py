@@ -2,23 +2,31 @@
 
 from ...source.trajectory import Evidence
 from ..chance import pick
-from ..claim import Claim, begin
-from ..family import Draft, Draw, Unfit
-from ..quantity import SCALE_NAMES, Unit, plain, stated
+from ..claim import Aside, ClaimWriter, begin
+from ..family import ClaimKind, Draft, Draw, Need, Unfit
+from ..quantity import SCALE_NAMES, Unit, exact_places, stated
 from ..scenes.sheet import Figure, Sheet, Spot
+from ..wording import Style
 
 
-def about_figure(sheet: Sheet, spot: Spot, draw: Draw, form: str = "figure", **kind: bool) -> Claim:
-    return begin(
-        draw,
-        sheet,
-        form,
-        {"item": spot.name, "was": spot.was, "when": sheet.when(draw.rng, spot.period)},
-        **kind,
-    )
+def about_figure(
+    sheet: Sheet, spot: Spot, draw: Draw, form: str = "figure", style: Style = "any"
+) -> ClaimWriter:
+    """Start a claim on one cell."""
+    slots = {"item": spot.name, "was": spot.was, "when": sheet.when(draw.rng, spot.period)}
+    return begin(draw, sheet, form, slots, style)
+
+
+def figure_aside(sheet: Sheet, spot: Spot, draw: Draw, form: str = "tail_figure") -> Aside:
+    """A closing clause that repeats a cell."""
+    clause = about_figure(sheet, spot, draw, form)
+    clause.slots["new"] = sheet.periods[spot.period].name
+    clause.state(stated(draw, spot.fact.units), sheet.unit)
+    return clause.as_aside(spot.fact.at("actual"))
 
 
 def in_full(units: int, unit: Unit) -> int:
+    """A quantity with its scale multiplied in, if that is whole and large enough to rescale."""
     full, fraction = divmod(units * unit.scale, 10**unit.places)
     if fraction or full < 10_000:
         raise Unfit
@@ -29,59 +37,49 @@ def rescaled(full: int, unit: Unit, draw: Draw) -> tuple[int, Unit]:
     """The same value, exactly, in a scale other than the printed one that a writer might choose."""
     choices: list[tuple[int, Unit]] = []
     for scale in SCALE_NAMES:
-        places = next(
-            (
-                places
-                for places in range(2 if scale == 1000 else 5)
-                if full * 10**places % scale == 0
-            ),
-            None,
-        )
-        if (
-            scale != unit.scale
-            and places is not None
-            and (scale == 1 or scale <= 10 * full < 10**5 * scale)
-        ):
-            choices.append(
-                (full * 10**places // scale, Unit(places, unit.symbol, scale, unit.noun))
-            )
+        readable = scale == 1 or scale <= 10 * full < 10**5 * scale
+        if scale == unit.scale or not readable:
+            continue
+        places = exact_places(full, scale, most=1 if scale == 1000 else 4)
+        if places is not None:
+            units = full * 10**places // scale
+            choices.append((units, Unit(places, unit.symbol, scale, unit.noun)))
     if not choices:
         raise Unfit
     return pick(draw.rng, choices)
 
 
 def scale_evidence(sheet: Sheet) -> list[Evidence]:
+    """Where the grounding states its scale, unless each figure carries its own."""
     return [sheet.scale_note.at("unit")] if sheet.scale_note else []
 
 
 def scaled_number(figure: Figure, draw: Draw) -> Draft:
-    sheet, fact = figure.scene, figure.spot.fact
-    full = in_full(fact.units, sheet.unit)
-    units, unit = rescaled(full, sheet.unit, draw)
-    wrong_scale = unit.scale * pick(draw.rng, (1000, 0.001))
-    if (
-        not draw.truth
-        and draw.rng.random() < 0.12
-        and unit.scale > 1
-        and wrong_scale in SCALE_NAMES
-    ):
+    """As in "Sales were $1.2 billion in 2019", of a table in millions."""
+    sheet, fact, rng = figure.scene, figure.spot.fact, draw.rng
+    printed = sheet.unit
+    full = in_full(fact.units, printed)
+    units, unit = rescaled(full, printed, draw)
+
+    wrong_scale = unit.scale * pick(rng, (1000, 0.001))
+    errs_in_scale = not draw.truth and rng.random() < 0.12
+    if errs_in_scale and unit.scale > 1 and wrong_scale in SCALE_NAMES:
         unit.scale = int(wrong_scale)
-        if unit.scale in (1, sheet.unit.scale):
+        if unit.scale in (1, printed.scale):
             raise Unfit
     else:
         # The zeros that the printed scale implies stay zeros.
-        step = max(sheet.unit.scale // 10**sheet.unit.places, 1) if unit.scale == 1 else 1
+        step = max(printed.scale // 10**printed.places, 1) if unit.scale == 1 else 1
         units = stated(draw, units // step) * step
         if unit.places and units % 10 == 0:
             raise Unfit
+
     claim = about_figure(sheet, figure.spot, draw)
     claim.state(units, unit)
     arguments = {"value": str(full), "coefficient": claim.claimed, "multiplier": str(unit.scale)}
-    slip = (
-        {"value": fact.text}
-        if sheet.unit.scale > 1
-        else {"multiplier": plain(unit.scale * 1000, 0)}
-    )
-    return claim.call(
-        "scaled_number_v1", arguments, [fact.at("value"), *scale_evidence(sheet)], slip
-    )
+    slip = {"value": fact.text} if printed.scale > 1 else {"multiplier": str(unit.scale * 1000)}
+    evidence = [fact.at("value"), *scale_evidence(sheet)]
+    return claim.call("scaled_number_v1", arguments, evidence, slip)
+
+
+KINDS = (ClaimKind("scaled_number", Figure, scaled_number, needs=[Need.LARGE_FIGURES]),)

@@ -6,21 +6,24 @@ from random import Random
 
 from msgspec import Struct
 
+from ...source.trajectory import Evidence
 from ..chance import between, pick, some
-from ..domain import Category, Measure
-from ..family import Setting, Unfit
-from ..page import Mention, mark, markdown, separated
-from ..quantity import grouped, number
-from .document import Document, Writer, write_date
-from .sheet import roundest_between
+from ..dates import write_date
+from ..domain import Category, Measure, RosterData
+from ..family import Need, Setting, Unfit
+from ..page import Mention, each_at, mark, markdown, separated
+from ..quantity import Unit, grouped, number, roundest_between
+from .document import Document
+from .writer import Writer
 
 _ROWS = {"easy": (4, 6), "medium": (5, 9), "hard": (7, 14)}
-_RENDERINGS = (*["table"] * 4, *["lowercase_table"] * 4, "separated", "bullets", "records")
-_ABOVE, _BELOW = ("more than", "more than", "over"), ("under", "less than")
+_RENDERINGS = ["table"] * 4 + ["lowercase_table"] * 4 + ["separated", "bullets", "records"]
+_ABOVE = ("more than", "more than", "over")
+_BELOW = ("under", "less than")
 
 
 class Rows(Struct, gc=False):
-    """The rows that meet a condition, or all of them."""
+    """A topic: the rows that meet a condition, or all of them."""
 
     scene: "Roster"
     #: With a slot {was}, and its threshold marked; "" for all rows.
@@ -32,8 +35,34 @@ class Rows(Struct, gc=False):
     measure: Measure
     values: list[Mention]
 
+    @property
+    def plural_predicate(self) -> str:
+        """The condition, as said of several rows."""
+        return self.predicate.replace("{was}", "were")
+
+    @property
+    def unit(self) -> Unit:
+        """How a claim writes a value of the column."""
+        return Unit(self.measure.places, noun=f" {self.measure.unit}")
+
+    def included(self) -> list[int]:
+        """The values that count. Unfit unless two or more do, as the claim would be a look-up."""
+        values = [fact.units for fact, on in zip(self.values, self.mask, strict=True) if on]
+        if len(values) < 2:
+            raise Unfit
+        return values
+
+    def evidence(self) -> list[Evidence]:
+        """Where the values stand, and the cells that the condition tests."""
+        evidence = each_at("values", self.values)
+        if self.predicate:
+            evidence += each_at("include", self.tested)
+        return evidence
+
 
 class Roster(Document):
+    """The scene. Its one kind of topic is Rows."""
+
     #: As it stands inside a sentence.
     title: str
     noun: str
@@ -45,109 +74,156 @@ class Roster(Document):
     absent: list[Measure]
 
     def topic(self, kind: type, rng: Random, /) -> Rows:
-        summed, choice = pick(rng, self.measures), rng.random()
+        """All rows, those of one category, or those whose measure meets a limit."""
+        measure, values = pick(rng, self.measures)
+        choice = rng.random()
         if choice < 0.27 or not self.categories:
-            return Rows(self, "", self.names, [True] * len(self.names), *summed)
-        if choice < 0.75:
-            category, cells = pick(rng, self.categories)
-            value = pick(rng, cells).text
-            predicate = category.phrase.replace("{value}", mark("filter", value))
-            return Rows(self, predicate, cells, [cell.text == value for cell in cells], *summed)
+            predicate, tested, mask = "", self.names, [True] * len(self.names)
+        elif choice < 0.75:
+            predicate, tested, mask = self._by_category(rng)
+        else:
+            predicate, tested, mask = self._by_measure(rng, may_equal=choice > 0.87)
+        return Rows(self, predicate, tested, mask, measure=measure, values=values)
+
+    def _by_category(self, rng: Random) -> tuple[str, list[Mention], list[bool]]:
+        category, cells = pick(rng, self.categories)
+        value = pick(rng, cells).text
+        predicate = category.phrase.replace("{value}", mark("filter", value))
+        return predicate, cells, [cell.text == value for cell in cells]
+
+    def _by_measure(self, rng: Random, may_equal: bool) -> tuple[str, list[Mention], list[bool]]:
         measure, cells = pick(rng, self.measures)
         values = sorted(cell.units for cell in cells)
-        if values[-1] < 20 and choice > 0.87:
-            words, limit = "exactly", pick(rng, values)
+        if may_equal and values[-1] < 20:
+            words = "exactly"
+            limit = pick(rng, values)
             mask = [cell.units == limit for cell in cells]
         else:
-            gap, above = between(rng, 0, len(values) - 2), rng.random() < 0.65
-            words, limit = (
-                pick(rng, _ABOVE if above else _BELOW),
-                roundest_between(values[gap], values[gap + 1]),
-            )
+            gap = between(rng, 0, len(values) - 2)
+            above = rng.random() < 0.65
+            words = pick(rng, _ABOVE if above else _BELOW)
+            limit = roundest_between(values[gap], values[gap + 1])
             mask = [(cell.units > limit) == above for cell in cells]
         if limit == 10**measure.places:
+            # The unit is a plural.
             raise Unfit
-        predicate = f"{measure.verb} {words} {mark('filter', grouped(limit, measure.places))} {measure.unit}"
-        return Rows(self, predicate, cells, mask, *summed)
+        shown = mark("filter", grouped(limit, measure.places))
+        return f"{measure.verb} {words} {shown} {measure.unit}", cells, mask
 
 
 def make_roster(setting: Setting) -> Roster:
+    """Draw a roster and write its grounding."""
     roster = Roster()
-    writer, rng = Writer(roster, setting), setting.rng
-    data = pick(rng, writer.domain.rosters)
-    count, crowded = between(rng, *_ROWS[writer.difficulty]), writer.difficulty != "easy"
-    title = (
-        data.title.replace("{org}", roster.org)
-        .replace("{year}", str(writer.year))
-        .format_map(writer.names)
-    )
-    roster.title = title if data.title[0] == "{" else title[0].lower() + title[1:]
+    writer = Writer(roster, setting)
+    data = pick(writer.rng, writer.domain.rosters)
+    count = between(writer.rng, *_ROWS[writer.difficulty])
+
+    title = data.title.replace("{org}", roster.org).replace("{year}", str(writer.year))
+    title = title.format_map(writer.names)
+    opens_with_name = data.title.startswith("{")
+    roster.title = title if opens_with_name else title[0].lower() + title[1:]
     roster.noun, roster.nouns = data.noun.split(" | ")
     roster.names = [Mention(writer.names.one_of(data.names)) for _ in range(count)]
-
-    roster.categories = []
-    for category in some(rng, data.categories, between(rng, 1, 3 if crowded else 1)):
-        kinds = between(rng, 2, 4)
-        patterns = category.values * kinds if "{" in category.values[0] else category.values
-        values = [value.format_map(writer.names) for value in some(rng, patterns, kinds)]
-        roster.categories.append((category, [Mention(pick(rng, values)) for _ in range(count)]))
-    most = len(data.measures) - ("missing_evidence" in setting.families)
-    shown = some(rng, data.measures, between(rng, 1 + crowded, most))
+    roster.categories = _draw_categories(data, writer, count)
+    roster.measures = _draw_measures(data, writer, count)
+    shown = [measure for measure, _ in roster.measures]
     roster.absent = [measure for measure in data.measures if measure not in shown]
-    roster.measures = []
-    for measure in shown:
-        low, high = (round(edge * 10**measure.places) for edge in measure.range)
-        roster.measures.append(
-            (measure, [number(between(rng, low, high), measure.places) for _ in range(count)])
-        )
 
     heading = title if roster.org in title else f"{roster.org}\n\n{title}"
     writer.finish(heading, _render(roster, data.header, writer))
     return roster
 
 
+def _draw_categories(
+    data: RosterData, writer: Writer, rows: int
+) -> list[tuple[Category, list[Mention]]]:
+    rng = writer.rng
+    most = 1 if writer.difficulty == "easy" else 3
+    columns: list[tuple[Category, list[Mention]]] = []
+    for category in some(rng, data.categories, between(rng, 1, most)):
+        count = between(rng, 2, 4)
+        # A pattern such as "{place}" gives another value each time.
+        patterns = category.values * count if "{" in category.values[0] else category.values
+        values = [pattern.format_map(writer.names) for pattern in some(rng, patterns, count)]
+        columns.append((category, [Mention(pick(rng, values)) for _ in range(rows)]))
+    return columns
+
+
+def _draw_measures(
+    data: RosterData, writer: Writer, rows: int
+) -> list[tuple[Measure, list[Mention]]]:
+    rng = writer.rng
+    fewest = 1 if writer.difficulty == "easy" else 2
+    most = len(data.measures)
+    if Need.MISSING_COLUMN in writer.needs:
+        most -= 1
+    columns: list[tuple[Measure, list[Mention]]] = []
+    for measure in some(rng, data.measures, between(rng, fewest, most)):
+        low, high = (round(edge * 10**measure.places) for edge in measure.range)
+        cells = [number(between(rng, low, high), measure.places) for _ in range(rows)]
+        columns.append((measure, cells))
+    return columns
+
+
 def _render(roster: Roster, header: str, writer: Writer) -> str:
-    rng, marked = writer.rng, writer.page.mark
+    rng = writer.rng
     rendering = roster.rendering = pick(rng, _RENDERINGS)
     roster.lowercase = rendering == "lowercase_table"
     commas = rendering in ("table", "bullets") and rng.random() < 0.8
-    quote = '"' * (rendering == "records")
-
-    columns = [
-        [c.header, *[quote + marked(cell) + quote for cell in cells]]
-        for c, cells in roster.categories
-    ]
-    totals: dict[str, str] = {}
-    for measure, cells in roster.measures:
-        shown = [
-            marked(cell, grouped(cell.units, measure.places) if commas else "") for cell in cells
-        ]
-        columns.append([measure.header, *shown])
-        total = grouped(sum([cell.units for cell in cells]), measure.places)
-        totals[measure.header] = total if commas else total.replace(",", "")
-    if writer.difficulty == "hard" and rng.random() < 0.4:
-        day, style = date(writer.year, 1, 1).toordinal(), pick(rng, (0, 2))
-        days = sorted(day + between(rng, 0, 364) for _ in roster.names)
-        columns.append(["Date", *[quote + write_date(day, style) + quote for day in days]])
-    if rng.random() < 0.5:
-        rng.shuffle(columns)
-    columns.insert(0, [header, *[quote + marked(name) + quote for name in roster.names]])
+    quote = '"' if rendering == "records" else ""
+    columns = _columns(roster, header, writer, commas=commas, quote=quote)
     headers, *rows = map(list, zip(*columns, strict=True))
 
     if rendering == "records":
         keys = [json.dumps(name.lower().replace(" ", "_"), ensure_ascii=False) for name in headers]
-        records = ["  {" + ", ".join(map("{}: {}".format, keys, row)) + "}" for row in rows]
+        records = ["  {" + _fields(keys, row, ", ") + "}" for row in rows]
         return "[\n" + ",\n".join(records) + "\n]"
     if rendering == "bullets":
-        return "\n".join(
-            [
-                f"- {row[0]} — " + "; ".join(map("{}: {}".format, headers[1:], row[1:]))
-                for row in rows
-            ]
-        )
+        return "\n".join([f"- {row[0]} — {_fields(headers[1:], row[1:], '; ')}" for row in rows])
+
     if rng.random() < 0.18:
+        totals = _totals(roster, commas)
         rows.append(["Total", *[totals.get(name, "") for name in headers[1:]]])
     elif rng.random() < 0.3:
-        headers, rows = ["No.", *headers], [[str(at), *row] for at, row in enumerate(rows, 1)]
-    table = [headers, *rows]
-    return separated(table, pick(rng, "\t;")) if rendering == "separated" else markdown(table)
+        headers = ["No.", *headers]
+        rows = [[str(at), *row] for at, row in enumerate(rows, 1)]
+    if rendering == "separated":
+        return separated([headers, *rows], pick(rng, "\t;"))
+    return markdown([headers, *rows])
+
+
+def _columns(
+    roster: Roster, header: str, writer: Writer, *, commas: bool, quote: str
+) -> list[list[str]]:
+    """Each column as its header and its printed cells, the names first."""
+    rng, marked = writer.rng, writer.page.mark
+    columns: list[list[str]] = []
+    for category, cells in roster.categories:
+        columns.append([category.header, *[quote + marked(cell) + quote for cell in cells]])
+    for measure, cells in roster.measures:
+        if commas:
+            shown = [marked(cell, grouped(cell.units, measure.places)) for cell in cells]
+        else:
+            shown = [marked(cell) for cell in cells]
+        columns.append([measure.header, *shown])
+    if writer.difficulty == "hard" and rng.random() < 0.4:
+        new_year = date(writer.year, 1, 1).toordinal()
+        style = pick(rng, (0, 2))
+        days = sorted(new_year + between(rng, 0, 364) for _ in roster.names)
+        columns.append(["Date", *[quote + write_date(day, style) + quote for day in days]])
+    if rng.random() < 0.5:
+        rng.shuffle(columns)
+    names = [quote + marked(name) + quote for name in roster.names]
+    return [[header, *names], *columns]
+
+
+def _fields(keys: list[str], values: list[str], separator: str) -> str:
+    return separator.join([f"{key}: {value}" for key, value in zip(keys, values, strict=True)])
+
+
+def _totals(roster: Roster, commas: bool) -> dict[str, str]:
+    totals: dict[str, str] = {}
+    for measure, cells in roster.measures:
+        total = grouped(sum([cell.units for cell in cells]), measure.places)
+        totals[measure.header] = total if commas else total.replace(",", "")
+    return totals

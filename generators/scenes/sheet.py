@@ -1,4 +1,4 @@
-"""A sheet: items by period, and perhaps by part, as a report's tables have them. It offers most kinds of topic."""
+"""A sheet: items by period, and perhaps by part, as in a report; and the topics that it offers."""
 
 from random import Random
 from typing import Any, Literal
@@ -9,7 +9,7 @@ from ..chance import between, pick, some, two
 from ..domain import Phrase
 from ..family import Unfit
 from ..page import Mention, listed
-from ..quantity import Unit
+from ..quantity import Unit, roundest_between
 from .document import Document
 
 Kind = Literal["item", "offset", "subtotal", "total", "net", "rate"]
@@ -17,6 +17,8 @@ _DETERMINERS = ("the ", "a ", "an ", "all ", "every", "overall ", "combined ", "
 
 
 class Period(Struct, gc=False):
+    """A column's time, as claims name it."""
+
     #: As it follows "in" or "from": "2019", "Q1 2019".
     name: str
     #: As a formal sentence has it: "the year ended June 30, 2019".
@@ -24,6 +26,8 @@ class Period(Struct, gc=False):
 
 
 class Line(Struct, eq=False):
+    """One row of a sheet, with the phrases that claims may call it by."""
+
     label: str
     names: list[Phrase]
     kind: Kind
@@ -43,17 +47,26 @@ class Spot(Struct, gc=False):
     period: int
     part: int
 
+    def a_period_off(self) -> int:
+        """What a reader who took the neighbouring period's column would get."""
+        return self.line.cells[self.period - 1][self.part].units
+
 
 class Change(Struct, gc=False):
-    """One item at two times."""
+    """A topic: one item at two times."""
 
     scene: "Sheet"
     old: Spot
     new: Spot
 
+    def of_a_rate(self, rng: Random) -> "Change":
+        """The change, between the same two periods, in one of the sheet's percentages."""
+        old = self.scene.rate(rng, self.old.period)
+        return Change(self.scene, old, self.scene.moved(old, self.new.period))
+
 
 class Share(Struct, gc=False):
-    """A figure and another to measure it against, which is mostly a total that includes it."""
+    """A topic: a figure and another to measure it against, mostly a total that includes it."""
 
     scene: "Sheet"
     part: Spot
@@ -62,7 +75,7 @@ class Share(Struct, gc=False):
 
 
 class Pair(Struct, gc=False):
-    """Two items at one time, the larger first."""
+    """A topic: two items at one time, the larger first."""
 
     scene: "Sheet"
     first: Spot
@@ -70,15 +83,20 @@ class Pair(Struct, gc=False):
 
 
 class Addends(Struct, gc=False):
-    """Figures that a claim names one by one."""
+    """A topic: figures that a claim names one by one."""
 
     scene: "Sheet"
     spots: list[Spot]
     over: Literal["periods", "span", "items"]
 
+    @property
+    def facts(self) -> list[Mention]:
+        """The figures, in the order in which they are named."""
+        return [spot.fact for spot in self.spots]
+
 
 class Threshold(Struct, gc=False):
-    """All of one item's periods, or all items of one period, beside a limit."""
+    """A topic: all of one item's periods, or all items of one period, beside a limit."""
 
     scene: "Sheet"
     spots: list[Spot]
@@ -88,11 +106,15 @@ class Threshold(Struct, gc=False):
 
 
 class Figure(Struct, gc=False):
+    """A topic: one cell."""
+
     scene: "Sheet"
     spot: Spot
 
 
 class Sheet(Document):
+    """A scene of lines and periods. Its methods raise Unfit where it has no such cell."""
+
     title: str
     unit: Unit
     #: Where the grounding states the scale, if its figures do not each carry it.
@@ -107,40 +129,57 @@ class Sheet(Document):
 
     @property
     def has_one_change(self) -> bool:
-        """It shows two years running and no more, so a claim about a change need not name them."""
+        """It shows two years running and no more, so a claim on a change need not name them."""
         return len(self.periods) == 2 and self.period_noun == "year"
 
+    @property
+    def has_rates(self) -> bool:
+        """Whether one of its lines holds percentages."""
+        return "rate" in [line.kind for line in self.lines]
+
+    def prints(self, units: int) -> bool:
+        """Whether any cell has this value."""
+        rows = (row for line in self.lines for row in line.cells)
+        return any(cell.units == units for row in rows for cell in row)
+
     def of_kind(self, *kinds: Kind) -> list[Line]:
+        """Its lines of these kinds."""
         lines = [line for line in self.lines if line.kind in kinds]
         if not lines:
             raise Unfit
         return lines
 
     def spot(self, rng: Random, line: Line, period: int, part: int, *, nil: bool = False) -> Spot:
-        fact, name = line.cells[period][part], pick(rng, line.names)
+        """A cell under one of its line's names. Only with `nil` may it be zero."""
+        fact = line.cells[period][part]
+        name = pick(rng, line.names)
         if not fact.units and not nil:
             raise Unfit
         text = name.text + self.parts[part]
-        if 0 < part == len(self.parts) - 1:
+        in_total_column = 0 < part == len(self.parts) - 1
+        if in_total_column:
             if line.kind in ("subtotal", "total"):
                 text = name.text
             elif name is line.names[0] and rng.random() < 0.8:
                 text = self.prefixed("total", name.text, line) or text
         return Spot(fact, text, name.was, line, period, part)
 
+    def rate(self, rng: Random, period: int) -> Spot:
+        """One of a period's percentages."""
+        return self.spot(rng, pick(rng, self.of_kind("rate")), period, 0)
+
     def prefixed(self, word: str, name: str, line: Line) -> str:
-        """A line's name after "total" or "average", or "" where that reads badly or could mean another row."""
+        """A name after "total" or "average"; "" if that reads badly or could mean another row."""
         lower = name.lower()
         if lower.startswith(word + " "):
             return name if word == "total" else ""
         if lower.startswith(_DETERMINERS) or word in lower:
             return ""
-        others = (other for other in self.lines if other is not line)
-        if any(
-            f"{word} {lower}".startswith((other.label.lower(), other.names[0].text.lower()))
-            for other in others
-        ):
-            return ""
+        prefixed = f"{word} {lower}"
+        for other in self.lines:
+            other_names = other.label.lower(), other.names[0].text.lower()
+            if other is not line and prefixed.startswith(other_names):
+                return ""
         return f"{word} {name}"
 
     def moved(self, spot: Spot, period: int) -> Spot:
@@ -162,11 +201,10 @@ class Sheet(Document):
         return self.spot(rng, pick(rng, near), spot.period, spot.part)
 
     def when(self, rng: Random, period: int) -> str:
-        return (
-            f"in {self.periods[period].name}"
-            if rng.random() < 0.75
-            else f"for {self.periods[period].long}"
-        )
+        """Words such as "in 2019" that place a claim in a period."""
+        if rng.random() < 0.75:
+            return f"in {self.periods[period].name}"
+        return f"for {self.periods[period].long}"
 
     def named(self, rng: Random, spots: list[Spot], over: str) -> dict[str, str]:
         """The slots that name some addends."""
@@ -187,126 +225,127 @@ class Sheet(Document):
         }
 
     def topic(self, kind: type, rng: Random, /) -> Any:
+        """Draw a topic of one of the kinds in this module."""
         return _TOPICS[kind](self, rng)
 
-    def _any_spot(self, rng: Random, *kinds: Kind) -> Spot:
-        line = pick(rng, self.of_kind(*kinds))
-        return self.spot(rng, line, self._period(rng, 0), between(rng, 0, len(self.parts) - 1))
 
-    def _period(self, rng: Random, earliest: int) -> int:
-        """Reports are mostly asked about their latest period."""
-        latest = len(self.periods) - 1
-        return latest if rng.random() < 0.35 else between(rng, earliest, latest)
+def _any_period(sheet: Sheet, rng: Random, earliest: int) -> int:
+    """Reports are mostly asked about their latest period."""
+    latest = len(sheet.periods) - 1
+    return latest if rng.random() < 0.35 else between(rng, earliest, latest)
 
-    def _change(self, rng: Random) -> Change:
-        if len(self.periods) < 2:
-            raise Unfit
-        line = pick(rng, self.of_kind("item", "subtotal", "total", "net"))
-        after = self._period(rng, 1)
-        before = after - 1 if rng.random() < 0.75 else between(rng, 0, after - 1)
-        old = self.spot(rng, line, before, between(rng, 0, len(self.parts) - 1))
-        if old.fact.units < 0:
-            raise Unfit
-        return Change(self, old, self.moved(old, after))
 
-    def _share(self, rng: Random) -> Share:
-        part, choice = self._any_spot(rng, "item", "subtotal"), rng.random()
-        last = len(self.parts) - 1
-        if part.part < last and choice < 0.6:
-            line = pick(rng, [part.line, *part.line.within[-1:]])
-            part, whole = (
-                self.spot(rng, line, part.period, column) for column in (part.part, last)
-            )
-            share = Share(self, part, whole, True)
-        elif part.line.within and choice < 0.85:
-            share = Share(
-                self,
-                part,
-                self.spot(rng, pick(rng, part.line.within), part.period, part.part),
-                True,
-            )
-        else:
-            share = Share(self, part, self.sibling(rng, part), False)
-        if min(share.part.fact.units, share.whole.fact.units) < 0:
-            raise Unfit
-        if share.nested and share.part.fact.units >= share.whole.fact.units:
-            raise Unfit
-        return share
+def _any_spot(sheet: Sheet, rng: Random, *kinds: Kind) -> Spot:
+    line = pick(rng, sheet.of_kind(*kinds))
+    period = _any_period(sheet, rng, 0)
+    part = between(rng, 0, len(sheet.parts) - 1)
+    return sheet.spot(rng, line, period, part)
 
-    def _pair(self, rng: Random) -> Pair:
-        one = self._any_spot(rng, "item")
-        other = self.sibling(rng, one)
-        first, second = (one, other) if one.fact.units > other.fact.units else (other, one)
-        if not 0 < second.fact.units < first.fact.units <= 6 * second.fact.units:
-            raise Unfit
-        return Pair(self, first, second)
 
-    def _addends(self, rng: Random) -> Addends:
-        count, choice = len(self.periods), rng.random()
-        if count > 1 and choice < 0.65:
-            spot = self._any_spot(rng, "item", "offset", "subtotal", "total", "net")
-            size = 2 if count == 2 or rng.random() < 0.5 else between(rng, 3, count)
-            start = self._period(rng, size - 1) - size + 1
-            spots = [self.moved(spot, period) for period in range(start, start + size)]
-            if size > 2 and rng.random() < 0.6:
-                return Addends(self, spots, "span")
-            return Addends(self, spots if rng.random() < 0.6 else spots[::-1], "periods")
-        spot, size = self._any_spot(rng, "item"), 2 if rng.random() < 0.65 else 3
-        if len(self.parts) > 3 and choice > 0.4:
-            columns = some(rng, range(len(self.parts) - 1), size)
-            return Addends(
-                self,
-                [self.spot(rng, spot.line, spot.period, column) for column in columns],
-                "items",
-            )
-        items = self.of_kind("item")
+def _change(sheet: Sheet, rng: Random) -> Change:
+    if len(sheet.periods) < 2:
+        raise Unfit
+    line = pick(rng, sheet.of_kind("item", "subtotal", "total", "net"))
+    after = _any_period(sheet, rng, 1)
+    before = after - 1 if rng.random() < 0.75 else between(rng, 0, after - 1)
+    old = sheet.spot(rng, line, before, between(rng, 0, len(sheet.parts) - 1))
+    if old.fact.units < 0:
+        raise Unfit
+    return Change(sheet, old, sheet.moved(old, after))
+
+
+def _share(sheet: Sheet, rng: Random) -> Share:
+    part = _any_spot(sheet, rng, "item", "subtotal")
+    total_column = len(sheet.parts) - 1
+    nested = True
+    choice = rng.random()
+    if part.part < total_column and choice < 0.6:
+        line = pick(rng, [part.line, *part.line.within[-1:]])
+        part = sheet.spot(rng, line, part.period, part.part)
+        whole = sheet.spot(rng, line, part.period, total_column)
+    elif part.line.within and choice < 0.85:
+        whole = sheet.spot(rng, pick(rng, part.line.within), part.period, part.part)
+    else:
+        whole = sheet.sibling(rng, part)
+        nested = False
+    if min(part.fact.units, whole.fact.units) < 0:
+        raise Unfit
+    if nested and part.fact.units >= whole.fact.units:
+        raise Unfit
+    return Share(sheet, part, whole, nested)
+
+
+def _pair(sheet: Sheet, rng: Random) -> Pair:
+    one = _any_spot(sheet, rng, "item")
+    other = sheet.sibling(rng, one)
+    first, second = (one, other) if one.fact.units > other.fact.units else (other, one)
+    if not 0 < second.fact.units < first.fact.units <= 6 * second.fact.units:
+        raise Unfit
+    return Pair(sheet, first, second)
+
+
+def _addends(sheet: Sheet, rng: Random) -> Addends:
+    choice = rng.random()
+    if len(sheet.periods) > 1 and choice < 0.65:
+        return _addends_over_periods(sheet, rng)
+    spot = _any_spot(sheet, rng, "item")
+    size = 2 if rng.random() < 0.65 else 3
+    if len(sheet.parts) > 3 and choice > 0.4:
+        columns = some(rng, range(len(sheet.parts) - 1), size)
+        spots = [sheet.spot(rng, spot.line, spot.period, column) for column in columns]
+    else:
+        items = sheet.of_kind("item")
         if len(items) < 2:
             raise Unfit
         lines = some(rng, items, size) if size > 2 else two(rng, items)
-        return Addends(
-            self, [self.spot(rng, line, spot.period, spot.part) for line in lines], "items"
-        )
-
-    def _threshold(self, rng: Random) -> Threshold:
-        spot = self._any_spot(rng, "item", "subtotal", "total")
-        if len(self.periods) > 1 and rng.random() < 0.7:
-            over, spots = (
-                "periods",
-                [self.moved(spot, period) for period in range(len(self.periods))],
-            )
-        elif all(line.kind in ("item", "subtotal", "total") for line in self.lines):
-            over, spots = (
-                "items",
-                [self.spot(rng, line, spot.period, spot.part) for line in self.of_kind("item")],
-            )
-        else:
-            raise Unfit
-        spots.sort(key=lambda spot: spot.fact.start)
-        values, above = sorted(spot.fact.units for spot in spots), rng.random() < 0.75
-        if values[0] < 0:
-            raise Unfit
-        # The limit is the roundest number in a gap, such that at least one figure is beyond it.
-        edges = [values[0] // 2, *values] if above else [*values, 2 * values[-1]]
-        gap = between(rng, 0, len(values) - 1)
-        return Threshold(self, spots, over, roundest_between(edges[gap], edges[gap + 1]), above)
-
-    def _figure(self, rng: Random) -> Figure:
-        return Figure(self, self._any_spot(rng, "item", "subtotal", "total"))
+        spots = [sheet.spot(rng, line, spot.period, spot.part) for line in lines]
+    return Addends(sheet, spots, "items")
 
 
-def roundest_between(low: int, high: int) -> int:
-    for digits in range(len(str(high)) - 1, -1, -1):
-        candidate = (high - 1) // 10**digits * 10**digits
-        if candidate > low:
-            return candidate
-    raise Unfit
+def _addends_over_periods(sheet: Sheet, rng: Random) -> Addends:
+    count = len(sheet.periods)
+    spot = _any_spot(sheet, rng, "item", "offset", "subtotal", "total", "net")
+    size = 2 if count == 2 or rng.random() < 0.5 else between(rng, 3, count)
+    last = _any_period(sheet, rng, size - 1)
+    spots = [sheet.moved(spot, period) for period in range(last - size + 1, last + 1)]
+    if size > 2 and rng.random() < 0.6:
+        return Addends(sheet, spots, "span")
+    if rng.random() >= 0.6:
+        spots.reverse()
+    return Addends(sheet, spots, "periods")
+
+
+def _threshold(sheet: Sheet, rng: Random) -> Threshold:
+    spot = _any_spot(sheet, rng, "item", "subtotal", "total")
+    if len(sheet.periods) > 1 and rng.random() < 0.7:
+        over = "periods"
+        spots = [sheet.moved(spot, period) for period in range(len(sheet.periods))]
+    elif all(line.kind in ("item", "subtotal", "total") for line in sheet.lines):
+        over = "items"
+        spots = [sheet.spot(rng, line, spot.period, spot.part) for line in sheet.of_kind("item")]
+    else:
+        raise Unfit
+    spots.sort(key=lambda spot: spot.fact.start)
+    values = sorted(spot.fact.units for spot in spots)
+    above = rng.random() < 0.75
+    if values[0] < 0:
+        raise Unfit
+    # The limit is the roundest number in a gap, such that at least one figure is beyond it.
+    edges = [values[0] // 2, *values] if above else [*values, 2 * values[-1]]
+    gap = between(rng, 0, len(values) - 1)
+    limit = roundest_between(edges[gap], edges[gap + 1])
+    return Threshold(sheet, spots, over, limit=limit, above=above)
+
+
+def _figure(sheet: Sheet, rng: Random) -> Figure:
+    return Figure(sheet, _any_spot(sheet, rng, "item", "subtotal", "total"))
 
 
 _TOPICS = {
-    Change: Sheet._change,
-    Share: Sheet._share,
-    Pair: Sheet._pair,
-    Addends: Sheet._addends,
-    Threshold: Sheet._threshold,
-    Figure: Sheet._figure,
+    Change: _change,
+    Share: _share,
+    Pair: _pair,
+    Addends: _addends,
+    Threshold: _threshold,
+    Figure: _figure,
 }

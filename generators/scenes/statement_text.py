@@ -8,16 +8,20 @@ from ..chance import between, pick
 from ..domain import Phrase
 from ..page import Mention, capital, listed, markdown, separated
 from ..quantity import SCALE_NAMES, grouped, plain
-from .document import Writer
 from .sheet import Line, Sheet
+from .writer import Writer
 
-_RENDERINGS = (
-    *["table"] * 14,
-    *["table_and_prose"] * 4,
-    *["periods_in_rows"] * 2,
-    *["prose"] * 2,
-    *("tabbed", "bullets", "records"),
-)
+# Each is a method of _Text, with how often it is drawn.
+_WEIGHTS = {
+    "table": 14,
+    "table_and_prose": 4,
+    "periods_in_rows": 2,
+    "prose": 2,
+    "tabbed": 1,
+    "bullets": 1,
+    "records": 1,
+}
+_RENDERINGS = [name for name, weight in _WEIGHTS.items() for _ in range(weight)]
 
 
 class Outline(Struct):
@@ -36,62 +40,69 @@ class Outline(Struct):
 
 
 def render_statement(sheet: Sheet, outline: Outline, writer: Writer) -> None:
-    rng = writer.rng
-    # A small model learns to read a table's rows and columns far sooner from plain ones.
-    rendering = (
-        "breakdown"
-        if outline.columns
-        else "table"
-        if writer.difficulty == "easy"
-        else pick(rng, _RENDERINGS)
-    )
-    narrow = len(sheet.lines) <= 7 and len(outline.headings) <= 1
-    if (rendering == "periods_in_rows" and not narrow) or (
-        rendering == "prose" and len(sheet.lines) > 9
-    ):
-        rendering = "table"
+    """Choose a rendering for a sheet, and write its grounding."""
+    rendering = sheet.rendering = _choose_rendering(sheet, outline, writer)
     text = _Text(sheet, outline, writer)
     body = getattr(text, rendering)()
-    sheet.rendering = rendering
     if outline.year_end not in body:
         # A claim must not give a date that its grounding lacks.
         for period in sheet.periods:
-            period.long = (
-                f"the year {period.name}"
-                if period.name.isdigit()
-                else f"fiscal year {period.name[-4:]}"
-            )
+            opening = "the year" if period.name.isdigit() else "fiscal year"
+            period.long = f"{opening} {period.name[-4:]}"
+
     title = sheet.title
+    opens_with_acronym = title[1:2].isupper()
     heading = writer.sentence(
         "prose_heading" if rendering in ("prose", "bullets") else "heading",
         org=sheet.org,
         title=title,
-        lower=title if title[1:2].isupper() else title[0].lower() + title[1:],
+        lower=title if opens_with_acronym else title[0].lower() + title[1:],
         upper=title.upper(),
-        note=str(between(rng, 2, 24)),
+        note=str(between(writer.rng, 2, 24)),
         unit=f" {text.unit_note()}" if text.unit_pending else "",
     )
     writer.finish(heading, body)
 
 
+def _choose_rendering(sheet: Sheet, outline: Outline, writer: Writer) -> str:
+    if outline.columns:
+        return "breakdown"
+    if writer.difficulty == "easy":
+        # A small model learns to read a table's rows and columns far sooner from plain ones.
+        return "table"
+    rendering = pick(writer.rng, _RENDERINGS)
+    if rendering == "periods_in_rows" and (len(sheet.lines) > 7 or len(outline.headings) > 1):
+        return "table"
+    if rendering == "prose" and len(sheet.lines) > 9:
+        return "table"
+    return rendering
+
+
 class _Text:
+    """One report's habits of printing, and the renderings that follow them."""
+
     def __init__(self, sheet: Sheet, outline: Outline, writer: Writer) -> None:
         rng = self.rng = writer.rng
-        self.sheet, self.outline, self.writer, self.mark = sheet, outline, writer, writer.page.mark
-        # Reports put the newest period first, so position must not decide old and new.
-        self.order = list(range(len(sheet.periods)))[:: -1 if rng.random() < 0.9 else 1]
+        self.sheet = sheet
+        self.outline = outline
+        self.writer = writer
+        self.mark = writer.page.mark
+        #: The periods as printed. Reports put the newest first, so position tells nothing of age.
+        self.order = list(range(len(sheet.periods)))
+        if rng.random() < 0.9:
+            self.order.reverse()
         self.labels = [line.label for line in sheet.lines]
         self.brackets = rng.random() < 0.75
         self.symbol_throughout = rng.random() < 0.2
         self.footnotes = 0
         self.nil = pick(rng, "——–-")
-        self.symbol = sheet.unit.symbol and pick(
-            rng, (sheet.unit.symbol, sheet.unit.symbol, sheet.unit.symbol + " ", "")
-        )
+        symbol = sheet.unit.symbol
+        self.symbol = pick(rng, (symbol, symbol, symbol + " ", "")) if symbol else ""
+        #: The cells do not show the unit, and nothing else has yet.
         self.unit_pending = sheet.unit.scale > 1 or not self.symbol
 
     def unit_note(self) -> str:
-        """The words that give the table's unit, which are evidence for a number restated in another scale."""
+        """The words that give the table's unit: evidence for a number restated in another scale."""
         self.unit_pending = False
         unit = self.sheet.unit
         measure = unit.noun.strip() or unit.symbol
@@ -100,18 +111,12 @@ class _Text:
         note = self.sheet.scale_note = Mention(SCALE_NAMES[unit.scale].strip() + "s")
         scale = self.mark(note)
         if unit.noun:
-            return pick(self.rng, (f"({scale} of {measure})", f"({measure}, in {scale})"))
-        if self.symbol:
-            return pick(
-                self.rng,
-                (
-                    f"(in {scale})",
-                    f"(In {scale})",
-                    f"(amounts in {scale})",
-                    f"({measure} in {scale})",
-                ),
-            )
-        return pick(self.rng, (f"({measure} in {scale})", f"(in {scale} of {measure})"))
+            notes = [f"{scale} of {measure}", f"{measure}, in {scale}"]
+        elif self.symbol:
+            notes = [f"in {scale}", f"In {scale}", f"amounts in {scale}", f"{measure} in {scale}"]
+        else:
+            notes = [f"{measure} in {scale}", f"in {scale} of {measure}"]
+        return f"({pick(self.rng, notes)})"
 
     def cell(self, line: Line, fact: Mention, symbol: str = "", scale: str = "") -> str:
         if line.kind == "rate":
@@ -121,12 +126,12 @@ class _Text:
         digits = grouped(fact.units, self.sheet.unit.places)
         if fact.units > 0:
             return self.mark(fact, symbol + digits + scale)
-        return self.mark(
-            fact,
-            f"{symbol}({digits}){scale}" if self.brackets else f"-{symbol.strip()}{digits}{scale}",
-        )
+        if self.brackets:
+            return self.mark(fact, f"{symbol}({digits}){scale}")
+        return self.mark(fact, f"-{symbol.strip()}{digits}{scale}")
 
     def worded(self, line: Line, period: int) -> str:
+        """A figure as a sentence has it, with its whole unit."""
         unit, fact = self.sheet.unit, line.cells[period][0]
         if line.kind == "rate":
             return self.cell(line, fact)
@@ -140,14 +145,10 @@ class _Text:
     def label(self, line: Line) -> str:
         """A row's first cell. A label that no other row has lets claims point at the row."""
         label = line.label
-        if (
-            line.kind == "item"
-            and self.labels.count(label) == 1
-            and all(name.text != label for name in line.names)
-        ):
-            line.names += [
-                Phrase(f'the "{label}" line' if "," in label else f"the {label} line")
-            ] * 2
+        is_unique_item = line.kind == "item" and self.labels.count(label) == 1
+        if is_unique_item and all(name.text != label for name in line.names):
+            quoted = f'"{label}"' if "," in label else label
+            line.names += [Phrase(f"the {quoted} line")] * 2
         choice = self.rng.random()
         if line.kind == "total" and choice < 0.3:
             return "Total"
@@ -159,17 +160,21 @@ class _Text:
         return label
 
     def rows(self, lines: list[Line]) -> list[list[str]]:
-        rng, sheet, outline = self.rng, self.sheet, self.outline
+        """A table of these lines, now and then with columns of shares or of changes."""
+        outline = self.outline
         headers = [outline.headers[period] for period in self.order]
-        extra = rng.random() if self.writer.difficulty != "easy" else 1
-        total = next((line for line in lines if line.kind == "total"), None)
-        shares = total if extra < 0.08 and len(headers) < 4 else None
-        changes = 0.08 <= extra < 0.22 and len(headers) == 2
-        if shares:
+        extra = self.rng.random() if self.writer.difficulty != "easy" else 1
+        shares_of = None
+        if extra < 0.08 and len(headers) < 4:
+            shares_of = next((line for line in lines if line.kind == "total"), None)
+        with_changes = 0.08 <= extra < 0.22 and len(headers) == 2
+        if shares_of:
             headers = [cell for header in headers for cell in (header, "% of total")]
-        headers += ["Change", "% Change"] if changes else []
+        if with_changes:
+            headers += ["Change", "% Change"]
+
         rows = self.header_rows(headers)
-        for index, line in enumerate(sheet.lines):
+        for index, line in enumerate(self.sheet.lines):
             if index in outline.headings:
                 rows.append([outline.headings[index] + ":", *[""] * len(headers)])
             if line not in lines:
@@ -178,57 +183,64 @@ class _Text:
             row = [self.label(line)]
             for period in self.order:
                 row.append(self.cell(line, line.cells[period][0], symbol))
-                if shares:
-                    counted = line is shares or shares in line.within
-                    row.append(
-                        self.percent(line.cells[period][0].units, shares.cells[period][0].units)
-                        * counted
-                    )
-            if changes:
-                old, new = line.cells[0][0].units, line.cells[1][0].units
-                moved = [
-                    self.signed(grouped(new - old, sheet.unit.places), new - old),
-                    self.percent(new - old, old),
-                ]
-                row += ["", ""] if line.kind == "rate" else moved
+                if shares_of:
+                    row.append(self.share_cell(line, shares_of, period))
+            if with_changes:
+                row += self.change_cells(line)
             rows.append(row)
         return rows
 
+    def share_cell(self, line: Line, total: Line, period: int) -> str:
+        if line is not total and total not in line.within:
+            return ""
+        return self.percent(line.cells[period][0].units, total.cells[period][0].units)
+
+    def change_cells(self, line: Line) -> list[str]:
+        if line.kind == "rate":
+            return ["", ""]
+        old = line.cells[0][0].units
+        change = line.cells[1][0].units - old
+        amount = self.signed(grouped(change, self.sheet.unit.places), change)
+        return [amount, self.percent(change, old)]
+
     def signed(self, digits: str, sign: int) -> str:
-        return digits if sign >= 0 else f"({digits})" if self.brackets else f"-{digits}"
+        if sign >= 0:
+            return digits
+        return f"({digits})" if self.brackets else f"-{digits}"
 
     def percent(self, top: int, base: int) -> str:
-        return (
-            self.signed(plain(round(abs(top) * 1000 / base), 1), top) + "%" if base > 0 else "n/m"
-        )
+        if base <= 0:
+            return "n/m"
+        tenths = round(abs(top) * 1000 / base)
+        return self.signed(plain(tenths, 1), top) + "%"
 
     def header_rows(self, headers: list[str]) -> list[list[str]]:
-        rng, unit, banner = self.rng, self.sheet.unit, self.outline.banner
-        rows, blank = [["", *headers]], [""] * len(headers)
-        if banner and not self.outline.columns:
+        """The headers, with the banner above them and perhaps the unit beside or below them."""
+        rng, unit = self.rng, self.sheet.unit
+        blank = [""] * len(headers)
+        rows = [["", *headers]]
+        if self.outline.banner and not self.outline.columns:
             rows.insert(0, ["", *blank])
-            rows[0][between(rng, 0, min(2, len(headers)))] = banner
+            rows[0][between(rng, 0, min(2, len(headers)))] = self.outline.banner
         place = rng.random()
-        if self.unit_pending and place < 0.2:
+        if not self.unit_pending:
+            return rows
+        if place < 0.2:
             rows[-1][0] = self.unit_note()
-        elif self.unit_pending and place < 0.35:
+        elif place < 0.35:
             rows.append(["", self.unit_note(), *blank[1:]])
-        elif (
-            self.unit_pending
-            and place < 0.55
-            and unit.symbol
-            and unit.scale > 1
-            and "%" not in "".join(headers)
-        ):
-            self.unit_pending, self.symbol = False, ""
-            suffix = (
-                pick(rng, ("m", " million"))
-                if unit.scale > 1000
-                else pick(rng, ("000", "'000", "’000"))
-            )
-            note = self.sheet.scale_note = Mention(unit.symbol + suffix)
-            rows.append(["", self.mark(note), *[note.text] * (len(headers) - 1)])
+        elif place < 0.55 and unit.symbol and unit.scale > 1 and "%" not in "".join(headers):
+            rows.append(self.unit_row(len(headers)))
         return rows
+
+    def unit_row(self, columns: int) -> list[str]:
+        """A row that has a unit such as "£m" under every header."""
+        unit = self.sheet.unit
+        self.unit_pending = False
+        self.symbol = ""
+        suffixes = ("m", " million") if unit.scale > 1000 else ("000", "'000", "’000")
+        note = self.sheet.scale_note = Mention(unit.symbol + pick(self.rng, suffixes))
+        return ["", self.mark(note), *[note.text] * (columns - 1)]
 
     def table(self) -> str:
         return markdown(self.rows(self.sheet.lines))
@@ -238,7 +250,7 @@ class _Text:
 
     def table_and_prose(self) -> str:
         lines = self.sheet.lines
-        # Lines outside the total can leave the table without upsetting its sums; so can the total itself.
+        # Lines outside the total can leave the table without upsetting its sums; so can the total.
         outside = [line for line in lines if line.kind in ("net", "rate")] or lines[-1:]
         table = markdown(self.rows([line for line in lines if line not in outside]))
         prose = " ".join([self.sentence(line) for line in outside])
@@ -246,12 +258,12 @@ class _Text:
 
     def periods_in_rows(self) -> str:
         lines = self.sheet.lines
-        rows = [
-            [self.outline.banner or self.sheet.period_noun.title(), *(line.label for line in lines)]
-        ]
+        corner = self.outline.banner or self.sheet.period_noun.title()
+        rows = [[corner, *[line.label for line in lines]]]
         if self.outline.headings:
             rows.insert(0, ["", self.outline.headings[0], *[""] * (len(lines) - 1)])
-        for period in self.order[:: pick(self.rng, (1, -1))]:
+        order = self.order if self.rng.random() < 0.5 else reversed(self.order)
+        for period in order:
             cells = [self.cell(line, line.cells[period][0], self.symbol) for line in lines]
             rows.append([self.outline.headers[period], *cells])
         return markdown(rows)
@@ -261,7 +273,8 @@ class _Text:
         parts = list(range(len(outline.columns)))
         if self.rng.random() < 0.4:
             parts.insert(0, parts.pop())
-        blank, labels = [""] * len(parts), [self.label(line) for line in sheet.lines]
+        blank = [""] * len(parts)
+        labels = [self.label(line) for line in sheet.lines]
         rows = self.header_rows([outline.columns[part] for part in parts])
         place = self.rng.random() if len(self.order) == 1 else 1
         for period in self.order:
@@ -277,12 +290,8 @@ class _Text:
                 if index in outline.headings:
                     rows.append([outline.headings[index] + ":", *blank])
                 symbol = self.symbol_for(index, line)
-                rows.append(
-                    [
-                        labels[index],
-                        *[self.cell(line, line.cells[period][part], symbol) for part in parts],
-                    ]
-                )
+                cells = [self.cell(line, line.cells[period][part], symbol) for part in parts]
+                rows.append([labels[index], *cells])
         return markdown(rows)
 
     def sentence(self, line: Line) -> str:
@@ -303,27 +312,25 @@ class _Text:
 
     def bullets(self) -> str:
         self.unit_pending = False
-        return "\n\n".join(
-            f"{self.outline.headers[period]}\n"
-            + "\n".join(
-                [
-                    f"- {capital(line.names[0].text)}: {self.worded(line, period)}"
-                    for line in self.sheet.lines
-                ]
-            )
-            for period in self.order
-        )
+        blocks: list[str] = []
+        for period in self.order:
+            block = [self.outline.headers[period]]
+            for line in self.sheet.lines:
+                block.append(f"- {capital(line.names[0].text)}: {self.worded(line, period)}")
+            blocks.append("\n".join(block))
+        return "\n\n".join(blocks)
 
     def records(self) -> str:
-        self.unit_pending, self.symbol = True, ""
+        self.unit_pending = True
+        self.symbol = ""
         records: list[str] = []
         for line in self.sheet.lines:
-            name = line.names[0].text + " (%)" * (line.kind == "rate")
-            cells = [
-                f'"{self.outline.headers[period]}": {self.mark(line.cells[period][0])}'
-                for period in self.order
-            ]
-            records.append(
-                f'  {{"item": {json.dumps(name, ensure_ascii=False)}, {", ".join(cells)}}}'
-            )
+            name = line.names[0].text
+            if line.kind == "rate":
+                name += " (%)"
+            fields = [f'"item": {json.dumps(name, ensure_ascii=False)}']
+            for period in self.order:
+                value = self.mark(line.cells[period][0])
+                fields.append(f'"{self.outline.headers[period]}": {value}')
+            records.append("  {" + ", ".join(fields) + "}")
         return "[\n" + ",\n".join(records) + "\n]"

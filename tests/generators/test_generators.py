@@ -10,7 +10,7 @@ from tooldefer.generators.domain import domains
 from tooldefer.generators.plan import Mix, plan_split
 from tooldefer.generators.scenes.document import Document
 from tooldefer.generators.v1 import V1 as CATALOG
-from tooldefer.generators.wording import compile_wordings, forms
+from tooldefer.generators.wording import Form, forms
 from tooldefer.source import InputError, read_numbers
 from tooldefer.source.operands import operand_key
 from tooldefer.validators.rows import check_row
@@ -139,7 +139,7 @@ def test_every_form_and_relation_is_used():
 
 def test_a_malformed_wording_is_refused_when_loaded():
     with pytest.raises(ValueError, match="wording 2 of rise"):
-        compile_wordings("rise", ["{item} rose {value}.", "{item} [rose|fell {value}."])
+        Form("rise", ["{item} rose {value}.", "{item} [rose|fell {value}."])
 
 
 def test_groundings_are_as_crowded_as_real_ones():

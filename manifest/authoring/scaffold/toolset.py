@@ -1,4 +1,7 @@
-"""A toolset about dates and deadlines. Edit it, then read its rows: tooldefer preview --toolset THIS_FOLDER"""
+"""A toolset about dates and deadlines.
+
+Edit it, then read its rows: tooldefer preview --toolset THIS_FOLDER
+"""
 
 from datetime import date, timedelta
 from fractions import Fraction
@@ -9,8 +12,9 @@ from tooldefer.manifest.authoring import Argument, Claim, Fact, Toolset, Unfit
 toolset = Toolset("deadlines")  # Add base="v1" to keep the built-in tools and families too.
 
 
-# 1. Tools. Each returns the actual value, which the registry compares with `claimed`. The docstring and the
-# arguments' descriptions become the prompt. The oracle gets the same value another way, and checks every row.
+# 1. Tools. Each returns the actual value, which the registry compares with `claimed`. The docstring
+# and the arguments' descriptions become the prompt. The oracle gets the same value another way, and
+# checks every row.
 @toolset.tool(
     start=Argument("date", "The earlier date."),
     end=Argument("date", "The later date."),
@@ -39,7 +43,8 @@ def deadline_v1(start: date, days: Fraction) -> date:
     return start + timedelta(days=int(days))
 
 
-# 2. A scene returns a grounding and its facts. A Fact in an f-string records where it stands. Draw only from rng.
+# 2. A scene returns a grounding and its facts. A Fact in an f-string records where it stands.
+# Draw only from rng.
 STEPS = [
     "order",
     "survey",
@@ -57,18 +62,17 @@ Facts = tuple[list[Fact], list[tuple[str, Fact, Fact]]]
 
 
 def case_file(rng: Random) -> tuple[str, Facts]:
-    day, steps = date(2015, 1, 1) + timedelta(rng.randrange(4000)), []
+    """Some dated steps of a case, and two duties that fall due after them."""
+    day = date(2015, 1, 1) + timedelta(rng.randrange(4000))
+    steps = []
     for step in rng.sample(STEPS, rng.randint(3, 5)):
         day += timedelta(rng.randint(3, 90))
         steps.append(Fact(day, f"the {step}"))
-    duties = [
-        (
-            duty,
-            rng.choice(steps),
-            Fact(rng.randint(5, 120), f"the period for the {duty}", "{} days"),
-        )
-        for duty in rng.sample(DUTIES, 2)
-    ]
+    duties = []
+    for duty in rng.sample(DUTIES, 2):
+        step = rng.choice(steps)
+        period = Fact(rng.randint(5, 120), f"the period for the {duty}", "{} days")
+        duties.append((duty, step, period))
     lines = [
         rng.choice([f"On {step}, {step.name} took place.", f"The date of {step.name} was {step}."])
         for step in steps
@@ -78,8 +82,9 @@ def case_file(rng: Random) -> tuple[str, Facts]:
     return f"Case {rng.randint(100, 9999)}\n" + rng.choice(" \n").join(lines), (steps, duties)
 
 
-# 3. Claims pick facts and give the true value. False values, labels, balance and deferred twins are made for you.
-# In a wording, {value} is what the claim states and {start} is that fact's name. Train never sees wordings 7 and 8.
+# 3. Claims pick facts and give the true value. False values, labels, balance and deferred twins are
+# made for you. In a wording, {value} is what the claim states and {start} is that fact's name.
+# Train never sees wordings 7 and 8.
 @toolset.claims(
     days_between_v1,
     on=case_file,
@@ -95,11 +100,12 @@ def case_file(rng: Random) -> tuple[str, Facts]:
     ],
 )
 def gap(facts: Facts, rng: Random) -> Claim:
-    start, end = sorted(rng.sample(facts[0], 2), key=lambda step: step.value)
+    """The days between two steps."""
+    steps, _ = facts
+    start, end = sorted(rng.sample(steps, 2), key=lambda step: step.value)
     days = (end.value - start.value).days
-    return Claim(
-        days, start=start, end=end, wrong=[days + 1]
-    )  # `wrong` is optional: a likely mistake.
+    # `wrong` is optional: a likely mistake.
+    return Claim(days, start=start, end=end, wrong=[days + 1])
 
 
 @toolset.claims(
@@ -117,7 +123,9 @@ def gap(facts: Facts, rng: Random) -> Claim:
     ],
 )
 def due_date(facts: Facts, rng: Random) -> Claim:
-    duty, step, period = rng.choice(facts[1])
+    """The day on which a duty falls due."""
+    _, duties = facts
+    duty, step, period = rng.choice(duties)
     return Claim(step.value + timedelta(period.value), start=step, days=period, duty=duty)
 
 
@@ -134,13 +142,11 @@ def due_date(facts: Facts, rng: Random) -> Claim:
     oracle=lambda first, start, days: start.toordinal() + days - first.toordinal(),
 )
 def days_until_due(facts: Facts, rng: Random) -> Claim:
-    first, (duty, step, period) = facts[0][0], rng.choice(facts[1])
+    """The days from the first step to a deadline, which takes both tools."""
+    steps, duties = facts
+    first = steps[0]
+    duty, step, period = rng.choice(duties)
     if first is step:
         raise Unfit  # That would be a plain look-up, so another scene is drawn.
-    return Claim(
-        (step.value - first.value).days + period.value,
-        first=first,
-        start=step,
-        days=period,
-        duty=duty,
-    )
+    days = (step.value - first.value).days + period.value
+    return Claim(days, first=first, start=step, days=period, duty=duty)

@@ -4,22 +4,24 @@ from collections.abc import Iterable, Iterator
 from datetime import date
 from decimal import Decimal
 from itertools import count
-from typing import Any
+from typing import Any, TypeGuard
 
-from ..page import mark
+from ..page import listed, mark
 
 # Keys only tell facts apart until their spans are known, so no row depends on them.
 _KEYS = count()
 
 
 class Fact:
-    """A number, date or text of a scene. Put into an f-string, it prints itself and records where it stands.
+    """A number, date or text of a scene. In an f-string, it prints itself and records where.
 
     `name` is what a claim calls it, and `shown` what is printed around it, as in "${}" or "{} kg".
     """
 
     def __init__(self, value: Any, name: str = "", shown: str = "{}") -> None:
-        self.value, self.name, self.shown = value, name, shown
+        self.value = value
+        self.name = name
+        self.shown = shown
         self.key = str(next(_KEYS))
 
     def __str__(self) -> str:
@@ -49,28 +51,57 @@ class Mask:
 
 
 class Claim:
-    """What a claim is about: its true value, its operands by name, and any other slots of its wordings.
+    """What a claim is about: its true value, its operands by name, and its wordings' other slots.
 
     `wrong` holds false values that a reader could arrive at. A claim of a text needs some.
     """
 
     def __init__(self, actual: Any, /, *, wrong: Iterable[Any] = (), **slots: Any) -> None:
-        self.actual, self.wrong, self.slots = actual, list(wrong), slots
+        self.actual = actual
+        self.wrong = list(wrong)
+        self.slots = slots
 
 
-def is_quantity(value: object) -> bool:
+def _is_quantity(value: object) -> TypeGuard[int | Decimal]:
     return type(value) is int or (isinstance(value, Decimal) and value.is_finite())
 
 
 def printed(value: object) -> str:
-    return f"{Decimal(value):,f}" if is_quantity(value) else str(value)  # pyright: ignore[reportArgumentType]
+    """A value as a grounding prints it."""
+    return f"{Decimal(value):,f}" if _is_quantity(value) else str(value)
 
 
 def spelled(value: object) -> str:
-    """As a call writes it."""
-    return printed(value).replace(",", "") if is_quantity(value) else str(value)
+    """A value as a call writes it."""
+    return f"{Decimal(value):f}" if _is_quantity(value) else str(value)
 
 
 def kind_of(value: object) -> str:
     """The kind of argument that a fact's value can be; "" if none."""
-    return "number" if is_quantity(value) else {date: "date", str: "text"}.get(type(value), "")
+    if _is_quantity(value):
+        return "number"
+    return {date: "date", str: "text"}.get(type(value), "")
+
+
+def items_of(value: object) -> Iterable[object]:
+    """What a slot of a Claim holds: a mask's cells, a list's items, or the one value."""
+    if isinstance(value, Mask):
+        return value.cells
+    return value if isinstance(value, list | tuple) else [value]
+
+
+def facts_in(value: object) -> list[Fact]:
+    """The facts that a slot of a Claim holds."""
+    return [item for item in items_of(value) if isinstance(item, Fact)]
+
+
+def slots_of(claim: Claim) -> dict[str, str]:
+    """The text for each slot of a Claim. A fact stands by its name, and has no slot without one."""
+    slots: dict[str, str] = {}
+    for slot, value in claim.slots.items():
+        names = [value.name] if isinstance(value, Mask) else [fact.name for fact in facts_in(value)]
+        if not names:
+            slots[slot] = printed(value)
+        elif all(names):
+            slots[slot] = listed(names)
+    return slots

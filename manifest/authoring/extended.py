@@ -1,6 +1,7 @@
-"""The `extended` toolset: v1 with a difference and a mean. It uses only what any toolset's author can.
+"""The `extended` toolset: v1 with a difference and a mean, declared as any author would.
 
-Its registry and prompts are frozen files, so no edit here can change a hash that a release pins.
+It shares its formulas with the families of v1 that defer the same claims. Its registry and prompts
+are frozen files, so no edit here can change a hash that a release pins.
 """
 
 import re
@@ -10,15 +11,17 @@ from itertools import compress
 from random import Random
 from typing import Any
 
+from ...generators import formulas
 from ...source import extended_tools
-from ..authoring import Argument, Claim, Fact, Toolset, Unfit
+from . import Argument, Claim, Fact, Toolset, Unfit
 
 toolset = Toolset("extended", base="v1", drop=["absolute_difference", "average"])
 
 _PLACES = Argument("places", "How many decimals the claim writes, 0 to 12.")
 _RELATIVE = re.compile(
-    r"(?:percent(?:age)?|%) (?:of )?(?:change|increase|decrease|growth|decline|difference)|growth rate"
-    r"|(?:what|which) percent(?:age)? did|as a percent(?:age)?\?|in percent(?:age terms)?\b(?! of)",
+    r"(?:percent(?:age)?|%) (?:of )?(?:change|increase|decrease|growth|decline|difference)"
+    r"|growth rate|(?:what|which) percent(?:age)? did"
+    r"|as a percent(?:age)?\?|in percent(?:age terms)?\b(?! of)",
     re.IGNORECASE,
 )
 _AVERAGE = re.compile(r"averag|\bmean\b|\bavg\b|\bper\b|apiece", re.IGNORECASE)
@@ -54,14 +57,18 @@ def _exact(facts: list[Fact]) -> list[Fraction]:
 @toolset.claims(difference_v1, on="points", wordings="change_points")
 @toolset.claims(difference_v1, on="rate", wordings="change_of_rate")
 def change(figures: Any, rng: Random) -> Claim:
+    """An item's new figure less its old one."""
     old, new = figures.values
-    return Claim(new.value - old.value, base=old, value=new, wrong=[old.value - new.value])
+    actual, wrong_sign = formulas.difference(old.value, new.value)
+    return Claim(actual, base=old, value=new, wrong=[wrong_sign])
 
 
 @toolset.claims(difference_v1, on="pair", wordings="gap_amount")
 def gap(figures: Any, rng: Random) -> Claim:
+    """How far the larger of two items lies above the smaller."""
     first, second = figures.values
-    return Claim(first.value - second.value, base=second, value=first)
+    actual, _ = formulas.difference(second.value, first.value)
+    return Claim(actual, base=second, value=first)
 
 
 @toolset.claims(
@@ -79,22 +86,20 @@ def gap(figures: Any, rng: Random) -> Claim:
     ],
 )
 def shortfall(figures: Any, rng: Random) -> Claim:
+    """The same gap, said of the smaller item, and so negative."""
     first, second = figures.values
-    return Claim(second.value - first.value, base=first, value=second)
+    actual, _ = formulas.difference(first.value, second.value)
+    return Claim(actual, base=first, value=second)
 
 
 @toolset.claims(mean_v1, on="addends", wordings="average")
 @toolset.claims(mean_v1, on="rows", wordings="average")
 @toolset.claims(mean_v1, on="rate", wordings="average")
 def mean(figures: Any, rng: Random) -> Claim:
+    """The mean of named figures, or of the rows that meet a condition."""
     values = list(compress(_exact(figures.values), figures.include))
-    total = sum(values, Fraction(0))
-    return Claim(
-        total / len(values),
-        values=figures.values,
-        include=figures.include,
-        wrong=[total / (len(values) + 1)],
-    )
+    actual, miscounted = formulas.mean(values)
+    return Claim(actual, values=figures.values, include=figures.include, wrong=[miscounted])
 
 
 @toolset.twins(
@@ -105,18 +110,20 @@ def mean(figures: Any, rng: Random) -> Claim:
         "What was the change in the total of {item} and {other} from {old} to {new}? {value}",
         "{item} and {other} combined [rose|fell] {value} between {old} and {new}.",
         "The change in {item} and {other} together from {old} to {new} was {value}.",
-        "By how much did the sum of {item} and {other} [increase|decrease] from {old} to {new}? {value}",
+        "By how much did the sum of {item} and {other} [increase|decrease] from {old} to {new}? "
+        "{value}",
         "In {new}, {item} and {other} combined were [higher|lower] than in {old} by {value}.",
-        "{org} saw the total of {item} and {other} go [up|down] by {value} in {new} as compared with {old}.",
+        "{org} saw the total of {item} and {other} go [up|down] by {value} in {new} "
+        "as compared with {old}.",
         "How did {item} plus {other} move between {old} and {new}? [Up|Down] {value}",
     ],
     oracle=lambda firsts, seconds: (firsts[1] - firsts[0]) + (seconds[1] - seconds[0]),
     change=True,
 )
 def change_of_sum(figures: Any, rng: Random) -> Claim:
-    old, new = (
-        one.value + other.value for one, other in zip(figures.values, figures.others, strict=True)
-    )
+    """The change in two items together, which takes sums first."""
+    old = figures.values[0].value + figures.others[0].value
+    new = figures.values[1].value + figures.others[1].value
     return Claim(new - old, firsts=figures.values, seconds=figures.others)
 
 
@@ -125,10 +132,12 @@ def change_of_sum(figures: Any, rng: Random) -> Claim:
     on="addends",
     wordings=[
         "For {periods}, the average of {item} was {value} [more|less] than the average of {other}.",
-        "What is the difference between the average of {item} and the average of {other} for {periods}? {value}",
+        "What is the difference between the average of {item} and the average of {other} "
+        "for {periods}? {value}",
         "Across {periods}, {item} averaged {value} [more|less] than {other}.",
         "The mean of {item} for {periods} was [higher|lower] than that of {other} by {value}.",
-        "How much [higher|lower] was the average of {item} than the average of {other} in {periods}? {value}",
+        "How much [higher|lower] was the average of {item} than the average of {other} "
+        "in {periods}? {value}",
         "On average over {periods}, {item} {was} {value} [above|below] {other}.",
         "Averaged over {periods}, {item} {was} [larger|smaller] than {other} by {value}.",
         "What is the mean of {item} minus the mean of {other} for {periods}? {value}",
@@ -137,6 +146,7 @@ def change_of_sum(figures: Any, rng: Random) -> Claim:
     change=True,
 )
 def difference_of_means(figures: Any, rng: Random) -> Claim:
+    """One item's mean less another's."""
     lead = sum(_exact(figures.values), Fraction(0)) - sum(_exact(figures.others))
     return Claim(
         lead / len(figures.values), firsts=figures.values, seconds=figures.others, wrong=[lead]
@@ -161,11 +171,12 @@ def difference_of_means(figures: Any, rng: Random) -> Claim:
     ),
 )
 def weighted_mean(figures: Any, rng: Random) -> Claim:
+    """One item's mean, weighted by another's figures."""
     values, weights = _exact(figures.values), _exact(figures.others)
     if min(weights) <= 0:
         raise Unfit
     total = sum(value * weight for value, weight in zip(values, weights, strict=True))
-    plain = sum(values, Fraction(0)) / len(values)
+    plain, _ = formulas.mean(values)
     return Claim(total / sum(weights), values=figures.values, weights=figures.others, wrong=[plain])
 
 
@@ -185,9 +196,12 @@ def weighted_mean(figures: Any, rng: Random) -> Claim:
     oracle=lambda values, include: statistics.median(compress(values, include)),
 )
 def median(figures: Any, rng: Random) -> Claim:
+    """The median of three rows or more."""
     values = sorted(compress(_exact(figures.values), figures.include))
     # The median of two is their mean, which a tool checks.
     if len(values) < 3:
         raise Unfit
-    middle = (values[len(values) // 2] + values[(len(values) - 1) // 2]) / 2
+    lower = values[(len(values) - 1) // 2]
+    upper = values[len(values) // 2]
+    middle = (lower + upper) / 2
     return Claim(middle, values=figures.values, include=figures.include)

@@ -6,9 +6,11 @@ from pathlib import Path
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from tooldefer.manifest import authoring
+from tooldefer.manifest.authoring import extended
 from tooldefer.manifest.record import read_manifest
 from tooldefer.manifest.stored import read_split
-from tooldefer.manifest.toolsets import extended, load_toolset
+from tooldefer.manifest.toolsets import load_toolset
 from tooldefer.source import Call
 from tooldefer.validators.guard import guard
 from tooldefer.validators.rows import check_row
@@ -53,18 +55,15 @@ def test_the_registry_and_prompts_never_change():
     )
 
 
-def test_it_uses_only_the_public_interface():
+def test_it_uses_only_the_public_interface_and_the_formulas():
     imports = [
         node
         for node in ast.walk(ast.parse(Path(extended.__file__).read_bytes()))
         if hasattr(node, "level")
     ]
-    assert [
-        node.module for node in imports if node.level or node.module.startswith("tooldefer")
-    ] == [
-        "source",
-        "authoring",
-    ]
+    ours = [node for node in imports if node.level or node.module.startswith("tooldefer")]
+    names = {alias.name for node in ours for alias in node.names}
+    assert names - set(authoring.__all__) == {"formulas", "extended_tools"}
 
 
 @settings(derandomize=True, max_examples=50, deadline=None)

@@ -1,0 +1,57 @@
+"""Gathering kinds of claim into a catalog's families, for v1 and for users' toolsets alike."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from functools import partial
+from typing import Any
+
+from ..source.trajectory import Route
+from .chance import pick
+from .family import Catalog, ClaimKind, Draft, Draw, Family, Make
+
+# A claim that cannot be worked out is never supported.
+_ALWAYS_FALSE = ("missing_evidence", "undefined_result")
+
+
+def gather_families(
+    routes: Mapping[str, Route], kinds: Sequence[ClaimKind], base: Catalog | None = None
+) -> tuple[Family, ...]:
+    """The families named in `routes`, in that order, less those that have no claims.
+
+    Kinds that share a family and a topic are drawn equally often. With a `base`, they are added to
+    its families, whose own claims keep half of the rows on such a topic.
+    """
+    unknown = sorted({kind.family for kind in kinds}.difference(routes))
+    if unknown:
+        raise ValueError(f"no family is called {unknown[0]}; there are: {', '.join(routes)}")
+
+    inherited = {family.name: family for family in base.families} if base else {}
+    families: list[Family] = []
+    for name, route in routes.items():
+        before = inherited.get(name, Family(name, route, {}))
+        own = [kind for kind in kinds if kind.family == name]
+        claims = dict(before.claims)
+        for topic, makes in _by_topic(own).items():
+            if base is None and len(makes) == 1:
+                claims[topic] = makes[0]
+            else:
+                claims[topic] = partial(_make_one, before.claims.get(topic), makes)
+        if claims:
+            needs = before.needs.union(*(kind.needs for kind in own))
+            always_false = name in _ALWAYS_FALSE
+            families.append(Family(name, route, claims, always_false=always_false, needs=needs))
+    return tuple(families)
+
+
+def _by_topic(kinds: Sequence[ClaimKind]) -> dict[type, list[Make]]:
+    makes: dict[type, list[Make]] = defaultdict(list)
+    for kind in kinds:
+        makes[kind.topic].append(kind.make)
+    return makes
+
+
+def _make_one(inherited: Make | None, added: list[Make], topic: Any, draw: Draw) -> Draft:
+    if inherited and draw.rng.random() < 0.5:
+        return inherited(topic, draw)
+    make = pick(draw.rng, added)
+    return make(topic, draw)
