@@ -33,7 +33,7 @@ def twins_of(catalog: Catalog, name: str) -> list[str]:
 def pair_up(
     catalog: Catalog, tools: Mapping[str, int], reasons: Mapping[str, int]
 ) -> dict[tuple[str, str], int] | None:
-    """How many pairs of each (tool family, reason) use up both sets of quotas, if any choice does."""
+    """How many pairs of each (tool family, reason) use up both sets of quotas; None if none do."""
     twins = {
         reason: [tool for tool in twins_of(catalog, reason) if tool in tools] for reason in reasons
     }

@@ -171,7 +171,7 @@ def _rows_by_family(pairs: Mapping[tuple[str, str], int]) -> Counter[str]:
 def _even_labels(
     families: Sequence[Family], rows: Counter[str], held: Mapping[tuple[str, Label], int]
 ) -> Counter[str]:
-    """How many new rows to support, so that each family, and then each route, is closest to even."""
+    """How many new rows to support, to bring each family, and then each route, closest to even."""
     supported: Counter[str] = Counter()
     for route in ("tool", "defer"):
         # Supported rows less unsupported ones.

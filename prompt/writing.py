@@ -1,12 +1,16 @@
-"""Writing a toolset's prompts from its schemas. Releases pin them: what is written for given schemas never changes."""
+"""Writing a toolset's prompts from its declaration.
+
+Releases pin them, so what is written for a given declaration never changes.
+"""
 
 import json
 import re
 import tomllib
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Sequence
+from copy import deepcopy
 from typing import Any
 
-from ..source.schema import Argument, Tool
+from ..source.schema import Argument, Declaration, Tool
 from .selector import Prompt, packaged_prompt, parse_prompt
 
 #: The reasons to defer that every toolset has, in the order in which they apply.
@@ -31,14 +35,17 @@ Reply {"name":"defer","arguments":{"reason":REASON}} with the first reason that 
 2. multi_call: it needs two or more calls.
 3. It is of a kind that no tool checks:
 - entity_field: a field of an entity, or any plain look-up.
-- other_relation: anything else, such as plain comparisons, superlatives and bounds ("more than 12").
+- other_relation: anything else, such as plain comparisons, superlatives \
+and bounds ("more than 12").
 4. missing_evidence: a tool would check it, but an operand is not in the grounding.
-5. undefined_result: a tool would check it, but the operands visibly have no result, as with a base of zero."""
-# By the kind of argument: how the rule opens, which tells whether a prompt has it already, and how it goes on.
+5. undefined_result: a tool would check it, but the operands visibly have no result, \
+as with a base of zero."""
+# By the kind of argument: how a rule opens, which tells whether a prompt has it, and its rest.
 _RULES = {
     "number": (
         "Numbers are strings of plain decimals",
-        ', as printed but without separators or symbols: $1,234.50 is "1234.50" and (1,234) is "-1234".',
+        ", as printed but without separators or symbols: "
+        '$1,234.50 is "1234.50" and (1,234) is "-1234".',
     ),
     "date": (
         "Dates are strings",
@@ -48,72 +55,79 @@ _RULES = {
     "places": ("decimal_places is an integer", ": how many decimals the claim writes."),
     "mask": (
         "holds Booleans",
-        ". For named items, list only those, in the order named, all true. For a condition, list every row in order.",
+        ". For named items, list only those, in the order named, all true. "
+        "For a condition, list every row in order.",
     ),
 }
 
 
-def write_prompt(
-    title: str,
-    size: str,
-    base: Prompt | None,
-    tools: Sequence[Tool],
-    rules: Sequence[str],
-    added: Mapping[str, str],
-    dropped: Collection[str],
-) -> Prompt:
-    """The "full" or "compact" prompt of `base` with more tools and rules, and with reasons added or dropped."""
-    model = base or packaged_prompt("v1" if size == "full" else "v1-compact")
-    system = model.system
-    if size == "full":
-        system = system if base else system.partition("TOOLS\n")[0] + _SECTIONS
-        system = _full_text(system, tools, rules, added, dropped)
-    *schemas, defer = json.loads(json.dumps(model.tools))
-    reason = defer["function"]["parameters"]["properties"]["reason"]
-    reasons = [name for name in (reason["enum"] if base else REASONS) if name not in dropped]
-    at = reasons.index("other_relation")
-    reason["enum"] = [*reasons[:at], *added, *reasons[at:]]
-    schemas = [*(schemas if base else ()), *map(_schema, tools), defer]
+def write_prompt(declaration: Declaration, size: str) -> Prompt:
+    """A toolset's "full" or "compact" prompt, modelled on v1's."""
+    model = packaged_prompt("v1" if size == "full" else "v1-compact")
+    system = _full_system(model.system, declaration) if size == "full" else model.system
+    schemas = [json.dumps(schema, ensure_ascii=False) for schema in _schemas(model, declaration)]
     fields = {
         "system": system + "\n",
         "user": tomllib.loads(model.content.decode())["user"],
-        "tools": "[\n"
-        + ",\n".join(f"  {json.dumps(schema, ensure_ascii=False)}" for schema in schemas)
-        + "\n]\n",
+        "tools": "[\n  " + ",\n  ".join(schemas) + "\n]\n",
     }
-    header = f"# The {size} selector contract of the toolset {title}. Releases pin this file's SHA-256.\n"
-    return parse_prompt(
-        (header + "".join(f"\n{key} = {_toml(text)}\n" for key, text in fields.items())).encode()
+    content = (
+        f"# The {size} selector contract of the toolset {declaration.name}. "
+        "Releases pin this file's SHA-256.\n"
     )
+    for key, text in fields.items():
+        content += f"\n{key} = {_toml_string(text)}\n"
+    return parse_prompt(content.encode())
 
 
-def _full_text(
-    system: str,
-    tools: Sequence[Tool],
-    rules: Sequence[str],
-    added: Mapping[str, str],
-    dropped: Collection[str],
-) -> str:
-    listing = ""
-    for tool in tools:
-        listing += f"\n{tool.name}\n- {', '.join(tool.arguments)}: {tool.description}"
-        listing += "".join(
-            f"\n  {name}: {argument.description}" for name, argument in tool.arguments.items()
-        )
-    system = system.replace("\n\nARGUMENTS\n", f"{listing}\n\nARGUMENTS\n", 1)
-    kinds = {kind: name for tool in tools for name, kind in tool.kinds.items()}
-    general = [
-        f"{kinds[kind] + ' ' if kind == 'mask' else ''}{opening}{rest}"
-        for kind, (opening, rest) in _RULES.items()
-        if (kind in kinds or f"{kind}s" in kinds) and opening not in system
-    ]
-    system = system.replace(
-        "\n\nDEFERRING\n", "".join(f"\n- {r}" for r in (*general, *rules)) + "\n\nDEFERRING\n", 1
-    )
-    for name in dropped:
+def _full_system(system: str, declaration: Declaration) -> str:
+    """v1's system message, or just its opening, with the toolset's tools, rules and reasons."""
+    if not declaration.extends_v1:
+        system = system.partition("TOOLS\n")[0] + _SECTIONS
+
+    listing = [line for tool in declaration.tools for line in _listing(tool)]
+    system = _insert_before("\n\nARGUMENTS\n", listing, system)
+    rules = [*_general_rules(declaration.tools, system), *declaration.rules]
+    system = _insert_before("\n\nDEFERRING\n", [f"- {rule}" for rule in rules], system)
+    for name in declaration.dropped:
         system = re.sub(rf"\n- {name}: .*", "", system)
-    own = "".join(f"\n- {name}: {meaning}" for name, meaning in added.items())
-    return system.replace("\n- other_relation: ", f"{own}\n- other_relation: ", 1)
+    reasons = [f"- {name}: {meaning}" for name, meaning in declaration.reasons.items()]
+    return _insert_before("\n- other_relation: ", reasons, system)
+
+
+def _insert_before(anchor: str, lines: list[str], text: str) -> str:
+    inserted = "".join(f"\n{line}" for line in lines)
+    return text.replace(anchor, inserted + anchor, 1)
+
+
+def _listing(tool: Tool) -> list[str]:
+    lines = [tool.name, f"- {', '.join(tool.arguments)}: {tool.description}"]
+    for name, argument in tool.arguments.items():
+        lines.append(f"  {name}: {argument.description}")
+    return lines
+
+
+def _general_rules(tools: Sequence[Tool], system: str) -> list[str]:
+    """The rule for each kind of argument that the tools have, unless the message has it."""
+    kinds = {kind.removesuffix("s") for tool in tools for kind in tool.kinds.values()}
+    rules: list[str] = []
+    for kind, (opening, rest) in _RULES.items():
+        if kind.removesuffix("s") in kinds and opening not in system:
+            subject = "include " if kind == "mask" else ""
+            rules.append(subject + opening + rest)
+    return rules
+
+
+def _schemas(model: Prompt, declaration: Declaration) -> list[dict[str, Any]]:
+    """The JSON schema of each tool, and last that of `defer`."""
+    *inherited, defer = deepcopy(list(model.tools))
+    reason = defer["function"]["parameters"]["properties"]["reason"]
+    given = reason["enum"] if declaration.extends_v1 else REASONS
+    kept = [name for name in given if name not in declaration.dropped]
+    at = kept.index("other_relation")
+    reason["enum"] = [*kept[:at], *declaration.reasons, *kept[at:]]
+    own = [_schema(tool) for tool in declaration.tools]
+    return [*inherited, *own, defer] if declaration.extends_v1 else [*own, defer]
 
 
 def _schema(tool: Tool) -> dict[str, Any]:
@@ -134,17 +148,13 @@ def _property(argument: Argument) -> dict[str, Any]:
     item = {"type": {"places": "integer", "mask": "boolean"}.get(argument.kind, "string")}
     if argument.kind in ("date", "dates"):
         item["format"] = "date"
-    many = argument.kind in ("numbers", "dates", "texts", "mask")
-    return {
-        **({"type": "array", "items": item} if many else item),
-        "description": argument.description,
-    }
+    if argument.kind in ("numbers", "dates", "texts", "mask"):
+        return {"type": "array", "items": item, "description": argument.description}
+    return {**item, "description": argument.description}
 
 
-def _toml(text: str) -> str:
-    literal = "'''" not in text and text.replace("\n", "").isprintable()
-    return (
-        f"'''\n{text}'''"
-        if literal
-        else json.dumps(text, ensure_ascii=False).replace("\x7f", "\\u007f")
-    )
+def _toml_string(text: str) -> str:
+    """By hand, as a library's next version could spell it otherwise and so change a pinned hash."""
+    if "'''" not in text and text.replace("\n", "").isprintable():
+        return f"'''\n{text}'''"
+    return json.dumps(text, ensure_ascii=False).replace("\x7f", "\\u007f")

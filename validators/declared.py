@@ -29,52 +29,51 @@ _DECODERS: dict[str, Callable[[Any], Any]] = {
 }
 
 
-def prompts_of(declared: Declaration) -> dict[str, Prompt]:
+def prompts_of(declaration: Declaration) -> dict[str, Prompt]:
     """The full and the compact prompt, written from what the author declared."""
-    parts = declared.tools, declared.rules, declared.reasons, declared.dropped
-    return {
-        size: write_prompt(declared.name, size, base if declared.extends_v1 else None, *parts)
-        for size, base in V1.prompts.items()
-    }
+    return {size: write_prompt(declaration, size) for size in V1.prompts}
 
 
 def contract_of(
-    declared: Declaration, registry: Registry, prompts: Mapping[str, Prompt]
+    declaration: Declaration, registry: Registry, prompts: Mapping[str, Prompt]
 ) -> Contract:
-    base, dropped = V1 if declared.extends_v1 else None, declared.dropped
-    relations = {
-        name: kept
-        for name, kept in (base.relations if base else {}).items()
-        if kept.reason not in dropped
-    }
-    relations |= {
-        "absent": RELATIONS["absent"],
-        "stated": Relation("entity_field", _agrees("claimed")),
-    }
-    for tool in declared.tools:
-        relations |= _derived_relations(tool)
-    relations |= {
-        c.relation: _twin_relation(c.target) for c in declared.claims if isinstance(c.target, Twin)
-    }
-    has_dates = any(
-        kind.startswith("date") for tool in declared.tools for kind in tool.kinds.values()
-    )
+    """The contract of a declared toolset, with all of v1's that it keeps."""
+    inherited = V1.operations if declaration.extends_v1 else ()
+    kinds = {kind for tool in declaration.tools for kind in tool.kinds.values()}
     return Contract(
-        declared.name,
-        registry.content,
-        registry.execute,
-        prompts,
-        (*(base.operations if base else ()), *map(_operation, declared.tools)),
-        reasons_of(declared),
-        relations,
-        _read_text if has_dates else None,
-        dropped,
+        name=declaration.name,
+        registry=registry.content,
+        execute=registry.execute,
+        prompts=prompts,
+        operations=(*inherited, *map(_operation, declaration.tools)),
+        reasons=reasons_of(declaration),
+        relations=_relations(declaration),
+        read_text=_read_text if kinds & {"date", "dates"} else None,
+        dropped=declaration.dropped,
     )
 
 
-def reasons_of(declared: Declaration) -> tuple[str, ...]:
-    given = V1.reasons if declared.extends_v1 else REASONS
-    return (*(reason for reason in given if reason not in declared.dropped), *declared.reasons)
+def reasons_of(declaration: Declaration) -> tuple[str, ...]:
+    """All of a toolset's reasons to defer: those that it keeps, and then its own."""
+    given = V1.reasons if declaration.extends_v1 else REASONS
+    kept = [reason for reason in given if reason not in declaration.dropped]
+    return (*kept, *declaration.reasons)
+
+
+def _relations(declaration: Declaration) -> dict[str, Relation]:
+    relations: dict[str, Relation] = {}
+    if declaration.extends_v1:
+        for name, relation in V1.relations.items():
+            if relation.reason not in declaration.dropped:
+                relations[name] = relation
+    relations["absent"] = RELATIONS["absent"]
+    relations["stated"] = Relation("entity_field", _agrees("claimed"))
+    for tool in declaration.tools:
+        relations |= _derived_relations(tool)
+    for declared in declaration.claims:
+        if isinstance(declared.target, Twin):
+            relations[declared.relation] = _twin_relation(declared.target)
+    return relations
 
 
 def _read_text(text: str) -> list[str]:
@@ -84,65 +83,64 @@ def _read_text(text: str) -> list[str]:
 
 def _operation(tool: Tool) -> Operation:
     kinds = tool.kinds
-    decoders = {name: _DECODERS[kinds[name].removesuffix("s")] for name in tool.operands}
 
     def oracle(call: Mapping[str, Any]) -> bool:
-        operands = {
-            name: [decode(item) for item in call[name]]
-            if isinstance(call[name], list)
-            else decode(call[name])
-            for name, decode in decoders.items()
-        }
+        operands = {name: _decode(call[name], kinds[name]) for name in tool.operands}
         actual = _ask(tool.oracle, operands)
         if kinds["claimed"] != "number":
             return str(actual).casefold() == call["claimed"].casefold()
+        number = _number(actual, tool.oracle)
         if "decimal_places" in call:
-            return rounds_to(
-                _number(actual, tool.oracle), exact(call["claimed"]), call["decimal_places"]
-            )
-        return _number(actual, tool.oracle) == exact(call["claimed"])
+            return rounds_to(number, exact(call["claimed"]), call["decimal_places"])
+        return number == exact(call["claimed"])
 
-    return Operation(tool.family, tool.name, tool.roles, oracle, tool.cue, tool.unit)
+    return Operation(tool.family, tool.name, tool.roles, oracle, cue=tool.cue, unit=tool.unit)
+
+
+def _decode(value: Any, kind: str) -> Any:
+    """An argument of a call, as an oracle takes it."""
+    decode = _DECODERS[kind.removesuffix("s")]
+    return [decode(item) for item in value] if isinstance(value, list) else decode(value)
 
 
 def _derived_relations(tool: Tool) -> dict[str, Relation]:
-    """What the twins that are made from a tool's own claims assert: a bound on its value, or its value and a fact."""
+    """What the twins of a tool's own claims assert: a bound on its value, or that and a fact."""
     kinds = {name: tool.kinds[name] for name in tool.operands}
-    head, tail = _gives(tool.oracle, kinds, tool.signed), _agrees("also")
+    states_value = _gives(tool.oracle, kinds, tool.signed)
+    repeats_fact = _agrees("also")
+    explain = partial(_explain, tool.oracle, kinds)
 
     def formula(reading: Reading) -> Fraction:
         return _number(_ask(tool.oracle, _operands(reading, kinds)), tool.oracle)
 
-    explain = partial(_explain, tool.oracle, kinds)
+    def both_hold(reading: Reading) -> bool:
+        # The second clause is read even where the first is false, so its evidence is checked.
+        verdicts = [states_value(reading), repeats_fact(reading)]
+        return all(verdicts)
+
+    is_bounded = bounds(formula, change=tool.signed)
     return {
-        tool.bound_relation: Relation(
-            "other_relation", bounds(formula, change=tool.signed), explain
-        ),
-        tool.aside_relation: Relation(
-            "partial_claim", lambda reading: head(reading) & tail(reading), explain
-        ),
+        tool.bound_relation: Relation("other_relation", is_bounded, explain),
+        tool.aside_relation: Relation("partial_claim", both_hold, explain),
     }
 
 
 def _twin_relation(twin: Twin) -> Relation:
-    kinds = {
-        name: "mask" if name == "include" else ""
-        for name in inspect.signature(twin.oracle).parameters
-    }
+    kinds = dict.fromkeys(inspect.signature(twin.oracle).parameters, "")
+    if "include" in kinds:
+        kinds["include"] = "mask"
 
     def undefined(reading: Reading) -> bool:
-        if (
-            _ask(twin.oracle, _operands(reading, kinds), undefined=(ValueError, ArithmeticError))
-            is not None
-        ):
+        operands = _operands(reading, kinds)
+        result = _ask(twin.oracle, operands, undefined=(ValueError, ArithmeticError))
+        if result is not None:
             raise Fault("the claim is deferred as undefined, but its oracle gives a result")
         return False
 
     if twin.reason == "undefined_result":
         return Relation(twin.reason, undefined)
-    return Relation(
-        twin.reason, _gives(twin.oracle, kinds, twin.signed), partial(_explain, twin.oracle, kinds)
-    )
+    holds = _gives(twin.oracle, kinds, twin.signed)
+    return Relation(twin.reason, holds, explain=partial(_explain, twin.oracle, kinds))
 
 
 def _explain(oracle: Function, kinds: Mapping[str, str], reading: Reading) -> str:
@@ -155,11 +153,9 @@ def _explain(oracle: Function, kinds: Mapping[str, str], reading: Reading) -> st
 def _shown(value: object) -> str:
     if isinstance(value, list):
         return f"[{', '.join(map(_shown, value))}]"
-    return str(
-        Context(prec=12).divide(value.numerator, value.denominator)
-        if isinstance(value, Fraction)
-        else value
-    )
+    if isinstance(value, Fraction):
+        return str(Context(prec=12).divide(value.numerator, value.denominator))
+    return str(value)
 
 
 def _gives(oracle: Function, kinds: Mapping[str, str], signed: bool) -> Test:
@@ -180,7 +176,8 @@ def _agrees(name: str) -> Test:
     """The claim repeats a fact of the grounding."""
 
     def holds(reading: Reading) -> bool:
-        stated, actual = _read(reading, name, "", "claim"), _read(reading, "actual", "")
+        stated = _read(reading, name, kind="", field="claim")
+        actual = _read(reading, "actual", kind="")
         if isinstance(stated, Fraction) and reading.qualifier(name):
             raise Fault("the claim does not restate the figure plainly")
         return str(stated).casefold() == str(actual).casefold()
@@ -189,11 +186,14 @@ def _agrees(name: str) -> Test:
 
 
 def _operands(reading: Reading, kinds: Mapping[str, str]) -> dict[str, Any]:
+    """The values of a deferred claim's evidence, by the oracle's names for them."""
     operands: dict[str, Any] = {}
     for name, kind in kinds.items():
-        if kind != "mask" and f"{name}[0]" in reading.spans:
+        if kind == "mask":
+            continue
+        if f"{name}[0]" in reading.spans:
             operands[name] = [_read(reading, item, kind) for item in reading.items(name)]
-        elif kind != "mask":
+        else:
             operands[name] = _read(reading, name, kind)
     if "include" in kinds:
         rows = next((value for value in operands.values() if isinstance(value, list)), None)
@@ -209,10 +209,13 @@ def _read(
     shown = text[span.start : span.end]
     if kind.startswith("number") or (not kind and _is_number(shown)):
         return reading.value(name, field)
-    return (None if kind.startswith("text") else read_date(shown)) or reading.text(name, field)
+    if not kind.startswith("text") and (day := read_date(shown)):
+        return day
+    return reading.text(name, field)
 
 
 def _is_number(shown: str) -> bool:
+    """Whether it is one number in digits, with nothing but signs around it."""
     found = read_numbers(shown)
     rest = shown[: found[0].start] + shown[found[0].end :] if len(found) == 1 else shown
     return not any(map(str.isalnum, rest)) and not shown.isalpha()
@@ -221,6 +224,7 @@ def _is_number(shown: str) -> bool:
 def _ask(
     oracle: Function, operands: Mapping[str, Any], undefined: tuple[type[Exception], ...] = ()
 ) -> Any:
+    """What an author's oracle gives; None where it raises one of `undefined`."""
     try:
         return oracle(**operands)
     except undefined:

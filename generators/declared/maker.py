@@ -1,4 +1,4 @@
-"""From an author's Claim to a draft: a call, the author's own twin, or a twin derived from a call."""
+"""From an author's Claim to a draft: a call, the author's own twin, or a derived twin."""
 
 import inspect
 import re

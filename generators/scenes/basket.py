@@ -1,4 +1,4 @@
-"""A basket: amounts in several currencies, in one or two batches, and the rates that convert them."""
+"""A basket: amounts in several currencies, in one or two batches, and their exchange rates."""
 
 from random import Random
 

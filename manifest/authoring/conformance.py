@@ -1,15 +1,16 @@
-"""The conformance test: what a release proves of its rows, and what only the runtime or a rebuild would find."""
+"""The conformance test: what a release proves, and what only the runtime or a rebuild finds."""
 
 import json
 import subprocess
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from jsonschema import Draft202012Validator
 from msgspec.structs import asdict, replace
 
+from ...generators.plan import ShardPlan
 from ...source.canonical import canonical_json, decode_row, encode_rows
 from ...source.errors import CheckError
 from ...source.trajectory import SPLITS, Trajectory
@@ -19,57 +20,62 @@ from ...validators.rows import check_row
 from ..planning.rows import plan_rows
 from ..recipe import checked, default_recipe
 from ..record import AuditRecipe
-from ..toolsets import load_toolset
+from ..toolsets import LoadedToolset, load_toolset
 from ..verify.shards import Shard, shard_name, summarise
 from ..verify.wholeset import check_whole_set, fail_on
 
 # The guard errs on the side of refusing, as when an average looks like a year.
 _MOST_GUARDED = 0.1
-_REPLAY = (
-    "import json, runpy, sys; execute = runpy.run_path(sys.argv[1])['execute_tool_call']\n"
-    "results = [execute(call) for call in json.load(sys.stdin)]; print(); print(json.dumps(results))"
-)
+# The empty line ends whatever a tool has printed.
+_REPLAY = """
+import json, runpy, sys
+execute = runpy.run_path(sys.argv[1])["execute_tool_call"]
+results = [execute(call) for call in json.load(sys.stdin)]
+print()
+print(json.dumps(results))
+"""
 
 
 def check_conformance(name: str, rows: int, seed: int) -> None:
-    toolset, held_out = load_toolset(name), max(rows // 8, 1) * 2
-    contract, catalog, audit = (
-        toolset.contract,
-        toolset.catalog(),
-        AuditRecipe(rows=held_out, seed=seed),
-    )
-    recipe = checked(
-        replace(default_recipe(name), seed=seed, train=rows, validation=held_out, audit=audit)
-    )
+    """Generate so many train rows, and a quarter as many for each other split, and check them."""
+    toolset = load_toolset(name)
+    contract = toolset.contract
+    catalog = toolset.catalog()
+    held_out = max(rows // 8, 1) * 2
+    audit = AuditRecipe(rows=held_out, seed=seed)
+    recipe = replace(default_recipe(name), seed=seed, train=rows, validation=held_out, audit=audit)
+    recipe = checked(recipe)
+
     made: list[Trajectory] = []
     shards: list[Shard] = []
-    for plan in (plan for split in SPLITS for plan in plan_rows(recipe, catalog, split)):
-        lines, again = (encode_rows(toolset.make_shard(plan)).splitlines() for _ in range(2))
-        shard = [decode_row(line) for line in lines]
-        _fail((row, check_row(row, contract)) for row in shard)
-        changed = (
-            row for row, line, other in zip(shard, lines, again, strict=True) if line != other
-        )
-        _fail(
-            (row, "the same seed gives another row: draw only from the rng that is passed")
-            for row in changed
-        )
-        made += shard
-        shards.append(
-            summarise(plan.split, shard_name(plan.split, plan.index), {}, shard, contract)
-        )
+    for split in SPLITS:
+        for plan in plan_rows(recipe, catalog, split):
+            shard = _proven_rows(toolset, plan)
+            made += shard
+            shards.append(summarise(split, shard_name(split, plan.index), {}, shard, contract))
 
     calls = [row for row in made if row.result]
     _fail(_off_schema(made, contract))
     _fail(_guarded(calls, contract))
     _fail(_replayed_apart(calls, contract))
     always_false = [family.name for family in catalog.families if family.always_false]
-    check_whole_set(
-        shards, recipe, (), always_false, {family.name: family.route for family in catalog.families}
-    )  # pyright: ignore
+    routes = {family.name: family.route for family in catalog.families}
+    check_whole_set(shards, recipe, (), always_false, routes)  # pyright: ignore
 
 
-def _fail(faults: Iterator[tuple[Trajectory, str | None]]) -> None:
+def _proven_rows(toolset: LoadedToolset, plan: ShardPlan) -> list[Trajectory]:
+    """A shard's rows as they are read back, once each passes and comes out the same again."""
+    lines = encode_rows(toolset.make_shard(plan)).splitlines()
+    again = encode_rows(toolset.make_shard(plan)).splitlines()
+    rows = [decode_row(line) for line in lines]
+    _fail((row, check_row(row, toolset.contract)) for row in rows)
+    unsteady = "the same seed gives another row: draw only from the rng that is passed"
+    changed = [row for row, line, other in zip(rows, lines, again, strict=True) if line != other]
+    _fail((row, unsteady) for row in changed)
+    return rows
+
+
+def _fail(faults: Iterable[tuple[Trajectory, str | None]]) -> None:
     """Show the first row at fault of each family."""
     shown: dict[str, str] = {}
     for row, fault in faults:
@@ -94,30 +100,25 @@ def _off_schema(rows: Sequence[Trajectory], contract: Contract) -> Iterator[tupl
 
 def _guarded(calls: Sequence[Trajectory], contract: Contract) -> Iterator[tuple[Trajectory, str]]:
     for operation in contract.operations:
-        ours = [
-            (row, asdict(row.result))
-            for row in calls
-            if row.result and row.family == operation.family
-        ]
-        refused = [
-            (row, why)
-            for row, result in ours
-            if (why := guard(row.call, result, row.grounding, row.claim, contract))
-        ]
+        ours = [row for row in calls if row.family == operation.family]
+        refused: list[tuple[Trajectory, str]] = []
+        for row in ours:
+            assert row.result
+            if why := guard(row.call, asdict(row.result), row.grounding, row.claim, contract):
+                refused.append((row, why))
         if len(refused) > _MOST_GUARDED * len(ours):
             row, why = refused[0]
-            yield (
-                row,
-                f"the guard would not let {len(refused)} of its {len(ours)} calls decide: {why}",
-            )
+            count = f"{len(refused)} of its {len(ours)}"
+            yield row, f"the guard would not let {count} calls decide: {why}"
 
 
 def _replayed_apart(
     calls: Sequence[Trajectory], contract: Contract
 ) -> Iterator[tuple[Trajectory, str]]:
-    """In another process, without site-packages and in reverse order, as a consumer of the release might."""
+    """In another process, without site-packages and in reverse order, as a consumer might."""
     with TemporaryDirectory() as folder:
-        (registry := Path(folder, "registry.py")).write_bytes(contract.registry)
+        registry = Path(folder, "registry.py")
+        registry.write_bytes(contract.registry)
         given = json.dumps([row.call.as_dict() for row in reversed(calls)])
         command = [sys.executable, "-I", "-S", "-c", _REPLAY, registry]
         done = subprocess.run(
@@ -127,9 +128,8 @@ def _replayed_apart(
         raise CheckError(
             f"the registry does not run on the standard library alone:\n{done.stderr[-2000:]}"
         )
-    for row, result in zip(reversed(calls), json.loads(done.stdout.splitlines()[-1]), strict=True):
+    results = json.loads(done.stdout.splitlines()[-1])
+    for row, result in zip(reversed(calls), results, strict=True):
         if row.result and result != asdict(row.result):
-            yield (
-                row,
-                f"the tool is not deterministic: it gave {row.result.actual}, and in another process {result}",
-            )
+            both = f"{row.result.actual}, and in another process {result}"
+            yield row, f"the tool is not deterministic: it gave {both}"

@@ -11,22 +11,23 @@ from .assembling import assemble_declared, assemble_extended, assemble_v1
 from .importing import import_installed, import_path, installed_names
 from .loaded import LoadedToolset
 
-_BUILT_IN = {"v1": assemble_v1, "extended": assemble_extended}
+#: The toolsets that come with tooldefer, by name.
+BUILT_IN = {"v1": assemble_v1, "extended": assemble_extended}
 
 
 def load_toolset(name: str = "v1") -> LoadedToolset:
     """A toolset by its name or path. A built-in or installed one comes before a folder so named."""
-    if name in _BUILT_IN or (re.fullmatch(r"[\w-]+", name) and name in installed_names()):
+    if name in BUILT_IN or (re.fullmatch(r"[\w-]+", name) and name in installed_names()):
         return _named(name)
     path = Path(name).expanduser()
     if not name or not path.exists():
-        known = ", ".join((*_BUILT_IN, *installed_names()))
+        known = ", ".join((*BUILT_IN, *installed_names()))
         raise InputError(
             f"no toolset is called {name!r}, and there is no such path; "
             f"give a path or one of: {known}"
         )
     toolset = assemble_declared(import_path(path))
-    if toolset.contract.name in _BUILT_IN:
+    if toolset.contract.name in BUILT_IN:
         raise InputError(
             f"{name}: the name {toolset.contract.name} is taken, so give this toolset another"
         )
@@ -48,7 +49,7 @@ def toolset_for(registry_sha256: str, named: str | None = None) -> LoadedToolset
 
 
 def _installed() -> Iterator[LoadedToolset]:
-    yield from map(_named, _BUILT_IN)
+    yield from map(_named, BUILT_IN)
     for name in installed_names():
         # Another package's broken toolset must not hide this one.
         with suppress(InputError):
@@ -57,8 +58,8 @@ def _installed() -> Iterator[LoadedToolset]:
 
 @cache
 def _named(name: str) -> LoadedToolset:
-    if name in _BUILT_IN:
-        return _BUILT_IN[name]()
+    if name in BUILT_IN:
+        return BUILT_IN[name]()
     toolset = assemble_declared(import_installed(name))
     if toolset.contract.name != name:
         raise InputError(

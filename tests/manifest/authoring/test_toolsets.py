@@ -321,15 +321,18 @@ from itertools import compress
 from tooldefer.manifest.authoring import Argument, Claim, Mask, Toolset, Unfit
 from .scenes import race
 
-toolset = Toolset("race", base="v1", reasons={"ranking": "a place other than first."}, files=["names.txt"])
+toolset = Toolset("race", base="v1", reasons={"ranking": "a place other than first."},
+                  files=["names.txt"])
 
-@toolset.tool(names=Argument("texts", "Teams."), fees=Argument("numbers", "Fees."), claimed=Argument("text", "Team."),
+@toolset.tool(names=Argument("texts", "Teams."), fees=Argument("numbers", "Fees."),
+              claimed=Argument("text", "Team."),
               oracle=lambda names, fees: sorted(zip(fees, names))[0][1])
 def cheapest_v1(names, fees):
     "Check who paid least."
     return names[fees.index(min(fees))]
 
-@toolset.tool(fees=Argument("numbers", "Fees."), include=Argument("mask", "Rows."), claimed=Argument("number", "Span."),
+@toolset.tool(fees=Argument("numbers", "Fees."), include=Argument("mask", "Rows."),
+              claimed=Argument("number", "Span."),
               oracle=lambda fees, include: (kept := sorted(compress(fees, include)))[-1] - kept[0])
 def spread_v1(fees, include):
     "Check a spread."
@@ -340,7 +343,8 @@ def at_place(rows, place):
     actual = sorted(rows, key=lambda row: row[2].value)[place][0].value
     return Claim(actual, names=names, fees=fees, wrong=[name.value for name in names])
 
-@toolset.claims(cheapest_v1, on=race, wordings=["{value} paid least.", "Who paid least? {value}", "Cheapest: {value}."])
+@toolset.claims(cheapest_v1, on=race,
+                wordings=["{value} paid least.", "Who paid least? {value}", "Cheapest: {value}."])
 def cheapest(rows, rng):
     return at_place(rows, 0)
 
@@ -352,7 +356,8 @@ def spread(rows, rng):
         raise Unfit
     return Claim(max(kept) - min(kept), fees=[row[2] for row in rows], include=mask)
 
-@toolset.twins("ranking", on=race, wordings=["{value} paid second least.", "Second cheapest: {value}."],
+@toolset.twins("ranking", on=race,
+               wordings=["{value} paid second least.", "Second cheapest: {value}."],
                oracle=lambda names, fees: sorted(zip(fees, names))[1][1])
 def second(rows, rng):
     return at_place(rows, 1)
@@ -366,7 +371,8 @@ NAMES = Path(__file__).with_name("names.txt").read_text().split()
 
 def race(rng):
     fees = [Decimal(cents).scaleb(-2) for cents in rng.sample(range(900, 400000), 6)]
-    rows = [(Fact(name), Fact(rng.choice(["north", "south", "east"])), Fact(fee, f"the fee of {name}", "${}"))
+    rows = [(Fact(name), Fact(rng.choice(["north", "south", "east"])),
+             Fact(fee, f"the fee of {name}", "${}"))
             for name, fee in zip(rng.sample(NAMES, 6), fees)]
     return "\\n".join(f"| {name} | {league} | {fee} |" for name, league, fee in rows), rows
 """
@@ -400,7 +406,7 @@ def test_the_built_in_toolsets_and_the_scaffold_conform(scaffold):
             "the same seed gives another row",
             [("rng.randint(200, 900)", "__import__('random').randint(200, 900)")],
         ),
-        ("the guard would not let", [("speed_v1", "speed_percent_v1")]),
+        ("the guard would not let", [('unit="other"', 'unit="percent"')]),
         (
             "in another process",
             [
@@ -428,12 +434,14 @@ from tooldefer.manifest.authoring import Argument, Claim, Toolset
 toolset = Toolset("both", base="v1")
 
 @toolset.tool(firsts=Argument("numbers", "One item."), seconds=Argument("numbers", "Another."),
-              claimed=Argument("number", "Their sum."), oracle=lambda firsts, seconds: sum(seconds, sum(firsts)))
+              claimed=Argument("number", "Their sum."),
+              oracle=lambda firsts, seconds: sum(seconds, sum(firsts)))
 def both_v1(firsts, seconds):
     "Check the sum of two items over some periods."
     return sum(firsts + seconds)
 
-@toolset.claims(both_v1, on="addends", wordings=["Over {periods}, {item} and {other} came to {value}."])
+@toolset.claims(both_v1, on="addends",
+                wordings=["Over {periods}, {item} and {other} came to {value}."])
 def both(figures, rng):
     total = sum(fact.value for fact in figures.values + figures.others)
     return Claim(total, firsts=figures.values, seconds=figures.others)
@@ -466,3 +474,24 @@ def test_a_nul_in_a_wording_fails_the_row_with_a_message(run, tmp_path):
         "release", tmp_path / "tools/recipe.toml", "--train", 64, "--out", tmp_path / "out"
     )
     assert (result.exit_code, "claimed has no evidence" in result.stderr) == (1, True)
+
+
+@pytest.mark.parametrize(
+    ("edits", "unit"),
+    [
+        ([], "other"),
+        ([("speed_v1", "speed_percent_v1")], "other"),
+        ([('unit="other",', "")], None),
+        ([('unit="other",', ""), ("speed_v1", "speed_percent_v1")], "percent"),
+    ],
+)
+def test_a_tool_has_the_unit_that_it_declares_or_that_its_name_gives(tmp_path, edits, unit):
+    folder = write(tmp_path / "trips", TRIPS, *edits)
+    [operation] = load_toolset(str(folder)).contract.operations
+    assert operation.unit == unit
+
+
+def test_an_unknown_unit_is_refused_with_the_known_ones(tmp_path):
+    folder = write(tmp_path / "trips", TRIPS, ('unit="other"', 'unit="km"'))
+    with pytest.raises(InputError, match=r"toolset.py:\d+: .*operands, percent, other"):
+        load_toolset(str(folder))
