@@ -63,7 +63,9 @@ from tooldefer.manifest.toolsets import load_toolset
 from tooldefer.validators.rows import check_row
 
 toolset = load_toolset()
-[plan] = plan_split(toolset.catalog(), "train", 4000, 1, Mix(), 4096)
+weights = {family.name: 0 for family in toolset.catalog().families}
+weights |= {"percent_change": 1, "other_relation": 1}
+[plan] = plan_split(toolset.catalog(), "train", 400, 1, Mix(weights), 4096)
 for row in toolset.make_shard(plan):
     if row.origin.wording.startswith("multiple."):
         print(row.label, check_row(row, toolset.contract))

@@ -406,7 +406,7 @@ def test_the_built_in_toolsets_and_the_scaffold_conform(scaffold):
             "the same seed gives another row",
             [("rng.randint(200, 900)", "__import__('random').randint(200, 900)")],
         ),
-        ("the guard would not let", [('unit="other"', 'unit="percent"')]),
+        ("the guard would not let", [('unit="other",', ""), ("speed_v1", "speed_percent_v1")]),
         (
             "in another process",
             [
