@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from ..source.terminal import escaped
+from .printing import say
 
 
 @click.command()
@@ -40,4 +40,4 @@ def export(release: str, format_name: str, out: Path, native_calls: bool) -> Non
     with open_release(release) as folder:
         written = export_release(folder, out, format=format_name, native_calls=native_calls)
     for file, rows in written.items():
-        click.echo(escaped(f"wrote {rows:,} rows to {file}"))
+        say(f"wrote {rows:,} rows to {file}")
