@@ -25,3 +25,4 @@ jobs:
       - run: make release
       - run: make verify
       - run: .ci/installs release
+      - run: .ci/oldest-datasets release
