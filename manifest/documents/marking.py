@@ -18,7 +18,7 @@ class Piece(NamedTuple):
 
     text: str
     #: That evidence, each as the route of its row and its argument.
-    marks: list[tuple[Route, str]]
+    marks: list[tuple[str, str]]
 
 
 class Block(NamedTuple):

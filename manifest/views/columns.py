@@ -74,8 +74,8 @@ class Column:
 
     def decode(self, stored: Any) -> Any:
         """A value as pyarrow returns it, with its JSON parsed."""
-        if self.kind is Kind.JSON and stored is not None:
-            return json.loads(stored)
+        if self.kind is Kind.JSON:
+            return None if stored is None else json.loads(stored)
         if self.kind is Kind.JSON_LIST:
             return [json.loads(item) for item in stored]
         return stored
