@@ -226,7 +226,7 @@ def test_a_stopped_run_goes_on_to_the_same_weights(train, tmp_path, monkeypatch,
 
     with monkeypatch.context() as patch:
         patch.setattr(PackTrainer, "training_step", stop_after_three)
-        assert train(stopped, *options).exit_code == 1
+        assert train(stopped, *options).exit_code == 130
     half_written = stopped / "checkpoints" / "checkpoint-3"
     half_written.mkdir()
     (half_written / "model.safetensors").write_bytes(b"half")
@@ -255,7 +255,7 @@ def test_a_run_fits_its_schedule_to_its_minutes_and_remembers_them_when_stopped(
     )
     monkeypatch.setattr(PackTrainer, "training_step", take_a_minute)
     options = ("--max-steps", 30, "--minutes", 6)
-    assert train(tmp_path, *options).exit_code == 1
+    assert train(tmp_path, *options).exit_code == 130
     assert "resuming after step 3" in train(tmp_path, *options).stderr
     assert list(outcome(tmp_path)["validation_loss"]) == ["3", "6"]
     assert rates[-1] < rates[0] / 2
