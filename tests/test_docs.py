@@ -1,5 +1,8 @@
 import importlib
+import os
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -30,3 +33,22 @@ def test_links_lead_to_a_file_and_a_heading(page):
             assert anchor in [
                 re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings
             ]
+
+
+def test_the_tutorial_works_as_written(tmp_path):
+    blocks = re.findall(r"```(\w+)\n(.*?)```", (ROOT / "docs/tutorial.md").read_text(), re.DOTALL)
+    # The first block installs, and then does this.
+    blocks[0] = ("sh", "tooldefer release")
+    commands = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    environment = os.environ | {
+        "PATH": commands,
+        "HF_HOME": str(tmp_path / "cache"),
+        "HF_HUB_OFFLINE": "1",
+    }
+    for language, code in blocks:
+        runner = {"sh": ["bash", "-ec"], "python": [sys.executable, "-c"]}[language]
+        done = subprocess.run(
+            [*runner, code], cwd=tmp_path, env=environment, capture_output=True, text=True
+        )
+        assert done.returncode == 0, done.stderr
+    assert done.stdout.startswith('600 {"name":')
