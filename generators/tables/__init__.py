@@ -1,1 +1,10 @@
-"""A user's own tables as scenes: from a file's cells to its layout, its sheets and the rows that they ground."""
+"""Rows on a user's own tables. A file passes through these modules in this order.
+
+    files (workbook, parquet, documents)  ->  an Extract: the visible cells, and the prose around
+    grid, frame, columns, keys, notation  ->  a Layout: heads, and a figure for each cell
+    series, totals, measures, naming      ->  items by period, each with a unit, a nature and a name
+    cutting, windows, sheets              ->  groundings, and the topics that make sense on each
+    claims, rows                          ->  trajectories
+
+figures, units, periods, timeline, heads and words read single cells and headings for them.
+"""

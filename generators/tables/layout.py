@@ -1,372 +1,238 @@
-"""Which cells of a grid are titles, headings, labels and figures."""
+"""A table read through: the head of each row and column, and the figure in each cell."""
 
 import re
-from textwrap import shorten
+from contextlib import suppress
 
-from msgspec import Struct, field
+from msgspec import Struct
 from msgspec.structs import replace
 
-from .figures import (
-    FOOTNOTE,
-    Figure,
-    Stated,
-    check_number_format,
-    read_figure,
-    stated_unit,
-    without_unit,
-)
-from .grid import Cell, Grid, Unreadable, column_name
-from .periods import Stamp, is_lead_in, read_stamp, settle_dates
+from .columns import Column, read_columns
+from .extract import Extract
+from .figures import FOOTNOTE, Figure, is_blank, is_number, read_figure
+from .frame import is_second_header, read_frame
+from .grid import Cell, Row, Unreadable, filled, make_grid
+from .heads import Head, bare_text, is_period, make_head
+from .keys import Key, find_key
+from .notation import respell_numbers
+from .periods import Stamp, read_stamps
+from .units import Stated, names_scale, stated_unit
+from .words import MEMBERS
 
-_MARKS = re.compile(rf"\s*(?:{FOOTNOTE}|\((?i:see )?(?i:notes?) (?:[^()]|\(\w+\))*\))")
-_NOT_GIVEN = re.compile(
-    r"(?i:n\.?/?[am]\.?|tb[acd]|none|null|nan|unknown|not \w+)|[\W_]+|#.*|.*[0-9].*"
-)
-_NOT_A_MEASURE = re.compile(
-    r"(?:.*[ _])?(?:notes?|refs?|id|code|zip|postcode|phone|rank|sku|date|page)\.?|no\.?|#|index|year|unnamed.*",
-    re.I,
-)
-_HEADS_UNITS = re.compile(
-    r"(?:\w+[ _])?(?:currency|ccy|curr?\.?)(?:[ _]code)?|units?(?: of measure(?:ment)?)?|uom|measured in|scale",
-    re.I,
-)
-_NO_LABELS = (
-    "its rows have no labels in the first column; put the labels to the left of the figures"
-)
-_OTHER_NUMBER = re.compile(r"\W*\d[\d\W]*(?:[eE][-+]?\d+)?\W*")
+# Data sets write these for a reading that was not taken.
+_SENTINEL = re.compile(r"-(?:99+(?:\.[09]+)?|9\.99+)")
+_SNAKE_CASE = re.compile(r"[a-z]+(?:_[a-z]+)+")
 
 
-class Head(Struct, frozen=True):
-    """What stands at the head of a row or a column."""
+class Record(Struct, eq=False, gc=False):
+    """One row of figures."""
 
-    #: Such as "row 7".
-    place: str
-    #: Without footnote marks and units.
-    text: str
-    printed: str
-    unit: Stated
-    stamp: Stamp | None = None
-    section: "Head | None" = None
-    #: What the table's columns of units or currencies say of the row, if it has any.
-    measured: str | None = None
-
-    def __str__(self) -> str:
-        return (
-            f"{self.place} ({shorten(self.printed, 48, placeholder='…')})"
-            if self.printed
-            else self.place
-        )
+    cells: Row
+    head: Head
+    #: By the column's index.
+    figures: dict[int, Figure]
+    #: The headings of its sections, outermost first.
+    banners: tuple[Cell, ...]
 
 
 class Layout(Struct):
-    rows: list[Head]
-    #: The periods, if there are any, are here or in the rows' sections.
-    columns: list[Head]
-    #: By row and column.
-    figures: dict[tuple[int, int], Figure]
+    """All that is known of a table before its figures are sorted into series."""
+
+    columns: list[Column]
+    key: Key
+    records: list[Record]
+    #: The lines that stand above and below the table.
+    above: list[Cell]
+    below: list[Cell]
+    #: The unit that the table states as a whole, and the words in which it would.
     unit: Stated
-    #: The titles, banners and footnotes, joined.
     remarks: str
-    left_out: list[str] = field(default_factory=list[str])
+    #: The file had decimal commas, or points between thousands.
+    respelled: bool
+    #: The rows, columns and cells that no claim is about, each with the reason.
+    left_out: list[str]
+
+    @property
+    def figure_columns(self) -> list[Column]:
+        """The columns whose cells claims may be about."""
+        return [column for column in self.columns if column.role == "figures"]
 
 
-def read_layout(grid: Grid) -> Layout:
-    rows = grid.rows
-    starts = [at for at in range(len(rows)) if _holds_figures(rows[at], rows[:at])]
-    if not starts:
-        check_number_format([cell for row in rows for cell in row[1:]], grid)
-        raise Unreadable("it has no figures beside row labels")
-    headers = [
-        at for at, row in enumerate(rows) if at not in starts and any(cell.text for cell in row[1:])
-    ]
-    first = next((at for at in starts if headers and headers[0] < at), None)
-    if first is None:
-        raise Unreadable("it has no header row of words or periods above its figures")
-    last = max(
-        at for at in range(first, len(rows)) if at in starts or any(map(read_figure, rows[at][1:]))
-    )
-    labels = _label_column(rows[first : last + 1])
-    body = [row[labels:] for row in rows[first : last + 1]]
-    check_number_format([cell for row in body for cell in row[1:]], grid)
-    unread: list[str] = []
-    numeric = [at for at in range(1, len(body[0])) if _is_numeric([row[at] for row in body])]
-    for at in (at for at in range(1, len(body[0])) if at not in numeric):
-        # Counting the years in which something was so needs every year's column.
-        odd = [
-            row[at]
-            for row in body
-            if _OTHER_NUMBER.fullmatch(row[at].text) and not _is_period(row[at])
-        ]
-        if odd and any(_is_period(row[labels + at]) for row in rows[:first]):
-            raise Unreadable(
-                f"{odd[0].place}, {odd[0].text[:40]!r}, is not a plain figure; write it like -1234.5"
-            )
-        if odd and len(odd) == sum(bool(row[at].text) for row in body):
-            unread.append(
-                f"column {column_name(odd[0].column)}: {odd[0].text[:40]!r} is not a plain figure"
-            )
-    if not numeric:
-        raise Unreadable("no column holds mostly figures")
+def read_layout(extract: Extract) -> Layout:
+    """Raises Unreadable."""
+    frame = read_frame(make_grid(extract.cells))
+    columns, captions = read_columns(frame, extract.corrections)
+    # A line such as "(in millions)" speaks for the whole table.
+    while _is_lone_label(frame.body[0], columns) and not bare_text(filled(frame.body[0])):
+        captions += filled(frame.body.pop(0))
+    banners = _banners(frame.body, columns)
+    rows = [row for row in frame.body if row[0].row not in banners]
+    _refuse_second_header(rows, columns)
+    key = find_key(columns, rows, has_sections=bool(banners))
+    if key.dating:
+        for column in columns:
+            column.head = replace(column.head, stamp=None)
 
-    top = [row[labels:] for row in rows[:first]]
-    # A lone cell between the headings and the figures opens the first section.
-    while len(top) > 1 and _is_section(top[-1], len(numeric)):
-        body.insert(0, top.pop())
-    remarks = [cell for row in rows[:first] for cell in row[:labels]] + [row[0] for row in top]
-    remarks += [
-        cell
-        for row in rows[last + 1 :]
-        for cell in row
-        if not re.match(rf"{FOOTNOTE}|[0-9]", cell.text)
-    ]
-    layout = Layout([], [], {}, Stated(), "", unread)
-    columns = _read_columns(top, body, numeric, remarks, layout)
-    units = [
-        at for at in range(1, len(body[0])) if at not in numeric and _gives_units(top, body, at)
-    ]
-    _read_rows(body, columns, units, layout, remarks)
-    layout.unit, layout.remarks = (
-        stated_unit(remarks),
-        " ".join(cell.text for cell in remarks if cell.text),
-    )
-    layout = _periods_across(layout)
-    dates = settle_dates([head.stamp for head in layout.columns if head.stamp])
-    layout.columns = [
-        replace(head, stamp=head.stamp and dates.get(head.stamp, head.stamp))
-        for head in layout.columns
-    ]
-    return layout
+    figure_columns = [column.at for column in columns if column.role == "figures"]
+    respelled = respell_numbers([row[at] for row in rows for at in figure_columns], extract)
+    left_out: list[str] = []
+    records = _read_records(frame.body, banners, columns, key, left_out)
+    _drop_sentinels(records, figure_columns)
 
-
-def _is_period(cell: Cell) -> bool:
-    stamp = read_stamp(_MARKS.sub("", cell.text))
-    return stamp is not None and not re.search(r"[0-9]", stamp.rest) and cell.text[0] not in "($€£-"
-
-
-def _holds_figures(row: list[Cell], above: list[list[Cell]]) -> bool:
-    figures = [cell for cell in row[1:] if (figure := read_figure(cell)) and figure.value]
-    # Under the years, numbers that cannot be read are still not headings.
-    if row[0].text and any(_is_period(cell) for cells in above for cell in cells[1:]):
-        figures += [
-            cell for cell in row[1:] if not read_figure(cell) and _OTHER_NUMBER.fullmatch(cell.text)
-        ]
-    if not all(map(_is_period, figures)):
-        return True
-    # Figures such as 2019 are years, unless a row above has already headed the columns.
-    headed = any(
-        sum(map(_is_period, cells[1:])) > 1 or all(cell.text for cell in cells) for cells in above
-    )
-    return bool(figures) and bool(row[0].text) and headed and not is_lead_in(row[0].text)
-
-
-def _label_column(body: list[list[Cell]]) -> int:
-    """The first column, unless that only numbers the rows."""
-    firsts = [row[0] for row in body if row[0].text]
-    numbered = all(cell.text.rstrip(".").isdigit() for cell in firsts) and not (
-        firsts and all(map(_is_period, firsts))
-    )
-    if (
-        numbered
-        and _is_numeric([row[1] for row in body])
-        and not all(_is_period(row[1]) for row in body)
-    ):
-        raise Unreadable(_NO_LABELS)
-    labels = [cell for row in body if (cell := row[numbered]).text]
-    figures = [cell for cell in labels if read_figure(cell)]
-    if not all(map(_is_period, figures)) and 2 * len(figures) > len(labels):
-        raise Unreadable(_NO_LABELS)
-    return int(numbered)
-
-
-def _is_numeric(cells: list[Cell]) -> bool:
-    figures = sum(read_figure(cell) is not None for cell in cells)
-    return (
-        figures > 0
-        and figures
-        >= sum(bool(cell.text) and not _NOT_GIVEN.fullmatch(cell.text) for cell in cells) / 2
+    before, after = _paragraphs(extract.before), _paragraphs(extract.after)
+    notes = [cell for cell in frame.footer if not re.match(rf"{FOOTNOTE}|[0-9]", cell.text)]
+    corner = [Cell(column.head.printed, frame.header[-1][0].row, 0) for column in key.labels[:1]]
+    remarks = frame.titles + captions + corner + notes
+    return Layout(
+        columns=columns,
+        key=key,
+        records=records,
+        above=before + frame.titles + captions,
+        below=frame.footer + after,
+        unit=_with_prose(stated_unit(remarks), before, after),
+        remarks=" ".join(cell.text for cell in remarks),
+        respelled=respelled,
+        left_out=left_out,
     )
 
 
-def _gives_units(top: list[list[Cell]], body: list[list[Cell]], at: int) -> bool:
-    """Whether a column of words gives each row's unit. One of bare signs only belongs to the figures beside it."""
-    texts = {row[at].text for row in body} - {""}
-    if texts and any(_HEADS_UNITS.fullmatch(row[at].text) for row in top):
-        return True
-    return not texts <= set("$€£%") and not any(map(without_unit, texts - {"%"}))
+def _paragraphs(texts: tuple[str, ...]) -> list[Cell]:
+    return [Cell(text, row=0, column=0) for text in texts]
 
 
-def _is_section(row: list[Cell], columns: int) -> bool:
-    filled = [cell for cell in row if cell.text]
-    return len(filled) == 1 and (
-        bool(row[0].text) or (columns > 1 and filled[0].text.endswith(":"))
+def _with_prose(unit: Stated, before: list[Cell], after: list[Cell]) -> Stated:
+    """A scale in the last line before a table is its own. One further off may be another's."""
+    naming = [cell for cell in before + after if names_scale(cell.text)]
+    if unit.scale or not naming:
+        return unit
+    if naming[:1] == before[-1:]:
+        # A sentence may name two scales, which leaves the table's in doubt.
+        with suppress(Unreadable):
+            return unit | stated_unit(naming[:1])
+    return replace(unit, opaque=True)
+
+
+def _is_lone_label(row: Row, columns: list[Column]) -> bool:
+    cells = filled(row)
+    if len(cells) != 1:
+        return False
+    is_figure = any(c.role == "figures" and row[c.at] is cells[0] for c in columns)
+    return not (is_figure and (is_number(cells[0].text) or is_blank(cells[0].text)))
+
+
+def _banners(body: list[Row], columns: list[Column]) -> dict[int, Cell]:
+    """The headings of sections, by their rows in the file.
+
+    In a plain list, a name that stands alone is no heading: its figures are just missing.
+    """
+    lone = {row[0].row: filled(row)[0] for row in body if _is_lone_label(row, columns)}
+    first = columns[0]
+    labels = [row[first.at].text for row in body if row[0].row not in lone]
+    if first.role != "category":
+        return {row: cell for row, cell in lone.items() if not is_period(cell.text)}
+    is_statement = (
+        (body[0][0].row in lone and not MEMBERS.search(first.head.text))
+        or not first.head.text
+        or any(cell.text.endswith(":") or is_period(cell.text) for cell in lone.values())
+        or any(not label or "total" in label.lower() for label in labels[:-1])
+        or len(set(labels)) < len(labels)
     )
+    return lone if is_statement else {}
 
 
-def _head(place: str, cells: list[Cell], lead_in: str = "", section: Head | None = None) -> Head:
-    texts = [without_unit(_MARKS.sub("", cell.text)) for cell in cells]
-    text = " ".join(dict.fromkeys(re.sub(r"^(.{8,}) \1$", r"\1", text) for text in texts if text))
-    text = text.replace("\\|", "|").strip(" :—–-")
-    stamp = (lead_in and read_stamp(f"{lead_in} {text}")) or read_stamp(text)
-    if stamp and stamp.rest:
-        stamp = read_stamp(text)
-    printed = " ".join(" ".join(cell.text for cell in cells).split())
-    return Head(place, text, printed, stated_unit(cells), stamp, section)
-
-
-def _read_columns(
-    top: list[list[Cell]],
-    body: list[list[Cell]],
-    numeric: list[int],
-    remarks: list[Cell],
-    layout: Layout,
-) -> list[int]:
-    """Give the layout its columns' heads, and return where they stand."""
-    # Pages copied from the web put a currency sign in a column of its own, and the heading above that.
-    signs = {
-        at for at in range(1, len(body[0])) if {row[at].text for row in body} - {""} <= set("$€£")
-    }
-    own = {
-        at: [row[at] if row[at].text or at - 1 not in signs else row[at - 1] for row in top]
-        for at in numeric
-    }
-    for at in numeric:
-        place, heading = (
-            f"column {column_name(body[0][at].column)}",
-            [cell.text for cell in own[at] if cell.text],
-        )
-        if not heading:
-            raise Unreadable(
-                f"{place} has figures but no heading; if they hold commas, put them in quotes"
-            )
-        years = not read_stamp(" ".join(heading)) and all(
-            re.fullmatch(r"(?:19|20)[0-9]{2}|", r[at].text) for r in body
-        )
-        if years or _NOT_A_MEASURE.fullmatch(heading[-1]):
-            layout.left_out.append(f"{place} ({heading[-1]}): references, not amounts")
-            del own[at]
-    if not own:
-        raise Unreadable("no column holds amounts")
-    stacks: dict[int, list[Cell]] = {at: [] for at in own}
-    for depth, row in enumerate(top):
-        filled = [cells[depth] for cells in own.values() if cells[depth].text]
-        wrapped = len(filled) == 1 and re.search(r"\b(?:of|at|and|to|for|from)$", filled[0].text)
-        lone = len(filled) == 1 and any(
-            sum(bool(own[at][d].text) for at in own) > 1 for d in range(len(top))
-        )
-        if (
-            not filled
-            or (lone and not wrapped)
-            or (len(own) > 1 and len({cell.text for cell in filled}) == 1 < len(filled))
-        ):
-            # A banner stands anywhere above the columns that it spans.
-            remarks += filled[:1] or [
-                cell for cell in row[1:] if sum(bool(c.text) for c in row) == 1
-            ]
+def _refuse_second_header(rows: list[Row], columns: list[Column]) -> None:
+    figure_columns = [column.at for column in columns if column.role == "figures"]
+    is_dated = any(column.head.stamp for column in columns)
+    for row in rows[1:]:
+        # Under headings of words, a labelled row of 2019 and 2020 is a row of amounts.
+        has_numbers = any(is_number(row[at].text) for at in figure_columns)
+        if has_numbers and not is_dated and row[0].text:
             continue
-        spanning: Cell | None = None
-        for at, cells in own.items():
-            below = any(cell.text for cell in cells[depth + 1 :])
-            if cells[depth].text:
-                spanning = cells[depth]
-            elif wrapped or not below:
-                continue
-            elif spanning is None:
-                if any(cell.text for cell in cells[:depth]) or not read_stamp(
-                    " ".join(cell.text for cell in cells)
-                ):
-                    continue
-                raise Unreadable(
-                    f"row {row[0].row + 1} does not show which columns each of its headings spans"
-                )
-            stacks[at].append(spanning)
-    lead_in = " ".join(
-        text for cell in remarks if is_lead_in(text := without_unit(cell.text).rstrip(":"))
-    )
-    layout.columns = [
-        _head(f"column {column_name(body[0][at].column)}", stacks[at], lead_in) for at in own
-    ]
-    return list(own)
+        if is_second_header(row, figure_columns):
+            raise Unreadable(
+                f"row {row[0].row + 1} looks like a second header; "
+                "give each table a file or a sheet of its own"
+            )
 
 
-def _read_rows(
-    body: list[list[Cell]],
-    columns: list[int],
-    units: list[int],
-    layout: Layout,
-    remarks: list[Cell],
-) -> None:
+def _section_dates(banners: dict[int, Cell], columns: list[Column]) -> dict[int, Stamp]:
+    """The period of each section whose heading is just that, by its row in the file."""
+    if any(column.head.stamp for column in columns):
+        return {}
+    stamps = read_stamps([bare_text([cell]) for cell in banners.values()])
+    pairs = zip(banners, stamps, strict=True)
+    return {row: stamp for row, stamp in pairs if stamp and not stamp.rest}
+
+
+def _read_records(
+    body: list[Row], banners: dict[int, Cell], columns: list[Column], key: Key, left_out: list[str]
+) -> list[Record]:
+    dates = _section_dates(banners, columns)
+    figure_columns = [column.at for column in columns if column.role == "figures"]
+    unit_columns = [column.at for column in columns if column.role == "unit"]
+    records: list[Record] = []
+    dated: tuple[Cell, ...] = ()
+    above: tuple[Cell, ...] = ()
     section: Head | None = None
-    dated: Stamp | None = None
-    across = any(head.stamp for head in layout.columns)
+    stamp: Stamp | None = None
     for row in body:
-        place, cells = f"row {row[0].row + 1}", [row[at] for at in columns]
-        figures = {
-            index: figure for index, at in enumerate(columns) if (figure := _figure(row, at, units))
-        }
-        words = [
-            cell
-            for cell in cells
-            if cell.text and not (read_figure(cell) or _NOT_GIVEN.fullmatch(cell.text))
-        ]
-        periods = {cell.text for cell in cells if cell.text and _is_period(cell)}
-        repeated = (
-            len(periods) > 1
-            and len(periods) >= len(figures)
-            and (not row[0].text or not figures or across)
-        )
-        if (repeated and layout.rows) or (len(words) > 1 and not figures):
-            raise Unreadable(
-                f"{place} looks like a second header; give each table a file or a sheet of its own"
-            )
-        if not figures and sum(bool(cell.text) for cell in row) == 1:
-            head = _head(place, [cell for cell in row if cell.text])
-            if not head.text and not layout.rows:
-                remarks += [cell for cell in row if cell.text]
-            elif head.stamp and not head.stamp.rest and not across:
-                dated, section = head.stamp, None
-            else:
-                section = head
-            continue
-        for index, cell in enumerate(cells):
-            if index in figures:
-                layout.figures[len(layout.rows), index] = figures[index]
-            elif re.search(r"\d", cell.text):
-                layout.left_out.append(f"{cell.place} ({cell.text[:40]}): not a plain figure")
-        # Extracted labels sometimes end in a copy of the first figure.
-        label = replace(row[0], text=row[0].text.removesuffix(f"  {cells[0].text}"))
-        head = _head(place, [label], section=section)
-        if units:
-            measured = " ".join(row[at].text for at in units).strip()
-            unit = stated_unit([label, *(row[at] for at in units)])
-            head = replace(
-                head, printed=f"{head.printed} {measured}".strip(), unit=unit, measured=measured
-            )
-        layout.rows.append(replace(head, stamp=dated))
+        number = row[0].row
+        place = f"row {number + 1}"
+        if number in dates:
+            stamp, section = dates[number], None
+            above = dated = (banners[number],)
+        elif number in banners:
+            section = make_head(place, [banners[number]])
+            above = (*dated, banners[number])
+        else:
+            if key.stamps:
+                stamp = key.stamps[len(records)]
+            head = _row_head(place, row, key, figure_columns[0], unit_columns)
+            head = replace(head, stamp=stamp, section=section)
+            figures = _read_figures(row, figure_columns, left_out)
+            records.append(Record(row, head, figures, banners=above))
+    return records
 
 
-def _figure(row: list[Cell], at: int, units: list[int]) -> Figure | None:
-    """A cell's figure, with a currency or percent sign that has a cell of its own."""
-    figure = read_figure(row[at])
-    if figure and at - 1 not in units and row[at - 1].text in ("$", "€", "£"):
-        figure = replace(figure, symbol=row[at - 1].text)
-    return (
-        replace(figure, percent=True)
-        if figure and [cell.text for cell in row[at + 1 : at + 2]] == ["%"]
-        else figure
+def _row_head(place: str, row: Row, key: Key, first_figure: int, units: list[int]) -> Head:
+    cells = [row[column.at] for column in key.labels]
+    for cell in cells:
+        # A label extracted from a report sometimes ends in a copy of the first figure.
+        cell.text = cell.text.removesuffix(f"  {row[first_figure].text}")
+        if _SNAKE_CASE.fullmatch(cell.text):
+            cell.text = cell.text.replace("_", " ")
+    head = replace(make_head(place, cells), labels=tuple(bare_text([cell]) for cell in cells))
+    # "CAD software" names no currency: a label sets its unit apart, or ends in it.
+    if head.text == head.printed and not re.search(r"[(,$€£]| in ", head.text):
+        head = replace(head, unit=Stated())
+    if not units:
+        return head
+    measured = " ".join(row[at].text for at in units).strip()
+    return replace(
+        head,
+        printed=f"{head.printed} {measured}".strip(),
+        unit=stated_unit(cells + [row[at] for at in units]),
+        measured=measured,
     )
 
 
-def _periods_across(layout: Layout) -> Layout:
-    """Turn a table whose periods run down its side."""
-    stamps = [
-        stamp if (stamp := read_stamp(head.text)) and not stamp.rest else None
-        for head in layout.rows
-    ]
-    dated = sum(stamp is not None for stamp in stamps)
-    if dated < max(2, len(stamps) / 2) or any(head.stamp for head in layout.columns):
-        return layout
-    if any(head.section or head.stamp for head in layout.rows):
-        return layout
-    columns = [replace(head, stamp=stamp) for head, stamp in zip(layout.rows, stamps, strict=True)]
-    figures = {(column, row): figure for (row, column), figure in layout.figures.items()}
-    return replace(layout, rows=layout.columns, columns=columns, figures=figures)
+def _read_figures(row: Row, columns: list[int], left_out: list[str]) -> dict[int, Figure]:
+    figures: dict[int, Figure] = {}
+    for at in columns:
+        cell = row[at]
+        if figure := read_figure(cell):
+            figures[at] = figure
+        elif re.search(r"\d", cell.text):
+            left_out.append(f"{cell.place} ({cell.text[:40]}): not a plain figure like -1234.5")
+    return figures
+
+
+def _drop_sentinels(records: list[Record], columns: list[int]) -> None:
+    """Forget a -999 that is the only negative figure of its column."""
+    for at in columns:
+        negative = [r for r in records if at in r.figures and r.figures[at].plain[0] == "-"]
+        texts = {record.figures[at].cell.text for record in negative}
+        text = texts.pop() if len(texts) == 1 else ""
+        # One -99 may well be an amount.
+        if _SENTINEL.fullmatch(text) and (len(negative) > 1 or text != "-99"):
+            for record in negative:
+                del record.figures[at]

@@ -1,66 +1,59 @@
-"""Moving some of a split's planned rows onto a user's tables. Each keeps its family and label, and so the balance."""
+"""Moving some of a split's planned rows onto a user's tables.
 
-import re
+Each row keeps its family and its label, so the split keeps its balance.
+"""
+
 from collections import Counter
-from collections.abc import Callable, Sequence
-from dataclasses import replace as changed
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from ...source.operands import operand_key
 from ...source.trajectory import Trajectory, group_id
-from ..family import Catalog, Draft, Draw, Family, SceneKind, Setting, Unfit
+from ..family import Catalog, Draft, Draw, SceneKind, Setting, Unfit
 from ..pairing import shared_topics, twins_of
 from ..plan import ShardPlan
-from ..shard import Tools, Twins, draw_truths, make_twins, owner, stream
-from .table import NOBODY, TOPICS, Table
+from ..shard import Group, Tools, Twins, draw_truths, stream
+from ..splits import owner
+from .claims import on_tables
+from .sheets import TOPICS
+from .table import Table
+from .windows import Window
 
 #: How many claims of one family and label may be about the same cells.
 MOST_ALIKE = 2
-# After this many failures, a table is no longer asked for a pair of families.
-_PATIENCE = 2
-# A wording's "the figure for" before a name that says so itself.
-_STUTTER = re.compile(r'\b(?:figure|amount|value)s? (?:for|of) the "[^"]*" figure')
+# A table is no longer asked for a pair of families after so many failures a window, or in all.
+_PATIENCE, _MOST_PATIENCE = 2, 8
+# How far back to look for a pair to swap reasons with.
+_SWAP_REACH = 64
 
 
-def _no_scene(setting: Setting) -> Table:
+def _no_scene(setting: Setting) -> Window:
     raise Unfit
 
 
-TABLE = SceneKind("table", _no_scene, TOPICS)
+TABLE = SceneKind("table", _no_scene, TOPICS, has_notes=False)
+
+
+class _Wanted(NamedTuple):
+    """A planned call and its deferred twin."""
+
+    tool: str
+    tool_truth: bool
+    reason: str
+    reason_truth: bool
+
+    def with_reason_of(self, other: "_Wanted") -> "_Wanted":
+        return self._replace(reason=other.reason, reason_truth=other.reason_truth)
 
 
 def carried(catalog: Catalog) -> list[str]:
-    """The families that a table can carry: those with a claim on a sheet's topics, and a twin that has one too."""
-    families = [_on_tables(family, lambda draft, draw: None) for family in catalog.families]
-    narrowed = Catalog(tuple(families), (TABLE,))
+    """The families that have a claim on a table, and a twin that has one too."""
+    families = tuple(on_tables(family, lambda draft, draw: None) for family in catalog.families)
+    narrowed = Catalog(families, (TABLE,))
     return [family.name for family in families if twins_of(narrowed, family.name)]
-
-
-def _on_tables(family: Family, vet: Callable[[Draft, Draw], None]) -> Family:
-    """The family without its claims on anything but a sheet's topics; those on any topic need notes."""
-
-    def vetted(make: Callable[[Any, Draw], Draft]) -> Callable[[Any, Draw], Draft]:
-        def claim(topic: Any, draw: Draw) -> Draft:
-            for _ in range(4):
-                draft = make(topic, draw)
-                ranks_part = draft.relation in ("highest", "lowest") and not topic.scene.complete
-                if (
-                    NOBODY not in draft.claim
-                    and not _STUTTER.search(draft.claim)
-                    and not ranks_part
-                ):
-                    vet(draft, draw)
-                    return draft
-            raise Unfit
-
-        return claim
-
-    return changed(
-        family,
-        claims={kind: vetted(make) for kind, make in family.claims.items() if kind in TOPICS},
-    )
 
 
 class Grounder:
@@ -70,22 +63,21 @@ class Grounder:
         self,
         catalog: Catalog,
         tools: Tools,
-        tables: Sequence[Table],
+        windows: Mapping[Table, Sequence[Window]],
         proven: Callable[[Trajectory], bool],
     ) -> None:
-        self._catalog, self._tools, self._tables, self._proven = catalog, tools, tables, proven
+        """`windows` are those of each table that this split may use. Rows must be `proven`."""
+        self._catalog, self._tools, self._windows, self._proven = catalog, tools, windows, proven
         self._families = {
-            family.name: _on_tables(family, self._vet(family)) for family in catalog.families
+            family.name: on_tables(family, partial(self._vet, family.name))
+            for family in catalog.families
         }
         self._carried = set(carried(catalog))
-        self._twins = {
-            family.name: set(twins_of(catalog, family.name)) for family in catalog.families
-        }
-        self._groups = {table: group_id(table.grounding) for table in tables}
-        self._open: dict[tuple[str, bool, str, bool], list[Table]] = {}
+        self._twins = {name: set(twins_of(catalog, name)) for name in self._families}
+        self._tries_left: dict[_Wanted, list[Table]] = {}
         self._taken: set[str] = set()
         self._alike: Counter[object] = Counter()
-        self._table: Table | None = None
+        self._window: Window | None = None
         #: How many pairs of rows each table grounds.
         self.used: Counter[Table] = Counter()
 
@@ -98,95 +90,127 @@ class Grounder:
             grounded.append(self._ground(plan, round(share * rows / 2) - self.used.total()))
         return grounded
 
-    def _ground(self, plan: ShardPlan, wanted: int) -> ShardPlan:
+    def _ground(self, plan: ShardPlan, most: int) -> ShardPlan:
         rng = stream(plan, "tables")
         truths = draw_truths(self._catalog, plan, rng)
         waiting = [
-            (tool, next(truths[tool]), reason, next(truths[reason]))
+            _Wanted(tool, next(truths[tool]), reason, next(truths[reason]))
             for tool, reason, count in plan.pairs
             for _ in range(count)
         ]
         rng.shuffle(waiting)
-        setting = Setting(rng, plan.split, frozenset(), {}, {})
-        groups: dict[str, list[Trajectory]] = {}
+        setting = Setting(rng, plan.split, needs=frozenset(), domains={}, difficulty={})
+        made: list[list[Trajectory]] = []
 
-        def give(pair: tuple[str, bool, str, bool]) -> bool:
-            nonlocal wanted
-            rows = self._make(pair, setting) if wanted > 0 else []
+        def give(wanted: _Wanted) -> bool:
+            rows = self._make(wanted, setting) if len(made) < most else []
             if rows:
-                groups.setdefault(rows[0].group, []).extend(rows)
-                wanted -= 1
+                made.append(rows)
             return bool(rows)
 
-        left = [pair for pair in waiting if not give(pair)]
-        # Two pairs that each have one half that no table carries can swap reasons, and then one of them fits.
+        left = [wanted for wanted in waiting if not give(wanted)]
+        if len(made) < most:
+            left = self._swap_reasons(left, give)
+        return _replanned(plan, left, made)
+
+    def _swap_reasons(self, left: list[_Wanted], give: Callable[[_Wanted], bool]) -> list[_Wanted]:
+        """Of two pairs that each have a half that no table carries, one fits once they swap."""
         spare = [
             at
-            for at, pair in enumerate(left)
-            if pair[0] not in self._carried and pair[2] in self._carried
+            for at, wanted in enumerate(left)
+            if wanted.tool not in self._carried and wanted.reason in self._carried
         ]
-        gone: set[int] = set()
-        for at, (tool, truth, reason, reason_truth) in enumerate(left):
-            if tool in self._carried and wanted > 0:
-                for other in [
-                    other for other in spare[-64:] if reason in self._twins[left[other][0]]
-                ][::-1]:
-                    if give((tool, truth, *left[other][2:])):
-                        left[other] = (*left[other][:2], reason, reason_truth)
-                        spare.remove(other)
-                        gone.add(at)
-                        break
-        left = [pair for at, pair in enumerate(left) if at not in gone]
-        pairs = Counter((tool, reason) for tool, _, reason, _ in left)
-        supported = Counter(name for pair in left for name, truth in (pair[:2], pair[2:]) if truth)
-        counts = [(tool, reason, count) for (tool, reason), count in sorted(pairs.items())]
-        return replace(plan, pairs=counts, supported=dict(supported), given=list(groups.values()))
+        given: set[int] = set()
+        for at, wanted in enumerate(left):
+            if wanted.tool not in self._carried:
+                continue
+            for other in reversed(spare[-_SWAP_REACH:]):
+                may_swap = wanted.reason in self._twins[left[other].tool]
+                if may_swap and give(wanted.with_reason_of(left[other])):
+                    left[other] = left[other].with_reason_of(wanted)
+                    spare.remove(other)
+                    given.add(at)
+                    break
+        return [wanted for at, wanted in enumerate(left) if at not in given]
 
-    def _make(self, pair: tuple[str, bool, str, bool], setting: Setting) -> list[Trajectory]:
-        twins = Twins(self._families[pair[0]], pair[1], self._families[pair[2]], pair[3])
-        if pair not in self._open:
-            fits = bool(shared_topics(twins.tool, twins.reason, TABLE))
-            self._open[pair] = list(self._tables) * _PATIENCE * fits
-        tables, rng = self._open[pair], setting.rng
-        while tables:
-            # The less used of two, so that every table gets its turn.
-            at = min(
-                (rng.randrange(len(tables)) for _ in range(2)), key=lambda at: self.used[tables[at]]
-            )
-            table = self._table = tables[at]
-            try:
-                rows = make_twins(
-                    TABLE, table, self._groups[table], twins, self._tools, setting, self._taken, {}
-                )
-            except Unfit:
-                rows = {}
-            # A user's label can make a sentence read otherwise than it was meant: "Loans over 5 years".
-            if rows and all(map(self._proven, rows.values())):
-                self._taken.update(rows)
-                self._alike.update(
-                    self._about(row.family, row.label == "1", row) for row in rows.values()
-                )
+    def _make(self, wanted: _Wanted, setting: Setting) -> list[Trajectory]:
+        """The two rows, on whichever table carries them; none if no table does any longer."""
+        twins = Twins(
+            tool=self._families[wanted.tool],
+            tool_truth=wanted.tool_truth,
+            reason=self._families[wanted.reason],
+            reason_truth=wanted.reason_truth,
+        )
+        if wanted not in self._tries_left:
+            fits = shared_topics(twins.tool, twins.reason, TABLE)
+            self._tries_left[wanted] = self._all_tries() if fits else []
+        tries, rng = self._tries_left[wanted], setting.rng
+        while tries:
+            # The least used of a few, so that every table gets its turn.
+            drawn = [rng.randrange(len(tries)) for _ in range(8)]
+            at = min(drawn, key=lambda at: self.used[tries[at]])
+            table = tries[at]
+            if rows := self._on_window(rng.choice(self._windows[table]), twins, setting):
                 self.used[table] += 1
-                return list(rows.values())
-            tables[at] = tables[-1]
-            tables.pop()
+                return rows
+            tries[at] = tries[-1]
+            tries.pop()
         return []
+
+    def _all_tries(self) -> list[Table]:
+        return [
+            table
+            for table, windows in self._windows.items()
+            for _ in range(min(_PATIENCE * len(windows), _MOST_PATIENCE + len(windows) // 4))
+        ]
+
+    def _on_window(self, window: Window, twins: Twins, setting: Setting) -> list[Trajectory]:
+        self._window = window
+        group = Group(
+            kind=TABLE,
+            scene=window,
+            id=group_id(window.grounding),
+            setting=setting,
+            tools=self._tools,
+        )
+        try:
+            rows = list(group.make_twins(twins, self._taken).values())
+        except Unfit:
+            return []
+        # A label can make a sentence read otherwise than it was meant: "Loans over 5 years".
+        if not all(map(self._proven, rows)):
+            return []
+        for row in rows:
+            self._taken.add(row.id)
+            self._alike[self._about(row.family, row.label == "1", row)] += 1
+        return rows
 
     def _about(self, family: str, truth: bool, claim: Draft | Trajectory) -> object:
         cells = sorted(span.start for span in claim.evidence if span.field == "grounding")
-        return self._table, family, truth, *cells
+        return self._window, family, truth, *cells
 
-    def _vet(self, family: Family) -> Callable[[Draft, Draw], None]:
-        def vet(draft: Draft, draw: Draw) -> None:
-            if any(span.start == span.end for span in draft.evidence):
-                raise Unfit
-            if self._alike[self._about(family.name, draw.truth, draft)] >= MOST_ALIKE:
-                raise Unfit
-            # Two real tables often share figures, so even long sets of operands belong to one split.
-            operands = draft.call and operand_key(
-                draft.call.arguments, self._tools.roles[family.name]
-            )
-            if operands and owner(operands) != draw.split:
-                raise Unfit
+    def _vet(self, family: str, draft: Draft, draw: Draw) -> None:
+        if self._alike[self._about(family, draw.truth, draft)] >= MOST_ALIKE:
+            raise Unfit
+        if draft.call is None:
+            return
+        # Two real tables often share figures, so even long sets of operands belong to one split.
+        operands = operand_key(draft.call.arguments, self._tools.roles[family])
+        if operands and owner(operands) != draw.split:
+            raise Unfit
 
-        return vet
+
+def _replanned(plan: ShardPlan, left: list[_Wanted], made: list[list[Trajectory]]) -> ShardPlan:
+    """The plan with the rows that were made as given groups, and counts for the rest."""
+    groups: dict[str, list[Trajectory]] = {}
+    for rows in made:
+        groups.setdefault(rows[0].group, []).extend(rows)
+    pairs = Counter((wanted.tool, wanted.reason) for wanted in left)
+    supported = Counter(wanted.tool for wanted in left if wanted.tool_truth)
+    supported.update(wanted.reason for wanted in left if wanted.reason_truth)
+    return replace(
+        plan,
+        pairs=[(tool, reason, count) for (tool, reason), count in sorted(pairs.items())],
+        supported=dict(supported),
+        given=list(groups.values()),
+    )

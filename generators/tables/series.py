@@ -1,162 +1,228 @@
-"""A layout's columns, gathered into series: the same measure over periods, or one column alone."""
+"""A layout's figures, gathered into series: items by period, whatever the table's shape."""
 
 import re
-from collections import Counter
-from decimal import Decimal
+from collections import Counter, defaultdict
 
 from msgspec import Struct, field
+from msgspec.structs import replace
 
-from ..scenes.sheet import Period
+from .columns import Column
 from .figures import Figure
-from .layout import Head, Layout
-from .periods import Stamp, name_periods, series_of
+from .heads import Head
+from .layout import Layout, Record
+from .timeline import TIMELESS, Timeline, make_timeline
+from .words import GENERIC, MEMBERS, METRICS, MONEY, NOT_MONEY, PER, PERCENT
 
 _DERIVED = re.compile(
-    r"%|\b(?:percent\w*|pct|change|variance|var|increase|decrease|growth|difference|vs|versus|yoy|cagr)\b",
-    re.I,
+    r"%|\b(?:percent\w*|pct|change|variance|var|increase|decrease|growth|difference|vs|versus|yoy"
+    r"|cagr)\b",
+    re.IGNORECASE,
 )
 
 
 class Entry(Struct, eq=False):
-    """One row of a series."""
+    """One item of a series."""
 
     head: Head
-    #: By period, oldest first.
-    figures: list[Figure | None]
-    #: The rows that add up to it, and the totals that include it, nearest first.
+    #: By the period's place in the timeline.
+    figures: dict[int, Figure]
+    #: The entries that add up to it, and the totals that include it, nearest first.
     addends: list["Entry"] = field(default_factory=list["Entry"])
     within: list["Entry"] = field(default_factory=list["Entry"])
 
     @property
     def given(self) -> list[Figure]:
-        return [figure for figure in self.figures if figure and figure.value]
+        """Its figures that are not 0."""
+        return [figure for figure in self.figures.values() if figure.value]
+
+    @property
+    def has_whole_numbers(self) -> bool:
+        """Whether its figures could be counts."""
+        return all(figure.value % 1 == 0 for figure in self.figures.values())
 
 
-class Series(Struct):
-    heads: list[Head]
-    #: What tells it from the table's other series; "" if nothing need.
-    name: str
-    #: One with no name, if the table gives no period.
-    periods: list[Period]
-    noun: str
-    unbroken: bool
+class Series(Struct, eq=False):
+    """Items over one timeline."""
+
+    #: What stands over all its figures. Its text is the name of their measure, or else empty.
+    head: Head
+    timeline: Timeline
     entries: list[Entry]
+    #: The entries are things of one kind with one measure, as countries with their populations
+    #: are. Otherwise each names its own measure, as the lines of a statement do.
+    members: bool = False
+    #: The entries are the table's columns.
+    turned: bool = False
+    #: The columns whose text each entry's `labels` are.
+    labels: list[Column] = field(default_factory=list[Column])
+
+    @property
+    def has_whole_numbers(self) -> bool:
+        """Whether its figures could be counts."""
+        return all(entry.has_whole_numbers for entry in self.entries)
 
 
 def read_series(layout: Layout) -> list[Series]:
-    groups: dict[object, list[int]] = {}
-    for at, head in enumerate(layout.columns):
-        percents = any(
-            figure.percent for (_, column), figure in layout.figures.items() if column == at
-        )
-        if _DERIVED.search(head.printed) or (percents and not head.stamp):
+    """Every series of a table. What belongs to none is added to the layout's `left_out`."""
+    if not layout.key.labels:
+        return _down_the_side(layout)
+    dated: dict[object, list[Column]] = defaultdict(list)
+    undated: list[Column] = []
+    has_periods = any(column.head.stamp for column in layout.figure_columns)
+    for column in layout.figure_columns:
+        head = column.head
+        if has_periods and is_derived(head):
             layout.left_out.append(f"{head}: changes or percentages")
         elif head.stamp:
-            key = (
-                head.stamp.rest.casefold(),
-                series_of(head.stamp),
-                head.unit.currency,
-                head.unit.scale,
-                head.measured,
-            )
-            groups.setdefault(key, []).append(at)
+            unit = replace(head.unit, note=None)
+            dated[head.stamp.rest.casefold(), head.stamp.length, unit].append(column)
         else:
-            groups[at] = [at]
-    found: list[Series] = []
-    for columns in groups.values():
-        series = _across(layout, columns) if layout.columns[columns[0]].stamp else None
-        found += [series] if series else filter(None, [_alone(layout, at) for at in columns])
+            undated.append(column)
 
-    # Two series under one name would make a claim name two cells.
-    keys = [
-        [(series.name.casefold(), period.name) for period in series.periods] for series in found
-    ]
-    counts = Counter(key for listed in keys for key in listed)
-    kept: list[Series] = []
-    for series, listed in zip(found, keys, strict=True):
-        if any(counts[key] > 1 for key in listed):
-            layout.left_out += [f"{head}: its heading is repeated" for head in series.heads]
+    found: list[Series] = []
+    for columns in dated.values():
+        if series := _across_the_top(layout, columns):
+            found.append(series)
         else:
-            _find_totals(series.entries)
+            undated += columns
+    found += filter(None, [_one_column(layout, column) for column in undated])
+    for series in found:
+        series.labels = layout.key.labels
+    return _without_namesakes([part for series in found for part in _by_metric(series)], layout)
+
+
+def is_derived(head: Head) -> bool:
+    """Whether a column beside columns of periods holds changes or percentages of them."""
+    return not head.kind and _DERIVED.search(head.printed) is not None
+
+
+def _are_members(layout: Layout, measure: str) -> bool:
+    headings = [column.head.text for column in layout.key.labels]
+    if any(METRICS.search(heading) for heading in headings):
+        return False
+    if any(column.role != "category" for column in layout.key.labels):
+        return True
+    if any(record.head.section for record in layout.records):
+        return False
+    labels = {record.head.text for record in layout.records}
+    words = (MONEY, NOT_MONEY, PER, PERCENT)
+    measures = sum(any(pattern.search(label) for pattern in words) for label in labels)
+    if any(MEMBERS.search(heading) for heading in headings):
+        return 2 * measures <= len(labels)
+    if GENERIC.fullmatch(headings[0]) or GENERIC.fullmatch(measure):
+        return False
+    return 3 * measures < len(labels)
+
+
+def _across_the_top(layout: Layout, columns: list[Column]) -> Series | None:
+    """Columns that are the periods of one measure."""
+    stamps = {column.head.stamp: column for column in columns if column.head.stamp}
+    timeline = make_timeline(list(stamps)) if len(stamps) == len(columns) else None
+    if timeline is None:
+        return None
+    places = {stamps[stamp].at: period for period, stamp in enumerate(timeline.stamps)}
+    entries = [
+        Entry(
+            record.head, {places[at]: record.figures[at] for at in places if at in record.figures}
+        )
+        for record in layout.records
+    ]
+    name = timeline.stamps[0].rest
+    kind = next((column.head.kind for column in columns if column.head.kind), None)
+    head = replace(columns[0].head, text=name, kind=kind)
+    return Series(head, timeline, entries, members=_are_members(layout, name))
+
+
+def _one_column(layout: Layout, column: Column) -> Series | None:
+    """A column of one measure, whose rows may each have a period."""
+    stamps = list(dict.fromkeys(r.head.stamp for r in layout.records if r.head.stamp))
+    timeline = make_timeline(stamps) if stamps else TIMELESS
+    if timeline is None:
+        layout.left_out.append(f"{column.head}: the dates of the sections are not one series")
+        return None
+    places = {stamp: period for period, stamp in enumerate(timeline.stamps)}
+    entries: dict[object, Entry] = {}
+    seen: Counter[object] = Counter()
+    for record in layout.records:
+        head = record.head
+        if stamps and not head.stamp:
+            continue
+        item = head.section and head.section.text, head.labels, head.measured
+        # An item that comes twice in one period is two entries, which no name will tell apart.
+        seen[item, head.stamp] += 1
+        entry = entries.setdefault((item, seen[item, head.stamp]), Entry(head, {}))
+        if column.at in record.figures:
+            entry.figures[places[head.stamp] if head.stamp else 0] = record.figures[column.at]
+    members = _are_members(layout, column.head.text)
+    return Series(column.head, timeline, list(entries.values()), members=members)
+
+
+def _by_metric(series: Series) -> list[Series]:
+    """Under "country, indicator, value", each indicator is a series of countries."""
+    metrics = [at for at, column in enumerate(series.labels) if METRICS.search(column.head.text)]
+    if len(metrics) != 1 or len(series.labels) < 2 or not GENERIC.fullmatch(series.head.text):
+        return [series]
+    (at,) = metrics
+    entries: dict[str, list[Entry]] = defaultdict(list)
+    for entry in series.entries:
+        labels = list(entry.head.labels)
+        metric = labels.pop(at)
+        head = replace(entry.head, text=" ".join(labels), labels=tuple(labels))
+        entries[metric].append(Entry(head, entry.figures))
+    return [
+        Series(
+            head=replace(series.head, text=metric, printed=metric, stamp=None),
+            timeline=series.timeline,
+            entries=members,
+            members=True,
+            labels=series.labels[:at] + series.labels[at + 1 :],
+        )
+        for metric, members in entries.items()
+    ]
+
+
+def _down_the_side(layout: Layout) -> list[Series]:
+    """A table whose rows are periods, and whose columns are the items."""
+    counts = Counter(record.head.stamp for record in layout.records)
+    by_unit: dict[str | None, list[Record]] = defaultdict(list)
+    for record in layout.records:
+        if record.head.stamp and counts[record.head.stamp] > 1:
+            layout.left_out.append(f"{record.head}: its period is repeated")
+        elif record.head.stamp:
+            by_unit[record.head.measured].append(record)
+
+    found: list[Series] = []
+    for records in by_unit.values():
+        dated = {record.head.stamp: record for record in records if record.head.stamp}
+        timeline = make_timeline(list(dated))
+        if timeline is None:
+            continue
+        ordered = [dated[stamp] for stamp in timeline.stamps]
+        entries = [_column_entry(column, ordered) for column in layout.figure_columns]
+        found.append(Series(replace(records[0].head, text=""), timeline, entries, turned=True))
+    return found
+
+
+def _column_entry(column: Column, records: list[Record]) -> Entry:
+    figures = {
+        period: record.figures[column.at]
+        for period, record in enumerate(records)
+        if column.at in record.figures
+    }
+    return Entry(column.head, figures)
+
+
+def _without_namesakes(found: list[Series], layout: Layout) -> list[Series]:
+    """Two series under one name would make a claim name two cells."""
+
+    def names(series: Series) -> list[tuple[str, str]]:
+        return [(series.head.text.casefold(), period.name) for period in series.timeline.periods]
+
+    counts = Counter(name for series in found for name in names(series))
+    kept: list[Series] = []
+    for series in found:
+        if any(counts[name] > 1 for name in names(series)):
+            layout.left_out.append(f"{series.head}: its heading is repeated")
+        else:
             kept.append(series)
     return kept
-
-
-def _across(layout: Layout, columns: list[int]) -> Series | None:
-    stamps = {at: stamp for at in columns if (stamp := layout.columns[at].stamp)}
-    ordered = sorted(columns, key=lambda at: stamps[at].order)
-    named = name_periods([stamps[at] for at in ordered])
-    # Months or quarters without a year may run over a year's end, so only the calendar's order is trusted.
-    if named is None or (not stamps[columns[0]].order[0] and ordered != columns):
-        return None
-    entries = [
-        Entry(head, [layout.figures.get((row, at)) for at in ordered])
-        for row, head in enumerate(layout.rows)
-    ]
-    return Series([layout.columns[at] for at in ordered], stamps[columns[0]].rest, *named, entries)
-
-
-def _alone(layout: Layout, at: int) -> Series | None:
-    """One column, whose periods are the sections of the table, if it has any."""
-    head = layout.columns[at]
-    stamps: list[Stamp] = sorted(
-        {row.stamp for row in layout.rows if row.stamp}, key=lambda stamp: stamp.order
-    )
-    if not stamps:
-        entries = [
-            Entry(row, [layout.figures.get((index, at))]) for index, row in enumerate(layout.rows)
-        ]
-        return Series([head], head.text, [Period("", "")], "period", False, entries)
-    named = name_periods(stamps) if len(set(map(series_of, stamps))) == 1 else None
-    if named is None or not all(row.stamp for row in layout.rows):
-        layout.left_out.append(f"{head}: the dates of the sections are not one series")
-        return None
-    merged: dict[tuple[str, str, str | None, int], Entry] = {}
-    seen: Counter[object] = Counter()
-    for index, row in enumerate(layout.rows):
-        key = row.section.text if row.section else "", row.text, row.measured
-        seen[key, row.stamp] += 1
-        entry = merged.setdefault((*key, seen[key, row.stamp]), Entry(row, [None] * len(stamps)))
-        entry.figures[stamps.index(row.stamp or stamps[0])] = layout.figures.get((index, at))
-    return Series([head], head.text, *named, list(merged.values()))
-
-
-def _find_totals(entries: list[Entry]) -> None:
-    """A total is a row that the rows just above it add up to, in every period."""
-    uncounted: list[Entry] = []
-    for entry in entries:
-        if count := _addend_count(entry, uncounted):
-            entry.addends = uncounted[-count:]
-            del uncounted[-count:]
-            covered = entry.addends.copy()
-            for addend in covered:
-                addend.within.append(entry)
-                covered += addend.addends
-        uncounted.append(entry)
-
-
-def _addend_count(total: Entry, above: list[Entry]) -> int:
-    called = not total.head.text or re.search(r"total\b", total.head.text, re.IGNORECASE)
-    digits = sum(len(figure.plain.strip("-0.")) for figure in total.given)
-    # Small numbers add up by chance.
-    if not total.given or not (called or (digits >= 6 and len(total.given) > 1)):
-        return 0
-    left = {at: figure.value for at, figure in enumerate(total.figures) if figure}
-    step = Decimal(10) ** -max(figure.places for figure in total.given)
-    near = 0
-    for count, entry in enumerate(reversed(above), 1):
-        left = {
-            at: value - (figure.value if (figure := entry.figures[at]) else 0)
-            for at, value in left.items()
-        }
-        if not any(left.values()) and (count > 1 or called):
-            return count
-        # Each addend may have been rounded.
-        if (
-            called
-            and count > 1
-            and digits >= 3
-            and max(map(abs, left.values())) <= step * (count // 2)
-        ):
-            near = near or count
-    return near

@@ -1,165 +1,138 @@
-"""Each row's unit. A table's "in millions" does not reach its per-share rows, its percentages or its counts."""
+"""The unit that a title, a heading or a label states: a currency, a scale, or a measure like kg."""
 
 import re
-from typing import Literal
 
 from msgspec import Struct
-from msgspec.structs import replace
 
-from ..page import Fact
-from .figures import MAX_PLACES, Stated, without_unit
-from .layout import Head, Layout
-from .naming import MONEY
-from .series import Entry, Series
+from .figures import SYMBOLS
+from .grid import Cell, Unreadable
 
-_MONEY = re.compile(rf"\b(?:{MONEY}|results?)(?![a-z])", re.IGNORECASE)
-_AMOUNT = re.compile(rf"{_MONEY.pattern}|\b(?:amount|balance|price|total|value)\b", re.IGNORECASE)
-_PER = re.compile(
-    r"\bper\b(?! ?cent)|\b[ED]PS\b|\bprice\b(?<!fixed price)|\((?:cents|pence|p)\)", re.IGNORECASE
+CURRENCY_CODES = (
+    "USD|EUR|GBP|JPY|CHF|SEK|NOK|DKK|CAD|AUD|NZD|HKD|SGD|CNY|RMB|INR|KRW|BRL|MXN|ZAR|PLN"
 )
-_PER_SHARE = re.compile(
-    r"\bper (?:\w+ ){0,2}share\b|\b[ED]PS\b|\((?:cents|pence|p)\)", re.IGNORECASE
+#: Units of things that can be put together. "m" and "mm" are left out, as they are scales too.
+QUANTITIES = (
+    r"kg|mg|grams|tonnes|tons|lbs?|lit(?:re|er)s|ml|gallons|barrels|m3|m³|km|miles|km2|km²|m2|m²"
+    r"|ha|hectares|acres|[kMGT]Wh|[kMG]W|[MGT]B|hours"
 )
-_PERCENT = re.compile(r"(?<![0-9] )(?<![0-9])%|\bper ?cent(?:age)?\b", re.IGNORECASE)
-_OTHER = re.compile(
-    r"\b(?:number|no\.|count|shares|units|volumes?|days|hours|employees|headcount|staff|stores|tonnes|tons|ratios?"
-    r"|times|multiple|cover(?:age)?|margins?|rates?|yield|return on|growth|index)\b(?! costs?\b| expenses?\b)|\(x\)"
-    r"|(?:\bto |/ ?)(?:\w+ )?(?:ebitda?|equity|capital|assets|sales|revenues?|earnings)$",
+#: Units of readings, which are compared but not added.
+READINGS = r"ms|seconds|minutes|days|years|cm|ft|mph|km/h|mpg|ppm|hPa|°C|°F"
+_MEASURE = re.compile(rf"(?:\((?:in )?|, | in )({QUANTITIES}|{READINGS})\)?$", re.IGNORECASE)
+_CURRENCY = re.compile(
+    rf"(?:\b(?:US|NT|HK|[ACSR]))?[{SYMBOLS}]|(?<![A-JLN-Z])(?:{CURRENCY_CODES})(?![A-JLN-Z])"
+)
+# Thousand Oaks is a town.
+_NO_NAME = r"(?!\ (?-i:[A-Z][a-z]+)\b(?<!dollars)(?<!euros)(?<!pounds)(?<!tonnes)(?<!tons))"
+_SCALE = re.compile(
+    rf"""(?<![0-9])(?<![0-9]\ )(?<!per\ )\b(?i:thousand|million|billion)(?i:s\b|\b{_NO_NAME})
+      | (?:[{SYMBOLS}]|\b(?:{CURRENCY_CODES}))\ ?['’‘]?(?i:000s?|k|mm|mn|m|bn|b)\b
+      | \b(?i:k|m)(?:{CURRENCY_CODES})\b
+      | (?<![0-9.,])(?<![0-9]\ )000s?\b(?!,000)
+      | (?<=\()(?i:k|mn|bn)(?=\))""",
+    re.VERBOSE,
+)
+_OTHER_SCALE = re.compile(
+    r"\b(?i:hundreds|trillions?|(?-i:tn)|lakhs?|crores?|mio|mrd|tsd|mln|mil|bln|thous|tausend"
+    r"|millionen|milliarden|milliers|millones)\b|\bT(?:EUR|USD|CHF)\b|\bT€|000[,'’]000"
+    r"|(?<!per )\b1[,. ]?000s?\b"
+)
+_EXCEPTIONS = re.compile(
+    r"\b(?:except|unless)\b[^)]*|[,;] (?:and )?(?:number of )?shares in \w+", re.IGNORECASE
+)
+_FILLER = re.compile(
+    r"\b(?:all|amounts?|figures|values|expressed|stated|are|in|of|US|NT|dollars|euros|pounds)\b"
+    r"|U\.S\.|[\W_]",
     re.IGNORECASE,
 )
-_OPEN_SCALE = re.compile(r"\bexcept|\bunless", re.IGNORECASE)
+_SCALE_OR_CURRENCY = re.compile(f"{_SCALE.pattern}|{_CURRENCY.pattern}", re.VERBOSE)
+_ASIDE = re.compile(r"\([^()]*\)")
+_MOST_UNIT_WORDS = 12
 
 
-class Measure(Struct, frozen=True):
-    """Rows of one measure may be added and compared. One that is `alone` is compared only with itself."""
+class Note(Struct, frozen=True):
+    """The words that give a scale, and where in their cell they start."""
 
-    kind: Literal["amount", "alone", "rate"]
+    cell: Cell
+    words: str
+    start: int
+
+
+class Stated(Struct, frozen=True):
+    """What some words say of the unit. Each part is empty where they say nothing."""
+
     currency: str = ""
-    scale: int = 1
-    #: As a column of units gives it: "kg".
-    measured: str = ""
+    scale: int = 0
+    note: Note | None = None
+    #: Such as "kg".
+    measure: str = ""
+    #: They give a scale that claims cannot state, such as lakhs, so claims state no unit at all.
+    opaque: bool = False
 
-
-def measure_entries(layout: Layout, series: Series) -> dict[Entry, tuple[Measure, Fact | None]]:
-    """With the words that state the scale. Rows whose unit is in doubt are left out, and the layout says why."""
-    wider = series.heads[0].unit | layout.unit
-    entries = [entry for entry in series.entries if entry.given]
-    symbols = {figure.symbol for entry in entries for figure in entry.given} - {""}
-    # Where some rows are plainly money or plainly not, the others may be either.
-    # A column that names its own measure is in doubt only if a unit for the whole table might not reach it.
-    apart = series.name and not (layout.unit.scale or layout.unit.currency)
-    texts = [head.text for head in (layout.rows if apart else layout.rows + layout.columns)]
-    mixed = any(_MONEY.search(text) or _OTHER.search(text) or _PER.search(text) for text in texts)
-    mixed = mixed or bool(_OPEN_SCALE.search(layout.remarks))
-    measures: dict[Entry, tuple[Measure, Fact | None]] = {}
-    after_percent = False
-    for entry in entries:
-        measure = _measure(entry, series, layout, wider, symbols, mixed, after_percent)
-        if isinstance(measure, str):
-            layout.left_out.append(f"{entry.head}: {measure}")
-        elif measure[0].kind == "rate":
-            measures[entry] = measure
-        elif doubt := _doubt_of_unit_column(entry.head, series, layout, wider):
-            layout.left_out.append(f"{entry.head}: {doubt}")
-        else:
-            measures[entry] = (
-                replace(measure[0], measured=(entry.head.measured or "").casefold()),
-                measure[1],
-            )
-        after_percent = any(f.percent for f in entry.given) or (
-            after_percent and isinstance(measure, str)
+    def __or__(self, wider: "Stated") -> "Stated":
+        """This unit, with what it leaves open taken from a wider one."""
+        return Stated(
+            currency=self.currency or wider.currency,
+            scale=self.scale or wider.scale,
+            note=self.note or wider.note,
+            measure=self.measure or wider.measure,
+            opaque=self.opaque or wider.opaque,
         )
-    return measures
 
 
-def _doubt_of_unit_column(head: Head, series: Series, layout: Layout, wider: Stated) -> str:
-    """A bond's currency stands beside its worth in euros, and a price's beside the quantity bought."""
-    if head.measured is None:
-        return ""
-    if not head.measured:
-        return "its unit is not given"
-    if head.section:
-        wider = head.section.unit | wider
-    other_currency = wider.currency not in ("", head.unit.currency)
-    if other_currency or (wider.scale and without_unit(head.measured)):
-        return "its own unit is not the table's"
-    one_of_several = series.name and len(layout.columns) > 1 and not _AMOUNT.search(series.name)
-    if one_of_several and (head.unit.currency or head.unit.scale):
-        return f"its unit may not be that of {series.heads[0]}"
-    return ""
+def stated_unit(cells: list[Cell]) -> Stated:
+    """The one unit that these cells state between them. Raises Unreadable for two scales."""
+    notes: dict[int, Note] = {}
+    currencies: set[str] = set()
+    measure = ""
+    opaque = False
+    for cell in cells:
+        text = _EXCEPTIONS.sub(lambda clause: " " * len(clause[0]), cell.text)
+        opaque = opaque or _OTHER_SCALE.search(text) is not None
+        if found := _MEASURE.search(text):
+            measure = found[1]
+        for words in _SCALE.finditer(text):
+            notes.setdefault(_scale_of(words[0]), Note(cell, words[0], words.start()))
+        if len(notes) > 1:
+            first, second, *_ = (note.words for note in notes.values())
+            raise Unreadable(
+                f"{cell.place}: both {first!r} and {second!r} are given as the scale of the same "
+                "figures"
+            )
+        for currency in _CURRENCY.finditer(text):
+            # "Includes a gain of $5 million" states an amount, not a unit.
+            if not re.match(r" ?[1-9]", text[currency.end() :]):
+                currencies.add(currency[0])
+    scale, note = next(iter(notes.items()), (0, None))
+    currency = currencies.pop() if len(currencies) == 1 else ""
+    return Stated(currency=currency, scale=scale, note=note, measure=measure, opaque=opaque)
 
 
-def _measure(
-    entry: Entry,
-    series: Series,
-    layout: Layout,
-    wider: Stated,
-    symbols: set[str],
-    mixed: bool,
-    after_percent: bool,
-) -> tuple[Measure, Fact | None] | str:
-    head, given = entry.head, entry.given
-    section = head.section.printed if head.section else ""
-    words = f"{series.name} {head.printed}"
-    own = {figure.symbol for figure in given} - {""}
-    if max(figure.places for figure in given) > MAX_PLACES:
-        return f"more than {MAX_PLACES} decimals"
-    if len(own) > 1 or len({figure.scale for figure in given}) > 1:
-        return "its figures differ in currency or scale"
-    summed = bool(entry.within or entry.addends)
-    if any(figure.percent for figure in given) or (
-        _PERCENT.search(head.printed) and not own and not summed
-    ):
-        uniform = len({(figure.places, figure.percent) for figure in given}) == 1
-        return (Measure("rate"), None) if uniform else "its percentages are not written alike"
-    small = not own and all(abs(figure.value) <= 100 for figure in given)
-    remarks = re.sub(r"(?i)except.*", "", layout.remarks)
-    if small and (after_percent or _PERCENT.search(f"{section} {remarks}")):
-        return "its figures may be percentages"
+def names_scale(text: str) -> bool:
+    """Whether a sentence says that figures are given in some scale."""
+    scales = [*_SCALE.finditer(text), *_OTHER_SCALE.finditer(text)]
+    lead = re.compile(r"(?:\bin (?:\S+ )?|\((?:\S+ )?)\S?$", re.IGNORECASE)
+    return any(lead.search(text[: scale.start()][-24:]) for scale in scales)
 
-    symbol = next(iter(own), "")
-    if given[0].scale > 1:
-        return Measure("amount", symbol, given[0].scale), None
-    near = head.unit | (head.section.unit if head.section else Stated())
-    unit = near | wider
-    if symbol and unit.currency[-1:] in tuple("$€£¥") and symbol != unit.currency[-1]:
-        return f"its figures are in {symbol}, but the table says {unit.currency}"
-    if _PER.search(words) or _PER.search(section):
-        decimals = any(figure.places for figure in given)
-        exempt = _PER_SHARE.search(f"{words} {section}") and decimals
-        if (
-            head.unit.scale
-            or not unit.scale
-            or exempt
-            or (_PER.search(words) and "except" in layout.remarks)
-        ):
-            return Measure("alone", symbol, head.unit.scale or 1), head.unit.note
-        return "the table's scale may not apply to it"
-    if not (symbol or unit.currency) and len(symbols) > 1:
-        return "the table has several currencies"
-    currency = symbol or unit.currency or next(iter(symbols), "")
-    if head.unit.scale:
-        return Measure(
-            "amount" if symbol or head.unit.currency else "alone",
-            symbol or head.unit.currency,
-            unit.scale,
-        ), unit.note
-    if not currency and not unit.scale:
-        unlike = mixed and not summed and not _MONEY.search(series.name)
-        return Measure(
-            "alone" if unlike and (_OTHER.search(words) or not _MONEY.search(words)) else "amount"
-        ), None
-    # Rows that add up share a unit, so one of them can vouch for the rest.
-    top = (entry.within or [entry])[-1]
-    kin = [other for other in series.entries if other is top or top in other.within]
-    signed = any(figure.symbol for other in kin for figure in other.given)
-    monetary = any(
-        _MONEY.search(text := f"{series.name} {o.head.text}") and not _OTHER.search(text)
-        for o in kin
-    )
-    counted = _OTHER.search(f"{section} {series.name}") or all(
-        _OTHER.search(o.head.text) for o in kin if o.head.text
-    )
-    if mixed and not signed and not head.unit.currency and (counted or not (monetary or summed)):
-        return "it may not be in the table's unit"
-    return Measure("amount", currency, unit.scale or 1), unit.note
+
+def without_unit(text: str) -> str:
+    """The words that are left when a unit is taken out of a heading."""
+    text = _MEASURE.sub("", text)
+    if _SCALE_OR_CURRENCY.search(text):
+        text = _ASIDE.sub(lambda aside: "" if _is_unit(aside[0]) else aside[0], text)
+        starts = [word.start() for word in re.finditer(r"\S+", text)][-_MOST_UNIT_WORDS:]
+        cut = next((start for start in starts if _is_unit(text[start:])), len(text))
+        if text.count("(", 0, cut) == text.count(")", 0, cut):
+            text = text[:cut]
+    return " ".join(text.split()).strip(" ,")
+
+
+def _is_unit(words: str) -> bool:
+    rest, found = _SCALE_OR_CURRENCY.subn(" ", _EXCEPTIONS.sub("", words))
+    return bool(found) and not _FILLER.sub("", rest)
+
+
+def _scale_of(words: str) -> int:
+    initial = re.sub(rf"{CURRENCY_CODES}|\W", "", words).lower()[0]
+    if initial in "tk0":
+        return 10**3
+    return 10**6 if initial == "m" else 10**9

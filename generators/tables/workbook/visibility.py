@@ -193,8 +193,8 @@ def _hides_value(rule: Element, hiding: set[int]) -> bool:
 def _blanks(style: Element) -> bool:
     if may_hide(_settings(style, "{*}numFmt").get("formatCode", "General")):
         return True
-    font = style.find("{*}font/{*}color")
-    fill = style.find("{*}fill/{*}patternFill/{*}bgColor")
+    font: Any = style.find("{*}font/{*}color")
+    fill: Any = style.find("{*}fill/{*}patternFill/{*}bgColor")
     if font is None:
         return False
     background = _WHITE if fill is None else _colour(Color.from_tree(fill))

@@ -1,12 +1,12 @@
-"""Reading tables: their layout, figures, units, periods and names."""
+"""Reading statements and files: their layout, figures, units, periods and names."""
 
 from datetime import date
 from decimal import Decimal
 
 import pytest
 from openpyxl import Workbook
-from tooldefer.generators.tables.files import find_tables, read_file
-from tooldefer.generators.tables.table import Table
+from read_tables import compared, figures, grounding, read, sheets
+from tooldefer.generators.tables.files import find_tables
 from tooldefer.source.errors import InputError
 
 REPORT = """\
@@ -23,22 +23,10 @@ Employees,"3,732","4,238","4,217"
 """
 PLAIN = "Region,2022,2023\nNorth,1204.5,1388.25\nZürich,-980.4,1011.6\nWest,2310.75,2450.1\n"
 PLAIN_FIGURES = {
-    '"North"': ["1204.5", "1388.25"],
-    '"Zürich"': ["-980.4", "1011.6"],
-    '"West"': ["2310.75", "2450.1"],
+    "the figure for North": ["1204.5", "1388.25"],
+    "the figure for Zürich": ["-980.4", "1011.6"],
+    "the figure for West": ["2310.75", "2450.1"],
 }
-
-
-def read(text, name="t.csv"):
-    (found,) = read_file(name, text if isinstance(text, bytes) else text.encode())
-    return found.table
-
-
-def figures(table):
-    """What claims call each row, and its figures, oldest first."""
-    assert isinstance(table, Table), table
-    lines = (line for sheet in table.sheets for line in sheet.lines)
-    return {line.names[0].text: [cells[0].text for cells in line.cells] for line in lines}
 
 
 def workbook(path, *sheets):
@@ -61,18 +49,18 @@ def test_a_report_is_read_through_its_title_headers_sections_and_marks():
         "total sales": ["1052.7", "1085.7", "1414.4"],
         "earnings per share": ["2.24", "0.85", "2.97"],
     }
-    sales = table.sheets[0]
+    sales = sheets(table)[0]
     assert [period.long for period in sales.periods] == [
         f"the year ended June 30, {year}" for year in (2022, 2023, 2024)
     ]
     assert [line.kind for line in sales.lines] == ["item", "item", "item", "total"]
     cell = sales.lines[0].cells[2][0]
-    assert table.grounding[cell.start : cell.end].endswith("1,452.4")
+    assert grounding(table)[cell.start : cell.end].endswith("1,452.4")
 
 
 def test_a_tables_scale_does_not_reach_per_share_figures_or_counts():
     table = read(REPORT)
-    assert [(sheet.unit.symbol, sheet.unit.scale) for sheet in table.sheets] == [
+    assert [(sheet.unit.symbol, sheet.unit.scale) for sheet in sheets(table)] == [
         ("$", 10**6),
         ("$", 1),
     ]
@@ -88,6 +76,12 @@ def test_a_tables_scale_does_not_reach_per_share_figures_or_counts():
         "sep=;\n" + PLAIN.replace(",", ";"),
         "Sales report\n\n" + PLAIN.replace("\n", ",,\n,,\n"),
         PLAIN.replace(",", " , "),
+        PLAIN.replace(",", ";").replace(".", ","),
+        "Region;2022;2023\nNorth;1.204,5;1.388,25\nZürich;980,4-;1.011,6\nWest;2.310,75;2.450,1",
+        "Region,2022,2023\nNorth,1'204.5,1 388.25\nZürich,-980.4,1\u00a0011.6\nWest,2310.75,2450.1",
+        "2022,2023,Region\n1204.5,1388.25,North\n-980.4,1011.6,Zürich\n2310.75,2450.1,West\n",
+        "Exported,2024-05-01\nRows,3\n" + PLAIN + "Source: our own books\n",
+        PLAIN.replace("West", "Region,2022,2023\nWest"),
         "Region,2023,2022\nNorth,1388.25,1204.5\nZürich,1011.6,(980.4)\nWest,2450.1,2310.75",
         'No.,Region,2022,2023\n1,North,"1,204.5","1,388.25"\n2,Zürich,−980.4,1011.6\n3,West,2310.75,2450.1*\n',
     ],
@@ -100,41 +94,26 @@ def test_a_file_gives_the_same_figures_however_it_is_saved(text):
 @pytest.mark.parametrize(
     ("text", "reason"),
     [
-        (
-            "Item;2022;2023\nRent;1204,5;1388,2\nFuel;98,1;101,6\n",
-            "cell B2, '1204,5', has a decimal comma",
-        ),
-        (
-            "Item,2022,2023\nRent,1.204,1.388\nFuel,980,911\n",
-            "cell B2, '1.204', may be thousands or a decimal",
-        ),
-        ("Item,2022,2023\nRent,1'204,1'388\nFuel,980,911\n", "groups its digits in another way"),
+        ("Item;2022;2023\nRent;1204,5;1388,2\nFuel;98.1;101\n", "are in two notations"),
+        ("Item,2022,2023\nRent,1.204,1.388\nFuel,980,911\n", "cell B2, '1.204', may be thousands"),
+        ("Item;2022;2023\nRent;1,204;1,388\nFuel;980;911\n", "cell B2, '1,204', may be thousands"),
         ("Item,2022,2023\nRent,1,204,1,388\nFuel,980,911\n", "column D has figures but no heading"),
-        (
-            "Item,2021,2022,2023\nRent,1.2E+03,5,6\nFuel,9.8E+02,7,8\n",
-            "cell B2, '1.2E+03', is not a plain figure",
-        ),
-        (
-            "2021,2022,2023,Item\n12.5,13.5,14.5,Rent\n7.5,8.5,9.5,Fuel\n",
-            "no labels in the first column",
-        ),
+        ("Item,2022,2023\nRent,1.2E+03,5\nFuel,9.8E+02,\n", "cell B2 (1.2E+03): not a plain"),
         ("Rent,120,130\nFuel,98,91\n", "no header row"),
-        (
-            "Item,2022,2023\nRent,120,130\n,2020,2021\nFuel,98,91\n",
-            "row 3 looks like a second header",
-        ),
-        ("$ in lakhs,2022,2023\nRent,120,130\nFuel,98,91\n", "states a scale, 'lakhs'"),
+        ("Item,2022,2023\nRent,120,130\n,2020,2021\nFuel,98,91\n", "row 3 looks like a second"),
+        ("Item,Cost,Tax\nRent,120,13\nFuel,9,1\nName,Age,Pay\nBo,31,900\n", "row 4 looks like a"),
         ("In thousands,,\n$ million,2022,2023\nRent,120,130\n", "both 'thousands' and 'million'"),
-        (
-            "Day,Sales\n01/02/2024,120\n01/03/2024,130\n",
-            "'01/02/2024' may have its day or its month first",
-        ),
+        ("Day,Sales\n01/02/2024,120\n01/03/2024,130\n", "'01/02/2024' may have its day or its"),
+        ("Item,Mar-03,Nov-09,Jun-21\nRent,120,130,125\n", "'Mar-03' may be a month of a year or"),
         ('Item,2022\n"Rent"x,120\n', "line 2 is not valid CSV"),
         ("Name,Town\nAnn,Leeds\n", "no figures"),
-        ("Item,2022,2023\n" + "Rent,1,2\n" * 600, "too large"),
+        ("Town,Latitude,Zip\nAsh,51.5,30301\nElm,48.1,10115\n", "besides ids, ranks, dates"),
+        ("Length,Kind\n5.1,oak\n4.9,oak\n6.2,elm\n6.4,elm\n", "tells its rows apart"),
+        ("a," * 1001 + "\n" + "1," * 1001, "more than 1,000 columns"),
         (PLAIN.encode("utf-16"), "not UTF-8"),
         ("", "it is empty"),
     ],
+    ids=lambda value: str(value)[:24],
 )
 def test_a_table_in_doubt_is_skipped_with_the_reason(text, reason):
     assert reason in str(read(text))
@@ -156,8 +135,9 @@ def test_periods_may_run_down_the_side_in_any_order(dates):
 
 def test_a_row_is_named_so_that_it_can_mean_no_other():
     table = read(
-        ",2024,2023\nCurrent:,,\nLeases,410,395\nNon-current:,,\nLeases,1730,1655\nBond costs,96,88\n"
-        "Includes interest on:,,\nTrade payables,12,17\nTrade payables,14,19\nTotal debt,31,45\n"
+        ",2024,2023\nCurrent:,,\nLeases,410,395\nNon-current:,,\nLeases,1730,1655\n"
+        "Bond costs,96,88\nIncludes interest on:,,\nTrade payables,12,17\nTrade payables,14,19\n"
+        "Total debt,31,45\n"
     )
     assert list(figures(table)) == [
         '"Leases" under "Current"',
@@ -168,14 +148,6 @@ def test_a_row_is_named_so_that_it_can_mean_no_other():
     assert table.left_out == [
         f"row {row} (Trade payables): no label names it alone" for row in (8, 9)
     ]
-
-
-def test_columns_without_periods_are_named_and_references_are_not_amounts():
-    table = read(
-        "Name,Salary,Joined,Phone,Change\nAnn,61500,2015,5551234,4%\nBo,58200,2011,5559876,2%\n"
-    )
-    assert figures(table) == {'the salary for "Ann"': ["61500"], 'the salary for "Bo"': ["58200"]}
-    assert [note[:8] for note in table.left_out] == ["column C", "column D", "column E"]
 
 
 def test_a_workbook_is_read_as_its_reader_sees_it(tmp_path):
@@ -198,7 +170,7 @@ def test_a_workbook_is_read_as_its_reader_sees_it(tmp_path):
     assert figures(shown.table) == {'"Rent"': ["1204.6", "-0.3"], '"Fuel"': ["2500.0", "3100.0"]}
     assert b"Secret" not in shown.content
     assert b"Draft" not in shown.content
-    assert read(shown.content, "copy" + shown.suffix).grounding == shown.table.grounding
+    assert grounding(read(shown.content, "copy" + shown.suffix)) == grounding(shown.table)
     assert str(unseen.table) == "the sheet is hidden"
 
 
@@ -206,13 +178,14 @@ def test_a_workbook_gives_the_same_table_as_its_csv(tmp_path):
     header, *body = (line.split(",") for line in PLAIN.splitlines())
     workbook(tmp_path / "b.xlsx", [header, *([row[0], *map(Decimal, row[1:])] for row in body)])
     (found,) = find_tables(tmp_path / "b.xlsx")
-    assert found.table.grounding == read(PLAIN).grounding
+    assert grounding(found.table) == grounding(read(PLAIN))
 
 
 def test_a_folder_is_searched_and_each_file_that_cannot_be_read_says_why(tmp_path):
     (tmp_path / "sub").mkdir()
+    (tmp_path / ".git").mkdir()
     (tmp_path / "sub/GOOD.TSV").write_text(PLAIN.replace(",", "\t"), "utf-8")
-    for name in ("broken.xlsx", "old.xls", "~$lock.xlsx", "notes.md"):
+    for name in ("broken.xlsx", "old.xls", "~$lock.xlsx", "notes.md", "LICENCE.txt"):
         (tmp_path / name).write_text("not a table")
     workbook(tmp_path / "formula.xlsx", [["Item", 2023, 2024], ["Rent", 120, "=B2*2"]])
     found = {found.name: found.table for found in find_tables(tmp_path)}
@@ -220,21 +193,13 @@ def test_a_folder_is_searched_and_each_file_that_cannot_be_read_says_why(tmp_pat
     assert "not an xlsx workbook" in str(found.pop("broken.xlsx"))
     assert "cell C2 has no saved result" in str(found.pop("formula.xlsx [Sheet]"))
     assert "save it as one" in str(found.pop("old.xls"))
+    assert "it has no table" in str(found.pop("notes.md"))
+    assert "temporary" in str(found.pop("~$lock.xlsx"))
+    assert "rename it" in str(found.pop("LICENCE.txt"))
+    assert "hidden folder" in str(found.pop(".git"))
     assert not found
     with pytest.raises(InputError, match="no such file or folder"):
         list(find_tables(tmp_path / "nowhere"))
-
-
-def compared(table):
-    """The rows that claims may set against each other, with their unit."""
-    assert isinstance(table, Table), table
-    return {
-        tuple(line.label for line in sheet.lines): (
-            sheet.unit.symbol + sheet.unit.noun.strip(),
-            sheet.unit.scale,
-        )
-        for sheet in table.sheets
-    }
 
 
 @pytest.mark.parametrize("heading", ["Unit", "UNITS", "Given in"])
@@ -247,8 +212,8 @@ def test_a_column_of_units_gives_each_row_its_own(heading):
         ("Ads",): ("$", 1000),
         ("Travel", "Fuel"): ("$", 1),
     }
-    note = table.sheets[0].scale_note
-    assert table.grounding[note.start : note.end] == "$m"
+    note = sheets(table)[0].scale_note
+    assert grounding(table)[note.start : note.end] == "$m"
 
 
 @pytest.mark.parametrize("heading", ["Ccy", "Local currency", "Paid in"])
@@ -271,7 +236,7 @@ def test_years_in_different_currencies_are_not_compared():
     table = read(
         "Year,Currency,Revenue\n2021,HRK,4100\n2022,HRK,4550\n2023,EUR,620\n2024,EUR,655\n"
     )
-    assert [[period.name for period in sheet.periods] for sheet in table.sheets] == [
+    assert [[period.name for period in sheet.periods] for sheet in sheets(table)] == [
         ["2021", "2022"],
         ["2023", "2024"],
     ]
@@ -282,25 +247,23 @@ def test_a_currency_that_may_not_be_the_figures_own_gets_no_claims():
     assert compared(bonds) == {("Bond A",): ("EUR", 10**6)}
     assert bonds.left_out == ["row 3 (Bond B JPY): its own unit is not the table's"]
     bought = read("Item,Currency,Quantity,Cost\nPens,EUR,410,455\nPads,EUR,82,91\n")
-    assert figures(bought) == {'the cost for "Pens"': ["455"], 'the cost for "Pads"': ["91"]}
+    assert figures(bought) == {"the cost for Pens": ["455"], "the cost for Pads": ["91"]}
 
 
 def test_years_down_the_side_may_end_in_a_total():
     table = read("Year,Revenue,Cost\n2021,410,300\n2022,455,310\n2023,520,365\nTotal,1385,975\n")
     assert figures(table)["revenue"] == ["410", "455", "520"]
-    assert "no labels" in str(
-        read("Units,Revenue,Cost\n2021,410,300\n355,455,310\n870,520,365\nTotal,1385,975\n")
-    )
+    assert sheets(table)[0].complete
 
 
 @pytest.mark.parametrize(
     "months", [("Nov-23", "Dec-23", "Jan-24"), ("Nov '23", "Dec '23", "Jan '24")]
 )
 def test_a_month_may_have_a_year_of_two_digits(months):
-    (sheet,) = read(f"Month,Visitors\n{months[2]},118\n{months[0]},120\n{months[1]},135\n").sheets
+    (sheet,) = sheets(read(f"Month,Visitors\n{months[2]},118\n{months[0]},120\n{months[1]},135\n"))
     assert tuple(period.name for period in sheet.periods) == months
-    assert (sheet.period_noun, sheet.unbroken) == ("month", True)
-    (days,) = read("Item,Dec-31 2023,Dec-31 2024\nCash,118,120\n").sheets
+    assert (sheet.period_noun, sheet.ticks[2] - sheet.ticks[0]) == ("month", 2)
+    (days,) = sheets(read("Item,Dec-31 2023,Dec-31 2024\nCash,118,120\n"))
     assert [period.name for period in days.periods] == ["2023", "2024"]
 
 

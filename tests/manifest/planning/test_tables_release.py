@@ -51,7 +51,7 @@ def tables(tmp_path_factory):
     for row in cells(5):
         book.active.append(row)
     book.save(folder / "book.xlsx")
-    (folder / "german.csv").write_text("Posten;2023;2024\nMiete;1204,5;1388,2\n")
+    (folder / "german.csv").write_text("Posten;2023;2024\nMiete;1.204;1.388\n")
     return folder
 
 
@@ -98,9 +98,9 @@ def test_periods_are_not_counted_or_ranked_where_a_table_has_two_lengths_of_them
 
 def test_the_user_is_told_what_is_skipped_and_what_is_published(built):
     out, result = built
-    assert "skipped german.csv: cell B2, '1204,5', has a decimal comma" in result.stderr
+    assert "skipped german.csv: cell B2, '1.204', may be thousands or a decimal" in result.stderr
     assert "skipped twin.csv: it has the same figures as tabs.tsv" in result.stderr
-    assert "every cell of 6 tables" in result.stderr
+    assert "every visible cell of 6 tables" in result.stderr
     assert "6 of the publisher's own tables" in result.stdout
     assert "includes 6 of its publisher's own tables" in (out / "README.md").read_text()
 
@@ -162,7 +162,9 @@ def test_an_overlay_keeps_its_parents_tables_and_uses_only_new_ones(run, built, 
     result = run("release", "--parent", parent, "--tables", more, "--train", 48, "--out", out)
     assert "skipped tabs.tsv: the parent release already has" in result.stderr
     (new,) = read_file("new.csv", (more / "new.csv").read_bytes())
-    assert {row.grounding for row in on_tables(out, "train")[24:]} == {new.table.grounding}
+    assert {row.grounding for row in on_tables(out, "train")[24:]} == {
+        new.table.windows[0].grounding
+    }
 
     assert run("release", "--parent", out, "--train", 8, "--out", out).exit_code == 0
     assert len(read_manifest(out).table_files()) == 7
@@ -219,10 +221,108 @@ def test_preview_shows_rows_on_each_table_in_turn(run, tables):
 
 def test_preview_says_when_tables_give_no_row(run, tables):
     for options, cause in (
-        ((tables / "german.csv",), "decimal comma"),
+        ((tables / "german.csv",), "may be thousands"),
         ((tables, "--family", "affine_conversion"), "nothing for these families"),
         (("",), "needs a file or a folder"),
     ):
         result = run("preview", "--tables", *options)
         assert (result.exit_code, result.stdout) == (2, "")
         assert cause in result.stderr
+
+
+def monthly(years, seed=0):
+    rng = Random(seed)
+    lines = [
+        f"{shop},{year}-{month:02},{rng.randint(1100, 9900)}\n"
+        for shop in ("Harbour", "Station", "Old Town")
+        for year in years
+        for month in range(1, 13)
+    ]
+    return "shop,month,net_sales\n" + "".join(lines)
+
+
+def body_rows(rows):
+    return {line for row in rows for line in row.grounding.splitlines()[2:]}
+
+
+def test_a_lone_large_table_is_shared_out_by_rows_that_do_not_overlap(run, tmp_path):
+    (tmp_path / "t.csv").write_text(monthly(range(2020, 2024)))
+    result = run("release", "--tables", tmp_path / "t.csv", *SIZES, "--out", tmp_path / "out")
+    assert result.exit_code == 0, result.output
+    train, validation = (on_tables(tmp_path / "out", split) for split in ("train", "validation"))
+    assert len({row.grounding for row in train}) > 1
+    assert validation
+    assert body_rows(train).isdisjoint(body_rows(validation))
+
+
+def test_two_editions_of_a_large_table_share_no_grounding_between_splits(run, tmp_path):
+    folder, text = tmp_path / "in", monthly(range(2020, 2024))
+    folder.mkdir()
+    (folder / "first.csv").write_text(text)
+    (folder / "revised.csv").write_text(text[:-5] + "1000\n")
+    result = run("release", "--tables", folder, *SIZES, "--out", tmp_path / "out")
+    assert result.exit_code == 0, result.output
+    train, validation = (on_tables(tmp_path / "out", split) for split in ("train", "validation"))
+    assert body_rows(train + validation)
+    assert {row.grounding for row in train}.isdisjoint(row.grounding for row in validation)
+
+
+def test_all_windows_of_a_table_stay_in_one_split(run, tmp_path):
+    (tmp_path / "in").mkdir()
+    for year in (2010, 2020):
+        (tmp_path / f"in/{year}.csv").write_text(monthly(range(year, year + 3), seed=year))
+    assert (
+        run("release", "--tables", tmp_path / "in", *SIZES, "--out", tmp_path / "out").exit_code
+        == 0
+    )
+    decades = [
+        {line.split(" | ")[1][:3] for line in body_rows(on_tables(tmp_path / "out", split))}
+        for split in ("train", "validation")
+    ]
+    assert sorted(map(sorted, decades)) == [["201"], ["202"]]
+
+
+def test_a_document_that_copies_an_audit_grounding_stops_the_build(run, small_release, tmp_path):
+    audit = read_split(small_release, "audit")
+    texts = [row.grounding for row in audit if row.origin.rendering == "table"]
+    text = next(
+        text
+        for text in texts
+        if len(text) < 900 and [found.content for found in read_file("a.md", text.encode())] > [b""]
+    )
+    (tmp_path / "copy.md").write_text(text, "utf-8")
+    result = run("release", "--tables", tmp_path / "copy.md", *SIZES, "--out", tmp_path / "out")
+    assert result.exit_code == 1
+    assert "audit" in result.stderr
+    assert not (tmp_path / "out").exists()
+
+
+CORRECTING = """
+[tables]
+path = "gen.csv"
+[[tables.columns]]
+heading = "ng"
+kind = "amount"
+name = "net generation"
+unit = "GWh"
+"""
+
+
+def test_a_recipe_corrects_a_column_and_the_release_rebuilds_with_it(run, tmp_path):
+    (tmp_path / "gen.csv").write_text("year,ng\n2019,4101\n2020,4377\n2021,3980\n2022,4512\n")
+    (tmp_path / "r.toml").write_text(CORRECTING)
+    shown = run("preview", tmp_path / "r.toml", "--tables", tmp_path / "gen.csv")
+    assert "(net generation (GWh)): amount in GWh, added over items and periods" in shown.stderr
+    assert "column A (year): period, dates the rows" in shown.stderr
+
+    out = tmp_path / "out"
+    assert run("release", tmp_path / "r.toml", *SIZES, "--out", out).exit_code == 0
+    assert all("net generation" in row.claim.lower() for row in on_tables(out, "train"))
+    assert run("verify", out, "--rebuild").exit_code == 0
+    assert run("release", out / "recipe.toml", "--out", tmp_path / "again").exit_code == 0
+    assert snapshot(tmp_path / "again") == snapshot(out)
+
+    (tmp_path / "r.toml").write_text(CORRECTING.replace('"ng"', '"gn"'))
+    result = run("release", tmp_path / "r.toml", *SIZES, "--out", tmp_path / "other")
+    assert result.exit_code == 2
+    assert "has a column 'gn'" in result.stderr

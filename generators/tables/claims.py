@@ -1,0 +1,226 @@
+"""A catalog's families as they work on tables: what they may say there, and what more they can."""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from decimal import Decimal
+from functools import partial
+from random import Random
+from typing import Any
+
+from ...source.trajectory import Evidence
+from ..chance import between, pick, some
+from ..claim import begin
+from ..domain import Phrase
+from ..family import Draft, Draw, Family, Make, Unfit
+from ..page import each_at, mark
+from ..quantity import SCALE_NAMES, grouped
+from ..scenes.sheet import Addends, Figure, Line, Pair, Spot, Threshold
+from .sheets import NOBODY, TOPICS, TableSheet
+
+MAX_CLAIM_CHARACTERS = 320
+_WORDING_TRIES = 6
+_MOST_PERCENT_OF_A_LOSS = 400
+# Wordings that suit a name such as "revenue", but not "the wind figure" or "the number of orders".
+_CLUMSY = re.compile(
+    r"\b(?:figure|amount|value)s? (?:\w+ ){0,2}?(?:for|of) the "
+    r"(?!year|period|\S+ (?:months|period))"
+    r"|\b(?:had|saw|with) the [^?;]+ of (?:more|less|about|around|roughly|approximately|[-$€£0-9])"
+    r"|\bfor the figure\b|\baccount for \S+(?: \S+){0,3} of the\b|\bthe the\b"
+    r"|\btable\b.*\bin the table",
+    re.IGNORECASE,
+)
+_ONLY_OF_AMOUNTS = re.compile(r"\bamounts? (?:of|for|given|shown)\b|\btotalled\b", re.IGNORECASE)
+_DECIMAL = re.compile(r"\.([0-9]*0)(?![0-9]|%| per ?cent)")
+_ADDING = ("change_of_sum", "share_of_sum", "rescaled_sum")
+_RESCALING = ("rescaled_sum", "hedged_figure")
+_DIVIDING = ("ratio", "percent_less")
+
+#: Raises Unfit for a claim that must not be used.
+Vet = Callable[[Draft, Draw], None]
+
+
+def on_tables(family: Family, vet: Vet) -> Family:
+    """The family with only its claims on a sheet's topics, each checked for sense."""
+    claims = {topic: make for topic, make in family.claims.items() if topic in TOPICS}
+    if family.name == "count" and Threshold in claims:
+        claims[Threshold] = partial(_count, claims[Threshold])
+    if family.name in _BESIDE_A_COUNT:
+        kind, narrow = _BESIDE_A_COUNT[family.name]
+        if kind in claims:
+            claims[Threshold] = partial(_beside_count, claims[kind], narrow, claims.get(Threshold))
+    return replace(family, claims={t: partial(_sensible, make, vet) for t, make in claims.items()})
+
+
+def _sensible(make: Make, vet: Vet, topic: Any, draw: Draw) -> Draft:
+    sheet: TableSheet = topic.scene
+    for _ in range(_WORDING_TRIES):
+        draft = make(topic, draw)
+        if _reads_well(draft, sheet) and _means_something(draft, sheet):
+            _polish(draft, sheet)
+            vet(draft, draw)
+            return draft
+    raise Unfit
+
+
+def _cited(draft: Draft, sheet: TableSheet) -> list[tuple[Line, str]]:
+    """The line and the plain figure of each cell that a claim rests on."""
+    starts = {span.start for span in draft.evidence if span.field == "grounding"}
+    return [
+        (line, cell.text)
+        for line in sheet.lines
+        for (cell,) in line.cells
+        if cell.end and cell.start in starts
+    ]
+
+
+def _reads_well(draft: Draft, sheet: TableSheet) -> bool:
+    claim = draft.claim
+    if NOBODY in claim or len(claim) > MAX_CLAIM_CHARACTERS or _CLUMSY.search(claim):
+        return False
+    if not sheet.is_amount and _ONLY_OF_AMOUNTS.search(claim):
+        return False
+    if draft.relation in ("mean", *_DIVIDING):
+        return True
+    # A sheet has one precision, but nobody writes 76.00 for a cell that says 76.
+    places = [len(text.partition(".")[2]) for _, text in _cited(draft, sheet)]
+    return not places or all(len(padded) <= max(places) for padded in _DECIMAL.findall(claim))
+
+
+def _means_something(draft: Draft, sheet: TableSheet) -> bool:
+    """A topic is fit for its tool's claim, but a deferred twin may do other arithmetic on it."""
+    if any(span.start == span.end for span in draft.evidence):
+        return False
+    if draft.relation in ("highest", "lowest"):
+        return sheet.complete
+    if draft.relation in _DIVIDING:
+        return sheet.proportional
+    if draft.relation == "base_not_positive":
+        return _is_a_likely_slip(draft)
+    if draft.relation in _RESCALING and not sheet.rescalable:
+        return False
+    if draft.relation in _ADDING:
+        lines = [line for line, _ in _cited(draft, sheet) if line.kind == "item"]
+        return len(set(lines)) < 2 or sheet.can_add(lines)
+    return True
+
+
+def _is_a_likely_slip(draft: Draft) -> bool:
+    """People do state a modest change from a loss or from nil, but no share of one."""
+    is_change = draft.wording.startswith("change_")
+    return is_change and abs(Decimal(draft.claimed)) <= _MOST_PERCENT_OF_A_LOSS
+
+
+def _polish(draft: Draft, sheet: TableSheet) -> None:
+    """Two things that wordings do not know of. Neither moves any text."""
+    if sheet.period_noun == "day":
+        days = "|".join(re.escape(period.name) for period in sheet.periods)
+        before_day = re.compile(rf"(?<!change )\b[Ii](?=n (?:{days})\b)")
+        draft.claim = before_day.sub(lambda i: "O" if i[0] == "I" else "o", draft.claim)
+    for at, span in enumerate(draft.evidence):
+        if span.field == "claim" and draft.claim[span.end : span.end + 1] == "%":
+            draft.evidence[at] = Evidence(span.argument, "claim", span.start, span.end + 1)
+
+
+def _count(count_lines: Make, threshold: Threshold, draw: Draw) -> Draft:
+    """As in "Four countries had a population above 5,000,000"."""
+    sheet, spots = threshold.scene, threshold.spots
+    assert isinstance(sheet, TableSheet)
+    if threshold.over == "items" and not sheet.row_nouns:
+        return count_lines(threshold, draw)
+    mask = [(spot.fact.units > threshold.limit) == threshold.above for spot in spots]
+    value = sum(mask)
+    if not draw.truth:
+        # Any other count is as likely as the true one, which was drawn evenly too.
+        value = (value + between(draw.rng, 0, len(mask) - 2)) % len(mask) + 1
+
+    if threshold.over == "items" and sheet.row_nouns:
+        noun, nouns = sheet.row_nouns
+        predicate = _predicate(threshold, sheet, draw.rng)
+        slots = {"predicate": predicate, "noun": noun, "nouns": nouns, "title": NOBODY}
+        claim = begin(draw, sheet, "count_rows", slots)
+        claim.slots["was"] = "was" if value == 1 and not claim.wording.question else "were"
+    else:
+        noun, nouns = sheet.period_noun, f"{sheet.period_noun}s"
+        slots = {"item": spots[0].name, "was": spots[0].was, "periods": nouns}
+        claim = begin(draw, sheet, "count_periods", slots | {"limit": _limit(threshold)})
+    claim.rise = threshold.above
+    claim.count(value, noun, nouns)
+
+    flipped = between(draw.rng, 0, len(mask) - 1)
+    return claim.call(
+        "masked_aggregate_v1",
+        arguments={"operation": "count", "include": mask, "claimed": claim.claimed},
+        evidence=each_at("include", [spot.fact for spot in spots]),
+        slip={"include": [on != (at == flipped) for at, on in enumerate(mask)]},
+    )
+
+
+def _limit(threshold: Threshold) -> str:
+    unit = threshold.scene.unit
+    digits = grouped(threshold.limit, unit.places)
+    if unit.places:
+        digits = digits.rstrip("0").rstrip(".")
+    return mark("filter", unit.symbol + digits + SCALE_NAMES[unit.scale]) + unit.noun
+
+
+def _predicate(threshold: Threshold, sheet: TableSheet, rng: Random) -> str:
+    """What the counted rows did: "had a population above 5,000,000 in 2020"."""
+    measure = sheet.measure or Phrase("figure")
+    article = ""
+    if measure.was == "was":
+        article = "an " if measure.text.lstrip('"')[0].lower() in "aeiou" else "a "
+    words = ("above", "of more than", "over") if threshold.above else ("below", "of less than")
+    predicate = f"had {article}{measure.text} {pick(rng, words)} {_limit(threshold)}"
+    if sheet.periods[0].name:
+        return f"{predicate} {sheet.when(rng, threshold.spots[0].period)}"
+    return predicate
+
+
+def _beside_count(
+    make: Make,
+    narrow: Callable[[Threshold, Random], object | None],
+    own: Make | None,
+    threshold: Threshold,
+    draw: Draw,
+) -> Draft:
+    """A twin for a count, on a few of its figures. A count is all that some numbers are fit for."""
+    topic = narrow(threshold, draw.rng)
+    if topic is not None:
+        return make(topic, draw)
+    if own is None:
+        raise Unfit
+    return own(threshold, draw)
+
+
+def _some_spots(threshold: Threshold, rng: Random, count: int) -> list[Spot]:
+    spots = [spot for spot in threshold.spots if spot.fact.units]
+    if len(spots) < count:
+        raise Unfit
+    return sorted(some(rng, spots, count), key=lambda spot: spot.period)
+
+
+def _one_figure(threshold: Threshold, rng: Random) -> Figure:
+    return Figure(threshold.scene, *_some_spots(threshold, rng, 1))
+
+
+def _few_figures(threshold: Threshold, rng: Random) -> Addends:
+    count = between(rng, 2, min(3, len(threshold.spots)))
+    return Addends(threshold.scene, _some_spots(threshold, rng, count), threshold.over)
+
+
+def _two_items(threshold: Threshold, rng: Random) -> Pair | None:
+    if threshold.over == "periods":
+        return None
+    smaller, larger = sorted(_some_spots(threshold, rng, 2), key=lambda spot: spot.fact.units)
+    if not 0 < smaller.fact.units < larger.fact.units:
+        raise Unfit
+    return Pair(threshold.scene, larger, smaller)
+
+
+#: By reason to defer: the topic of one of its own claims, and how to find one among those counted.
+_BESIDE_A_COUNT: dict[str, tuple[type, Callable[[Threshold, Random], object | None]]] = {
+    "entity_field": (Figure, _one_figure),
+    "average": (Addends, _few_figures),
+    "other_relation": (Pair, _two_items),
+}

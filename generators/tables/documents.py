@@ -1,0 +1,190 @@
+"""The tables of an HTML or Markdown document, each with the prose around it.
+
+Only text that a browser shows is taken: no script, comment, attribute or hidden element.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import lxml.html
+from lxml.etree import ParserError
+from markdown_it import MarkdownIt
+
+from .extract import Extract
+from .figures import is_number
+from .grid import MAX_COLUMNS, Unreadable, check_size, one_line
+
+#: Of the prose on each side of a table, the nearest paragraphs that fit are kept.
+MAX_PROSE_CHARACTERS = 1_000
+_FRONT_MATTER = re.compile(r"\A(---|\+\+\+)\r?\n.*?\n\1\s*\n", re.DOTALL)
+_UNSHOWN = {
+    *("head", "title", "script", "style", "template", "noscript", "iframe", "object", "svg"),
+    *("select", "textarea", "button", "nav", "dialog", "del", "s", "strike", "pre"),
+}
+_HIDING_STYLE = re.compile(
+    r"display\s*:\s*none|visibility\s*:\s*(?:hidden|collapse)|mso-hide\s*:\s*all"
+    r"|(?<![\w-])(?:opacity|font-size|(?:max-)?height)\s*:\s*0(?:\.0*)?(?:[a-z]+|%)?\s*(?:[;!]|$)"
+    r"|(?<![\w-])color\s*:\s*transparent|(?:left|text-indent)\s*:\s*-[0-9]{4}",
+    re.IGNORECASE,
+)
+# Style sheets that a page only links to are not read, and these are what they commonly hide.
+_HIDING_NAMES = {".hidden", ".hide", ".d-none", ".invisible", ".sr-only", ".visually-hidden"}
+_HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6"}
+_BLOCKS = {"p", "div", "li", "blockquote", "section", "td", "th", "figcaption", "dd", *_HEADINGS}
+
+Element = Any
+
+
+def read_markdown(content: bytes) -> list[Extract | Unreadable]:
+    """Each table of a Markdown document, or why it is skipped. Raises Unreadable."""
+    try:
+        text = content.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise Unreadable("not UTF-8 text; save it as UTF-8") from None
+    markdown = MarkdownIt("commonmark").enable(["table", "strikethrough"])
+    page = markdown.render(_FRONT_MATTER.sub("", text))
+    return read_html(page.encode())
+
+
+def read_html(content: bytes) -> list[Extract | Unreadable]:
+    """Each table of an HTML page, or why it is skipped. Raises Unreadable."""
+    declares = re.search(rb"(?i)<meta[^>]+charset", content[:4096])
+    parser = lxml.html.HTMLParser(
+        encoding=None if declares else "utf-8", remove_comments=True, remove_pis=True
+    )
+    try:
+        page = lxml.html.document_fromstring(content, parser)
+    except ParserError:
+        raise Unreadable("it is empty") from None
+    _keep_shown(page)
+    parts = list(_parts(page))
+    tables: list[Extract | Unreadable] = []
+    for at, part in enumerate(parts):
+        if part.tag != "table":
+            continue
+        try:
+            caption = [_text(element) for element in part.iterfind("caption")]
+            before = (*_prose_before(parts, at), *filter(None, caption))
+            tables.append(Extract(_cells(part), before=before, after=_prose_after(parts, at)))
+        except Unreadable as reason:
+            tables.append(reason)
+    if not tables:
+        raise Unreadable("it has no table")
+    return tables
+
+
+def _hidden_names(page: Element) -> set[str]:
+    """The classes and ids that end a selector of some rule that hides."""
+    names = set(_HIDING_NAMES)
+    for style in page.iter("style"):
+        for rule in (style.text or "").split("}"):
+            selectors, _, declarations = rule.rpartition("{")
+            if _HIDING_STYLE.search(declarations.strip()):
+                names.update(re.findall(r"([.#][\w-]+)\s*(?:,|$)", selectors.strip()))
+    return names
+
+
+def _keep_shown(page: Element) -> None:
+    hiding = _hidden_names(page)
+    for element in list(page.iterdescendants()):
+        names = {f".{name}" for name in element.get("class", "").split()}
+        names.add(f"#{element.get('id')}")
+        folded = element.tag == "details" and element.get("open") is None
+        hidden = element.get("hidden") is not None or _HIDING_STYLE.search(element.get("style", ""))
+        if element.tag in _UNSHOWN or folded or hidden or names & hiding:
+            element.drop_tree()
+        elif element.tag == "sup":
+            # Run into its figure, a footnote's mark would be another digit.
+            mark = element.text_content().strip().strip("[]()")
+            element.clear(keep_tail=True)
+            element.text = f"[{mark}]" if re.fullmatch(r"[0-9]{1,2}|[a-z]", mark) else ""
+        elif element.tag == "br" or element.tag in _BLOCKS:
+            element.tail = "\ue000" + (element.tail or "")
+
+
+def _text(element: Element) -> str:
+    lines = [" ".join(line.split()) for line in element.text_content().split("\ue000")]
+    return one_line("\n".join(filter(None, lines))).replace("\\|", "|")
+
+
+def _parts(element: Element) -> Iterator[Element]:
+    """The tables and the paragraphs, in order. A table that holds tables is only their frame."""
+    for child in element:
+        if child.tag == "table" and child.find(".//table") is None:
+            yield child
+        elif next(child.iterdescendants("table", *_BLOCKS), None) is not None:
+            yield from _parts(child)
+        elif child.tag in _BLOCKS and _text(child):
+            yield child
+
+
+def _prose_before(parts: list[Element], table: int) -> list[str]:
+    """Back to the nearest heading. Between two tables, only the last paragraph is the second's."""
+    texts: list[str] = []
+    room = MAX_PROSE_CHARACTERS
+    for at in range(table - 1, -1, -1):
+        if parts[at].tag == "table":
+            return texts[-1:]
+        text = _text(parts[at])
+        room -= len(text)
+        if room < 0:
+            break
+        texts.insert(0, text)
+        if parts[at].tag in _HEADINGS:
+            break
+    return texts
+
+
+def _prose_after(parts: list[Element], table: int) -> tuple[str, ...]:
+    """Up to the next heading, but for the paragraph that introduces the next table."""
+    texts: list[str] = []
+    room = MAX_PROSE_CHARACTERS
+    for at in range(table + 1, len(parts)):
+        if parts[at].tag == "table":
+            return tuple(texts[:-1])
+        text = _text(parts[at])
+        room -= len(text)
+        if room < 0 or parts[at].tag in _HEADINGS:
+            break
+        texts.append(text)
+    return tuple(texts)
+
+
+def _span(cell: Element, name: str, most: int) -> int:
+    given = cell.get(name, "").strip()
+    return min(max(int(given), 1), most) if re.fullmatch("[0-9]{1,9}", given) else 1
+
+
+def _cells(table: Element) -> list[list[str]]:
+    """A table's texts, with each cell that spans rows or columns laid over them."""
+    rows = sorted(table.iter("tr"), key=lambda row: row.getparent().tag == "tfoot")
+    grid: list[dict[int, str]] = [{} for _ in rows]
+    width = 0
+    for number, row in enumerate(rows):
+        cells = row.xpath("td|th")
+        column = 0
+        for cell in cells:
+            while column in grid[number]:
+                column += 1
+            across = _span(cell, "colspan", MAX_COLUMNS)
+            down = _span(cell, "rowspan", len(rows) - number)
+            width = max(width, column + across)
+            check_size(len(rows), width)
+            texts = _spread(_text(cell), across, is_first=column == 0, is_heading=cell.tag == "th")
+            for below in range(down):
+                for at, text in enumerate(texts, column):
+                    # A label holds for every row that it spans, but a figure counts once.
+                    grid[number + below][at] = "" if below and is_number(text) else text
+            column += across
+    return [[row.get(at, "") for at in range(width)] for row in grid]
+
+
+def _spread(text: str, across: int, *, is_first: bool, is_heading: bool) -> list[str]:
+    """A label keeps to the left and a figure to the right, and a heading covers all its columns."""
+    empty = [""] * (across - 1)
+    if is_first:
+        return [text, *empty]
+    if is_number(text) and not is_heading and not re.fullmatch("(?:19|20)[0-9]{2}", text):
+        return [*empty, text]
+    return [text] * across

@@ -1,0 +1,148 @@
+"""The like items of one window as a sheet, which offers only the topics that make sense on them."""
+
+import re
+from random import Random
+from typing import Any
+
+from ..chance import between, pick
+from ..domain import Phrase
+from ..family import Unfit
+from ..quantity import roundest_between
+from ..scenes.sheet import Addends, Change, Figure, Line, Pair, Share, Sheet, Spot, Threshold
+from .words import MONEY, Nature
+
+#: Stands for what a table does not name, such as its organisation. A claim that has it is not used.
+NOBODY = "\ue000"
+TOPICS: dict[type, float] = {Change: 1, Share: 1, Pair: 1, Addends: 1.5, Threshold: 0.5, Figure: 1}
+#: A closing balance is the next year's opening one, so it speaks of a year that it does not name.
+CARRIED = re.compile(
+    r"\b(?:beginning|opening|start|brought forward|january 1|1 january)\b", re.IGNORECASE
+)
+_MOST_NAMED_ADDENDS = 4
+
+
+class TableSheet(Sheet):
+    """Items in one unit. What may be added is decided here, and not by the families."""
+
+    org = NOBODY
+    title = ""
+    natures: dict[Line, Nature]
+    #: Numbers that differ by one for periods that follow each other; empty if that is not known.
+    ticks: list[int]
+    #: Its periods are all that a reader of the grounding would count.
+    complete = True
+    #: Its lines are things of one kind, and this is what is measured of them.
+    measure: Phrase | None = None
+    #: If its lines are all the rows of the grounding: what one is called, and what several are.
+    row_nouns: tuple[str, str] | None = None
+    #: Its unit is known well enough to restate a figure in another scale.
+    rescalable = True
+
+    @property
+    def has_one_change(self) -> bool:
+        """Never, since the grounding may give other periods in other sheets."""
+        return False
+
+    @property
+    def proportional(self) -> bool:
+        """Whether one of its figures can be a percentage of another."""
+        return all(nature.proportional for nature in self.natures.values())
+
+    @property
+    def is_amount(self) -> bool:
+        """Whether its figures are known to be quantities of something."""
+        return all(nature.kind == "amount" for nature in self.natures.values())
+
+    def when(self, rng: Random, period: int) -> str:
+        """Wordings need such a phrase even where the table gives no period."""
+        return super().when(rng, period) if self.periods[period].name else "in the table"
+
+    def topic(self, kind: type, rng: Random, /) -> Any:
+        """Raises Unfit where the topic's arithmetic would mean nothing."""
+        if kind is Threshold:
+            return self._any_threshold(rng)
+        if not self.proportional or (kind is Figure and not self.rescalable):
+            raise Unfit
+        topic = super().topic(kind, rng)
+        if isinstance(topic, Addends):
+            self._check_addends(topic)
+        if isinstance(topic, Share):
+            self._check_share(topic)
+        if isinstance(topic, Change) and topic.new.fact.units < 0:
+            raise Unfit
+        if isinstance(topic, Change) and _is_rough(topic.old):
+            raise Unfit
+        if isinstance(topic, Pair) and _is_rough(topic.second):
+            raise Unfit
+        return topic
+
+    def can_add(self, lines: list[Line]) -> bool:
+        """Whether these lines are separate parts of something, so that their sum is an amount."""
+        if not all(self.natures[line].adds for line in lines):
+            return False
+        if len({tuple(map(id, line.within)) for line in lines}) > 1:
+            return False
+        if lines[0].within or self.measure:
+            return not any(CARRIED.search(line.label) for line in lines)
+        # "Flour" and "Bran" are parts, and so are two "costs"; "Revenue" and "Wages" are not.
+        nouns = {tuple(MONEY.findall(line.label.lower())[-1:]) for line in lines}
+        return nouns == {()} or nouns <= {("cost",), ("costs",), ("expenses",), ("fees",)}
+
+    def _check_addends(self, addends: Addends) -> None:
+        spots = addends.spots
+        if addends.over == "items":
+            if not self.can_add([spot.line for spot in spots]):
+                raise Unfit
+            return
+        if not self.natures[spots[0].line].accumulates:
+            raise Unfit
+        ticks = [self.ticks[spot.period] for spot in spots] if self.ticks else []
+        # "From 2017 to 2019" names just those shown only if none between them is skipped.
+        if not ticks or max(ticks) - min(ticks) != len(ticks) - 1:
+            addends.over = "periods"
+        if addends.over == "periods" and len(spots) > _MOST_NAMED_ADDENDS:
+            raise Unfit
+
+    def _check_share(self, share: Share) -> None:
+        share.nested = share.nested and self._has_shares(share.whole)
+        is_smaller = share.part.fact.units < share.whole.fact.units
+        if not is_smaller or not self.is_amount:
+            raise Unfit
+
+    def _has_shares(self, whole: Spot) -> bool:
+        """What is left after deductions has no shares, and nor has a closing balance."""
+        return all(
+            line.cells[whole.period][0].units >= 0 and not CARRIED.search(line.label)
+            for line in self.lines
+            if whole.line in line.within
+        )
+
+    def _any_threshold(self, rng: Random) -> Threshold:
+        """Counting what lies beyond a limit suits any number, with noughts and negatives too."""
+        periods = range(len(self.periods))
+        by_period = self.complete and len(periods) > 1
+        by_item = bool(self.title or self.row_nouns)
+        if by_period and (not by_item or rng.random() < 0.7):
+            line = pick(rng, self.of_kind("item", "subtotal", "total"))
+            over, cells = "periods", [(line, period) for period in periods]
+        elif by_item:
+            period = between(rng, 0, len(periods) - 1)
+            over, cells = "items", [(line, period) for line in self.of_kind("item")]
+        else:
+            raise Unfit
+        spots = [self.spot(rng, line, period, 0, nil=True) for line, period in cells]
+        if len(spots) < 2 or not all(spot.fact.end for spot in spots):
+            raise Unfit
+        spots.sort(key=lambda spot: spot.fact.start)
+
+        values = sorted(max(spot.fact.units, 0) for spot in spots)
+        above = rng.random() < 0.75
+        # The limit is the roundest number in a gap, such that at least one figure is beyond it.
+        edges = [values[0] // 2, *values] if above else [*values, 2 * values[-1]]
+        gap = between(rng, 0, len(values) - 1)
+        return Threshold(self, spots, over, roundest_between(edges[gap], edges[gap + 1]), above)
+
+
+def _is_rough(base: Spot) -> bool:
+    """A percentage of a figure such as 0.02 is mostly its rounding."""
+    return "." in base.fact.text and len(base.fact.text.replace(".", "").lstrip("0")) < 2
