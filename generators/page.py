@@ -93,6 +93,3 @@ def markdown(rows: list[list[str]]) -> str:
 def separated(rows: list[list[str]], separator: str) -> str:
     """A table as lines of separated cells."""
     return "\n".join([separator.join(row) for row in rows])
-
-
-Fact = Mention

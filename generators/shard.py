@@ -15,7 +15,7 @@ from ..source.trajectory import Call, Origin, Result, Trajectory, deferral, grou
 from .family import ANY_TOPIC, Catalog, Draft, Draw, Family, Need, Scene, SceneKind, Setting, Unfit
 from .pairing import shared_topics
 from .plan import ShardPlan
-from .splits import may_use_grounding, may_use_operands, owner  # noqa: F401
+from .splits import may_use_grounding, may_use_operands
 
 SCENE_TRIES = 400
 TOPIC_TRIES = 12
@@ -289,10 +289,3 @@ def _misuse(twin: Call, deferred: Draft) -> Call:
     if "decimal_places" in arguments:
         arguments["decimal_places"] = len(deferred.claimed.partition(".")[2])
     return Call(twin.name, arguments)
-
-
-def make_twins(*given: Any) -> dict[str, Trajectory]:
-    """Use `Group.make_twins`."""
-    kind, scene, id, pair, tools, setting, taken, siblings = given
-    group = Group(kind=kind, scene=scene, id=id, setting=setting, tools=tools)
-    return group.make_twins(pair, taken, siblings)

@@ -2,7 +2,6 @@
 
 from msgspec import Struct, field
 
-from ..dates import MONTHS  # noqa: F401
 from ..domain import Rule
 from ..page import Mention
 from ..quantity import Unit
