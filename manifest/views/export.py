@@ -83,8 +83,8 @@ def export_release(
     prompt = read_prompt(folder)
     check_outputs([out / name for name in FILES.values()], inputs=[folder])
 
-    counts = {split: manifest.splits[split].rows for split in FILES if split in manifest.splits}
-    splits: list[Split] = [split for split, count in counts.items() if count]
+    records = manifest.splits
+    splits: list[Split] = [split for split in FILES if split in records and records[split].rows]
     if not splits:
         raise InputError(f"{folder}: has no train or validation rows to export")
 
@@ -99,7 +99,7 @@ def export_release(
             _put_in_place(drafts, out, manifest_sha256(folder))
     except OSError as error:
         raise CheckError(f"cannot export to {out}: {error.strerror}") from None
-    return {out / FILES[split]: counts[split] for split in splits}
+    return {out / FILES[split]: records[split].rows for split in splits}
 
 
 def _pinned_rows(folder: Path, manifest: Manifest, split: Split) -> Iterator[Trajectory]:
