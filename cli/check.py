@@ -4,8 +4,9 @@ from typing import Any, Literal
 
 import click
 
+from ..source.terminal import note
 from .options import model_options
-from .printing import say_json
+from .printing import say, say_json
 from .progress import show_progress
 
 
@@ -17,6 +18,10 @@ from .progress import show_progress
     default="shadow",
     show_default=True,
     help="In shadow mode a tool's result is only recorded; in active mode it decides.",
+)
+@click.option("--baseline", is_flag=True, help="Make the calls with the reader, and no model.")
+@click.option(
+    "--show", is_flag=True, help="Print each claim, its verdict and its cells for a person."
 )
 @model_options
 @click.option(
@@ -30,11 +35,13 @@ from .progress import show_progress
     help="A chat model that counts a response's unsupported claims directly.",
 )
 @click.option(
-    "--json", is_flag=True, expose_value=False, help="Changes nothing: the output is always JSONL."
+    "--json", is_flag=True, expose_value=False, help="Print JSONL, which is the default."
 )
 def check(
     file: str,
     mode: Literal["shadow", "active"],
+    baseline: bool,
+    show: bool,
     extractor: str | None,
     judge: str | None,
     **models: Any,
@@ -45,6 +52,7 @@ def check(
     fallback_label stands in for that model. --extractor and --judge run at --verifier-endpoint, or
     here if there is none.
     """
+    from ..runtime.checking.display import show_verdict
     from ..runtime.checking.job import check_file
     from ..runtime.checking.model_choice import ModelChoice
 
@@ -53,9 +61,15 @@ def check(
             file,
             ModelChoice(**models),
             mode=mode,
+            baseline=baseline,
             extractor=extractor,
             judge=judge,
             progress=progress,
         )
     for verdict in verdicts:
-        say_json(verdict)
+        if show:
+            say("\n".join(show_verdict(verdict)))
+        else:
+            say_json(verdict)
+    if baseline and mode == "shadow" and not models["verifier"]:
+        note("in shadow mode no tool decides: add --mode active for labels")

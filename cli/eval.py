@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 @click.option(
     "--replies", metavar="FILE", help="Recorded {id, reply, confidence?, fallback_label?} lines."
 )
-@click.option("--baseline", is_flag=True, help="Score a keyword rule in place of a model.")
+@click.option("--baseline", is_flag=True, help="Score the reader alone, in place of a model.")
 @model_options
 @click.option(
     "--save", type=OUTPUT_FILE, help="Write the replies and the verifier's labels, for --replies."

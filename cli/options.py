@@ -120,7 +120,8 @@ model_options = _together(
     click.option(
         "--threshold",
         type=click.FloatRange(0, 1),
-        help="Fall back below this confidence. [default: the selector's]",
+        help="Let a call that the guard cannot read decide at this confidence; 0 lets all through. "
+        "[default: the selector's]",
     ),
     click.option(
         "--max-tokens",

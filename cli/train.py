@@ -165,10 +165,6 @@ def _say_training(outcome: "Outcome") -> None:
 
 
 def _say_calibration(found: "Calibration") -> None:
-    thresholds = (
-        f"{found.threshold:.4g} ({found.support_threshold:.4g} to support, "
-        f"{found.unrivalled_threshold:.4g} to refute with no rival)"
-    )
     say(f"on {found.rows} validation rows, of which {found.tool_rows} call a tool:")
-    say(f"  without a threshold, {found.right} of {found.verdicts} tool verdicts are right")
-    say(f"  at the threshold of {thresholds}, {found.kept_right} of {found.kept} are")
+    say(f"  at a threshold of 0, {found.right} of {found.verdicts} tool verdicts are right")
+    say(f"  at the threshold of {found.threshold:.4g}, {found.kept_right} of {found.kept} are")

@@ -1,15 +1,17 @@
 """Checking claims: selector, parse, guard and tool, or else the fixed verifier."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 from typing import Literal
 
+from msgspec.structs import replace
+
 from ...source.errors import InputError
 from ...source.progress import Progress, quiet
 from ..models import Journal, Model, Reply
-from .decision import Decision
+from .baseline import baseline_reply
 from .records import as_label, line_of, read_records
 from .responses import extract_claims, judge_responses, read_count
 from .roles import Said
@@ -27,6 +29,8 @@ class Checker:
 
     selector: Selector
     mode: Mode = "shadow"
+    #: The reader makes the calls, in place of the model and of recorded replies.
+    baseline: bool = False
     verifier: Model | None = None
     extractor: Model | None = None
     judge: Model | None = None
@@ -70,10 +74,10 @@ class Checker:
             return "a record needs a claim, or a whole response"
         if record.needs_extractor and not self.extractor:
             return "a response needs a chat model to extract its claims; name --extractor"
-        if record.claim is None or self.selector.model or self.verifier:
+        if record.claim is None or self.baseline or self.selector.model or self.verifier:
             return None
         if record.fallback_label is None and record.recorded_reply() is None:
-            return "the claim has no recorded reply; name a selector with --model"
+            return "the claim has no recorded reply; name a selector with --model, or use --baseline"
         return None
 
     def _list_claims(self, records: Sequence[CheckRecord]) -> list[Said[list[ListedClaim]]]:
@@ -101,7 +105,7 @@ class Checker:
             if record.judge_reply is not None:
                 counts[index] = read_count(Reply(str(record.judge_reply)))
             elif record.claim is None and record.response is not None:
-                waiting[index] = (record.grounding, record.response)
+                waiting[index] = (record.text, record.response)
         if self.judge:
             pairs = list(waiting.values())
             judged = judge_responses(self.judge, pairs, self.journal, self.progress)
@@ -109,26 +113,32 @@ class Checker:
         return [counts.get(index, Said(None)) for index in range(len(records))]
 
     def _check_claims(self, claims: Sequence[tuple[CheckRecord, ListedClaim]]) -> list[Verdict]:
-        pairs = [(record.grounding, claim.claim) for record, claim in claims]
-        recorded = [claim.recorded_reply() for _, claim in claims]
-        unanswered = [pair for pair, reply in zip(pairs, recorded, strict=True) if reply is None]
-        fresh = iter(self.selector.replies(unanswered, self.journal, self.progress))
+        pairs = [(record.text, claim.claim) for record, claim in claims]
+        replies = self._replies(pairs, [claim for _, claim in claims])
         verdicts = [
-            self._verdict(record, claim, reply or next(fresh))
-            for (record, claim), reply in zip(claims, recorded, strict=True)
+            self._verdict(record, claim, reply)
+            for (record, claim), reply in zip(claims, replies, strict=True)
         ]
         if self.verifier:
             self._fall_back(self.verifier, verdicts, pairs)
         return verdicts
 
+    def _replies(
+        self, pairs: Sequence[tuple[str, str]], claims: Sequence[ListedClaim]
+    ) -> Iterator[Reply]:
+        if self.baseline:
+            # One at a time, so that the guard finds each grounding still read.
+            return (baseline_reply(*pair, self.selector.contract) for pair in pairs)
+        recorded = [claim.recorded_reply() for claim in claims]
+        unanswered = [pair for pair, reply in zip(pairs, recorded, strict=True) if reply is None]
+        fresh = iter(self.selector.replies(unanswered, self.journal, self.progress))
+        return (reply or next(fresh) for reply in recorded)
+
     def _verdict(self, record: CheckRecord, claim: ListedClaim, reply: Reply) -> Verdict:
-        decision = self.selector.decide(reply, record.grounding, claim.claim)
+        decision = self.selector.decide(reply, record.text, claim.claim)
         if decision.reason is None and self.mode != "active":
-            decision = Decision(
-                call=decision.call,
-                result=decision.result,
-                reason="shadow",
-                detail="in active mode the tool would decide",
+            decision = replace(
+                decision, reason="shadow", detail="in active mode the tool would decide"
             )
         tool_decides = decision.reason is None
         return Verdict(
@@ -141,6 +151,8 @@ class Checker:
             detail=decision.detail,
             confidence=reply.confidence,
             claim=claim.claim,
+            reading=decision.finding.outcome if decision.finding else None,
+            operands=decision.addresses,
         )
 
     def _fall_back(

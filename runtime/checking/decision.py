@@ -6,13 +6,13 @@ from typing import Any, Literal
 from msgspec import Struct
 
 from ...prompt.reply import parse_reply
-from ...source.roles import Role
+from ...source.text.calls import Finding
+from ...source.text.documents import read_document
 from ...source.trajectory import DEFER, Call, Label
 from ...validators.contract import Contract
-from ...validators.guard import guard
+from ...validators.guard import read_live_call
 from ...validators.replies import verify_reply
 from ..models import Reply
-from .rivals import is_unrivalled
 
 #: Why a claim falls back, in the order of the steps that can stop it.
 Reason = Literal[
@@ -29,14 +29,27 @@ NEVER = math.nextafter(1.0, 2.0)
 
 
 class Decision(Struct, frozen=True):
+    """What became of one reply."""
+
     call: Call | None = None
     #: What the registry returned, a failure too.
     result: dict[str, Any] | None = None
     #: None where the tool may decide.
     reason: Reason | None = None
     detail: str | None = None
-    #: The verdict is of a kind with a threshold of its own and reaches that, so it decides at any threshold.
-    exempt: bool = False
+    #: What the guard found. None where no call reached it.
+    finding: Finding | None = None
+
+    @property
+    def confirmed(self) -> bool:
+        """Whether the reader confirms the call, which then decides at any threshold."""
+        return self.finding is not None and self.finding.outcome == "confirmed"
+
+    @property
+    def addresses(self) -> list[dict[str, Any]]:
+        """Each operand's argument, span and address, as JSON has them."""
+        operands = self.finding.operands if self.finding else ()
+        return [{"argument": name, **figure.as_dict()} for name, figure in operands]
 
     @property
     def tool_label(self) -> Label | None:
@@ -45,59 +58,49 @@ class Decision(Struct, frozen=True):
 
 
 def decide(
-    reply: Reply,
-    grounding: str,
-    claim: str,
-    contract: Contract,
-    threshold: float | None = None,
-    support_threshold: float | None = None,
-    unrivalled_threshold: float | None = None,
+    reply: Reply, grounding: str, claim: str, contract: Contract, threshold: float | None = None
 ) -> Decision:
-    """Parse, run and guard one reply. Whatever the reply holds, a failure is returned and never raised."""
+    """Parse, run and guard one reply. Whatever it holds, a failure is returned and never raised.
+
+    An unread call decides only if there is a threshold and the reply's confidence reaches it.
+    """
     if reply.error is not None:
         return Decision(reason="model_error", detail=reply.error)
-    form = verify_reply("tool_args" if reply.tool_calls else "json_format", [], reply.message)
-    if reply.truncated or form.status != "passed":
-        return Decision(
-            reason="parse_failure",
-            detail="cut off at the token limit" if reply.truncated else form.reason,
-        )
     try:
-        call = parse_reply(reply.message)
+        call = _parse(reply)
     except ValueError as error:
         return Decision(reason="parse_failure", detail=str(error))
     if call.name == DEFER:
         if reason := contract.family_of(call):
-            return Decision(call, None, "deferred", reason)
-        return Decision(
-            reason="parse_failure", detail="a deferral has one argument, a reason of this toolset"
-        )
+            return Decision(call, reason="deferred", detail=reason)
+        detail = "a deferral has one argument, a reason of this toolset"
+        return Decision(reason="parse_failure", detail=detail)
+
     result = contract.execute(call.as_dict())
     if result["status"] != "ok":
         return Decision(call, result, "tool_failure", f"{result['code']}: {result['message']}")
-    if refusal := guard(call, result, grounding, claim, contract):
-        return Decision(call, result, "guarded", refusal)
-    own = support_threshold if result["label"] == "1" else unrivalled_threshold
-    if own is not None and has_own_threshold(call, result["label"], grounding, contract):
-        if (reply.confidence or 0.0) >= own:
-            return Decision(call, result, exempt=True)
-        threshold = threshold and min(threshold, own)
-    if threshold and (reply.confidence is None or not reply.confidence >= threshold):
-        confidence = "unknown" if reply.confidence is None else f"{reply.confidence:.4g}"
-        return Decision(
-            call,
-            result,
-            "low_confidence",
-            f"the confidence is {confidence}, and {threshold:.4g} is needed",
-        )
-    return Decision(call, result)
+
+    finding = read_live_call(call, result, read_document(grounding), claim, contract)
+    if finding.outcome == "contradicted":
+        return Decision(call, result, "guarded", finding.detail, finding)
+    if finding.outcome == "unread" and (lack := _lack_of_confidence(reply, threshold)):
+        return Decision(call, result, "low_confidence", f"{finding.detail}; {lack}", finding)
+    return Decision(call, result, finding=finding)
 
 
-def has_own_threshold(call: Call, label: Label, grounding: str, contract: Contract) -> bool:
-    """Whether the grounding itself speaks for this verdict, so that less confidence will do."""
-    if label == "0":
-        return is_unrivalled(call, grounding, contract)
-    operation = contract.operation_of(call)
-    roles = operation.roles.values() if operation else ()
-    # A count copies no number, and a model that has read the claim can write a mask to match it.
-    return Role.MASK not in roles or Role.OPERAND in roles
+def _parse(reply: Reply) -> Call:
+    if reply.truncated:
+        raise ValueError("cut off at the token limit")
+    form = verify_reply("tool_args" if reply.tool_calls else "json_format", [], reply.message)
+    if form.status != "passed":
+        raise ValueError(form.reason)
+    return parse_reply(reply.message)
+
+
+def _lack_of_confidence(reply: Reply, threshold: float | None) -> str | None:
+    if threshold is None:
+        return "without a threshold only confirmed calls decide"
+    if threshold == 0 or (reply.confidence is not None and reply.confidence >= threshold):
+        return None
+    confidence = "unknown" if reply.confidence is None else f"{reply.confidence:.4g}"
+    return f"the confidence is {confidence}, and {threshold:.4g} is needed"

@@ -1,5 +1,6 @@
 """`tooldefer check`: from a file of claims or responses to their verdicts."""
 
+from ...source.errors import InputError
 from ...source.outputs import check_outputs
 from ...source.progress import Progress, quiet
 from ..models import Model
@@ -14,11 +15,14 @@ def check_file(
     models: ModelChoice,
     *,
     mode: Mode = "shadow",
+    baseline: bool = False,
     extractor: str | None = None,
     judge: str | None = None,
     progress: Progress = quiet,
 ) -> list[Verdict | ResponseVerdict]:
     """One verdict for each record of the file. The extractor is by default the verifier."""
+    if baseline and models.model:
+        raise InputError("--baseline takes the place of --model")
     if models.verifier_endpoint and not (models.verifier or extractor or judge):
         raise unnamed_model("--verifier-endpoint", "--verifier")
     check_outputs([models.journal], [path, extractor, judge, *models.inputs()])
@@ -35,6 +39,7 @@ def check_file(
     checker = Checker(
         selector=models.open_selector(),
         mode=mode,
+        baseline=baseline,
         verifier=verifier,
         extractor=chat_models.get(extractor or models.verifier),
         judge=chat_models.get(judge),

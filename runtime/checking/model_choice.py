@@ -34,18 +34,13 @@ class ModelChoice:
         return [self.model, self.verifier, *toolset_files(self.toolset)]
 
     def open_selector(self, pins: Pins | None = None) -> Selector:
-        """The selector. A threshold that is given takes the place of all three of its own."""
+        """The selector. A threshold that is given takes the place of its own."""
         if self.endpoint and not self.model:
             raise unnamed_model("--endpoint", "--model")
         model = self.open_model(self.model) if self.model else None
         selector = open_selector(model, self.toolset, self.prompt, pins)
         if self.threshold is not None:
-            selector = replace(
-                selector,
-                threshold=self.threshold,
-                support_threshold=None,
-                unrivalled_threshold=None,
-            )
+            selector = replace(selector, threshold=self.threshold)
         return replace(selector, max_tokens=self.max_tokens)
 
     def open_model(self, name: str) -> Model:

@@ -20,6 +20,8 @@ Text = Annotated[str, msgspec.Meta(pattern=r"\S")]
 TypedLabel = (
     Literal["0", "1", 0, 1] | bool | Annotated[float, msgspec.Meta(ge=0, le=1, multiple_of=1)]
 )
+#: A text, or its chunks.
+Grounding = Text | Annotated[list[str], msgspec.Meta(min_length=1)]
 
 
 class Recorded(msgspec.Struct, kw_only=True):

@@ -13,6 +13,7 @@ from ...prompt.selector import Prompt, parse_prompt
 from ...source.errors import InputError
 from ...source.outputs import write_whole
 from ...source.progress import Progress, quiet
+from ...source.text.passages import passages_for
 from ...validators.contract import Contract
 from ..models import Journal, LocalModel, Model, Reply, ask
 from .decision import Decision, decide
@@ -32,14 +33,9 @@ class SelectorRecord(msgspec.Struct, frozen=True):
     prompt_sha256: str
     registry_sha256: str
     base_model: str
-    #: A call whose confidence is lower falls back. Null where none was calibrated.
+    #: An unread call whose confidence is lower falls back. Null where none was calibrated.
     threshold: _Threshold | None = None
     format_version: Literal[1] = 1
-    #: Enough for a call that supports its claim, whatever the threshold: wrong operands seldom
-    #: give the claimed value.
-    support_threshold: _Threshold | None = None
-    #: The same for a call that refutes a claim which no other choice of operands would support.
-    unrivalled_threshold: _Threshold | None = None
 
 
 def write_selector(folder: Path, record: SelectorRecord, prompt: Prompt) -> None:
@@ -75,8 +71,6 @@ class Selector:
     model: Model | None = None
     threshold: float | None = None
     max_tokens: int = MAX_REPLY_TOKENS
-    support_threshold: float | None = None
-    unrivalled_threshold: float | None = None
 
     def replies(
         self,
@@ -84,23 +78,18 @@ class Selector:
         journal: Journal | None = None,
         progress: Progress = quiet,
     ) -> list[Reply]:
-        """The model's reply to each (grounding, claim)."""
+        """The model's reply to each (grounding, claim). Of a long grounding it sees passages."""
         if self.model is None:
             return [Reply(error="no reply is recorded, and no model is named")] * len(pairs)
-        requests = [request_messages(self.prompt, grounding, claim) for grounding, claim in pairs]
+        requests = [
+            request_messages(self.prompt, passages_for(grounding, claim), claim)
+            for grounding, claim in pairs
+        ]
         return ask(self.model, requests, self.max_tokens, journal, "selector", progress=progress)
 
     def decide(self, reply: Reply, grounding: str, claim: str) -> Decision:
-        """The tool's verdict on one reply under these thresholds, or why there is none."""
-        return decide(
-            reply,
-            grounding,
-            claim,
-            self.contract,
-            threshold=self.threshold,
-            support_threshold=self.support_threshold,
-            unrivalled_threshold=self.unrivalled_threshold,
-        )
+        """The tool's verdict on one reply under this threshold, or why there is none."""
+        return decide(reply, grounding, claim, self.contract, self.threshold)
 
 
 #: The registry hash and the prompt of a release that a selector is to be scored on.
@@ -115,7 +104,7 @@ def open_selector(
 ) -> Selector:
     """The model as a selector, with the toolset and the prompt that are named or pinned.
 
-    A trained selector brings its own registry, prompt and thresholds, and refuses others.
+    A trained selector brings its own registry, prompt and threshold, and refuses others.
     """
     folder = _trained_folder(model) if model else None
     if model and folder:
@@ -153,8 +142,6 @@ def _open_trained(
         prompt=own_prompt,
         model=model,
         threshold=record.threshold,
-        support_threshold=record.support_threshold,
-        unrivalled_threshold=record.unrivalled_threshold,
     )
 
 

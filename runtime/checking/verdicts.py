@@ -4,9 +4,11 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
+from ...source.text.calls import Outcome
+from ...source.text.documents import join_chunks
 from ...source.trajectory import Call, Label
 from .decision import Reason
-from .records import Recorded, Text
+from .records import Grounding, Recorded, Text
 
 
 class ListedClaim(Recorded, kw_only=True):
@@ -19,12 +21,17 @@ class CheckRecord(Recorded, kw_only=True):
     """One claim, or a whole response."""
 
     id: str | int | None = None
-    grounding: Text
+    grounding: Grounding
     claim: Text | None = None
     response: Text | None = None
     #: These two stand in for the extractor and the judge.
     claims: list[Text | ListedClaim] | None = None
     judge_reply: str | int | None = None
+
+    @property
+    def text(self) -> str:
+        """The grounding as one text."""
+        return join_chunks(self.grounding)
 
     @property
     def needs_extractor(self) -> bool:
@@ -56,6 +63,10 @@ class Verdict(Struct):
     detail: str | None
     confidence: float | None
     claim: str
+    #: What the guard found of the call. Null where no call reached it.
+    reading: Outcome | None = None
+    #: The span and the address of each operand whose place is known.
+    operands: list[dict[str, Any]] = []
 
 
 class ResponseVerdict(Struct):

@@ -7,9 +7,10 @@ import msgspec
 from msgspec import Struct
 
 from ...source.errors import InputError
+from ...source.text.documents import join_chunks
 from ...source.trajectory import Call, Label, Origin, Route, Trajectory
 from ...validators.contract import Contract
-from ..checking.records import Recorded, Text, TypedLabel, as_label, line_of, read_records
+from ..checking.records import Grounding, Recorded, Text, TypedLabel, as_label, line_of, read_records
 from .answers import Answer, recorded_answer
 
 #: What spreadsheets and data frames leave where a value is missing or could not be computed.
@@ -39,7 +40,7 @@ class _Actual(Struct):
 
 class _CaseRecord(Recorded, kw_only=True):
     id: str | int | None = None
-    grounding: Text
+    grounding: Grounding
     claim: Text
     label: TypedLabel
     family: str | None = None
@@ -108,7 +109,7 @@ def _case(place: str, record: _CaseRecord, contract: Contract) -> Case:
         id=str(line_of(place) if record.id is None else record.id),
         family=family,
         route=route,
-        grounding=record.grounding,
+        grounding=join_chunks(record.grounding),
         claim=record.claim,
         label=as_label(record.label) or "0",
         call=call,

@@ -145,6 +145,6 @@ def coverage_curve(scores: Iterable[Score]) -> list[CurvePoint]:
 
 def _highest_threshold(score: Score) -> float:
     """The highest threshold at which the call still decides."""
-    if score.decision.exempt:
+    if score.decision.confirmed:
         return NEVER
     return score.confidence or 0.0

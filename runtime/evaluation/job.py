@@ -134,13 +134,11 @@ def _setup(job: Evaluation, models: ModelChoice, trial: Trial) -> Setup:
     return {
         "source": job.source,
         "split": trial.split,
-        "selector": "keyword rule" if job.baseline else models.model or job.replies,
+        "selector": "reader" if job.baseline else models.model or job.replies,
         "toolset": selector.contract.name,
         "registry_sha256": selector.contract.registry_sha256,
         "prompt_sha256": selector.prompt.sha256 if selector.model else None,
         "threshold": selector.threshold,
-        "support_threshold": selector.support_threshold,
-        "unrivalled_threshold": selector.unrivalled_threshold,
         "verifier": models.verifier,
         "verifier_prompt_sha256": PROMPT_SHA256 if models.verifier else None,
     }

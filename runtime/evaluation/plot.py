@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from ..checking.decision import NEVER
 from .figures import CurvePoint
 
 _LEFT, _RIGHT, _TOP, _BOTTOM = 70, 610, 50, 340
@@ -39,7 +40,9 @@ def coverage_plot(curve: Sequence[CurvePoint], cases: int, threshold: float | No
     positions = [axes.position(*shares) for shares in zip(covered, wrong, strict=True)]
 
     parts = [*_OPENING, *_grid(axes), _line(positions)]
-    reached = sum(point.threshold >= (threshold or 0) for point in curve)
+    # Without a threshold only the confirmed calls decide, and they are the first point.
+    needed = NEVER if threshold is None else threshold
+    reached = sum(point.threshold >= needed for point in curve)
     if reached:
         parts += _mark(curve[reached - 1], positions[reached - 1], threshold)
     else:
@@ -69,7 +72,7 @@ def _line(positions: Iterable[tuple[float, float]]) -> str:
 
 def _mark(point: CurvePoint, position: tuple[float, float], threshold: float | None) -> list[str]:
     x, y = position
-    label = f"threshold {threshold:.3g}" if threshold else "no threshold"
+    label = f"threshold {threshold:.3g}" if threshold is not None else "no threshold"
     anchor = "end" if x > (_LEFT + _RIGHT) / 2 else "start"
     style = 'fill="#c2410c" stroke="white" stroke-width="4" paint-order="stroke"'
     caption = f"{label}: {point.wrong} wrong of {point.decided}"

@@ -79,4 +79,6 @@ def describe(score: Score) -> dict[str, Any]:
         "wrong_verdict": score.decided and not score.verdict_right,
         "fallback_label": score.fallback_label,
         "grounding": case.grounding,
+        "reading": decision.finding.outcome if decision.finding else None,
+        "operands": decision.addresses,
     }

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from ...source.errors import InputError
 from ...source.progress import Progress
 from ...source.trajectory import Split
+from ..checking.baseline import baseline_reply
 from ..checking.selector import Selector
 from ..checking.verifier import verify_claims
 from ..models import Journal, Model
 from .answers import Answer
 from .cases import Case
-from .keyword_rule import keyword_reply
 from .scoring import Score
 
 
@@ -36,9 +36,10 @@ class Trial:
             self.answers.setdefault(case_id, Answer()).update(answer)
 
     def ask_baseline(self) -> None:
-        """Let the keyword rule reply to every case."""
+        """Let the reader reply to every case."""
         for case in self.cases:
-            self.answers[case.id].reply = keyword_reply(case.grounding, case.claim)
+            reply = baseline_reply(case.grounding, case.claim, self.selector.contract)
+            self.answers[case.id].reply = reply
 
     def ask_selector(self, journal: Journal | None, progress: Progress) -> None:
         """Fill in the replies that are missing, and try again those that failed."""

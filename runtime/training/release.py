@@ -54,7 +54,7 @@ class TrainingRelease:
         *,
         progress: Progress = quiet,
     ) -> Outcome:
-        """Make the folder `out` a selector, as yet without thresholds.
+        """Make the folder `out` a selector, as yet without a threshold.
 
         The same run goes on if it was begun there, and is left as it is if it has finished.
         A row of more than `max_length` tokens is refused.
@@ -85,7 +85,7 @@ class TrainingRelease:
     def calibrate(
         self, out: Path, rows: int, precision: float, *, progress: Progress = quiet
     ) -> Calibration:
-        """Set the thresholds of the selector in `out`, on at most `rows` validation rows.
+        """Set the threshold of the selector in `out`, on at most `rows` validation rows.
 
         Its replies are kept in that folder, so doing it again asks the model nothing.
         """
@@ -100,12 +100,7 @@ class TrainingRelease:
         calibration = calibrate(sample, replies, selector.contract, precision)
 
         record, prompt = read_selector(out)
-        calibrated = msgspec.structs.replace(
-            record,
-            threshold=calibration.threshold,
-            support_threshold=calibration.support_threshold,
-            unrivalled_threshold=calibration.unrivalled_threshold,
-        )
+        calibrated = msgspec.structs.replace(record, threshold=calibration.threshold)
         write_selector(out, calibrated, prompt)
         write_report(out / CALIBRATION, calibration)
         return calibration

@@ -30,7 +30,7 @@ from .arguments import (
 from .declared import check_declared
 from .findings import Choice, Contradicted, Finding, Operand, Outcome, Unread
 from .kinds import KINDS, Kind
-from .meaning import read_meaning
+from .meaning import check_value, read_meaning
 
 __all__ = ["Finding", "Operand", "Outcome", "Paraphrase", "kind_of", "read_call", "read_with_names"]
 
@@ -44,13 +44,15 @@ def read_call(
     at: Sequence[Span] = (),
     paraphrases: Sequence[Paraphrase] = (),
     vocabulary: frozenset[str] = frozenset(),
+    unit: str | None = None,
 ) -> Finding:
     """Hold a call that its tool accepts against a document and a claim.
 
     `roles` are those of the call's operation. `at` holds the spans of the document at which the
-    operands are known to stand. `vocabulary` holds the stems that claims for a user's tool may use.
+    operands are known to stand. For a user's tool, `vocabulary` holds the stems that its claims may
+    use, and `unit` is that of its result.
     """
-    arguments = call.arguments
+    arguments, kind = call.arguments, kind_of(call, roles)
     try:
         if len(claim) > MAX_CLAIM_CHARACTERS:
             raise Contradicted(f"the claim is longer than {MAX_CLAIM_CHARACTERS:,} characters")
@@ -59,7 +61,12 @@ def read_call(
         faults: list[Exception] = []
         for statement in _statements(arguments, roles, assertion):
             try:
-                operands = _confirm(call, roles, statement, document, at, vocabulary)
+                if kind:
+                    operands = _confirm(arguments, roles, statement, document, kind, at)
+                else:
+                    operands = _confirm_declared(
+                        arguments, roles, statement, document, vocabulary, unit
+                    )
             except (Contradicted, Unread) as fault:
                 faults.append(fault)
             else:
@@ -98,25 +105,37 @@ def _statements(arguments: Arguments, roles: Roles, claim: Assertion) -> list[St
     return [Statement(claim, value) for value in found[:4]]
 
 
-def _confirm(
-    call: Call,
+def _confirm_declared(
+    arguments: Arguments,
     roles: Roles,
     statement: Statement,
     document: Document,
-    at: Sequence[Span],
     vocabulary: frozenset[str],
+    unit: str | None,
 ) -> tuple[Operand, ...]:
-    arguments, kind = call.arguments, kind_of(call, roles)
-    if kind is not KINDS["basis_absent"]:
-        values.check_flat(statement, document)
-    if kind is None:
-        operands = check_declared(arguments, roles, statement, document, vocabulary)
-        _check_sign(arguments, roles, statement, Choice(0, tuple(found[1] for found in operands)))
-        return operands
-    if kind.result == "percent":
+    values.check_flat(statement, document)
+    if statement.value and unit == "percent":
         values.check_percentage(statement)
-    elif kind.result == "count":
-        values.check_count(statement)
+    operands = check_declared(arguments, roles, statement, document, vocabulary)
+    figures = tuple(operand.figure for operand in operands)
+    if statement.value and unit == "operands":
+        values.check_alike(figures)
+        values.check_amount(statement, document, figures)
+    elif statement.value and unit != "percent":
+        values.check_unmarked(statement, figures)
+    _check_sign(arguments, roles, statement, Choice(0, figures))
+    return operands
+
+
+def _confirm(
+    arguments: Arguments,
+    roles: Roles,
+    statement: Statement,
+    document: Document,
+    kind: Kind,
+    at: Sequence[Span],
+) -> tuple[Operand, ...]:
+    values.check_form(statement, document, kind)
     try:
         meaning = read_meaning(statement, document, kind)
     except Unread:
@@ -136,21 +155,6 @@ def _confirm(
         else (kind.operands or ("include",)) * len(choice.included)
     )
     return tuple(map(Operand, names, choice.included))
-
-
-def check_value(statement: Statement, document: Document, kind: Kind, choice: Choice) -> None:
-    """The operands must be in one unit, and the claim's value in the unit of the result."""
-    if kind.result != "count":
-        values.check_alike(choice.included, currencies=not choice.rates)
-    if kind.result == "amount":
-        values.check_amount(statement, document, choice.included)
-    elif kind.result == "scaled":
-        values.check_unit(statement, document, choice.figures[0])
-    elif kind.result == "converted" and statement.value:
-        if statement.value.scale != choice.figures[0].quantity.scale or statement.value.percent:
-            raise Contradicted("the claim's total is not in the scale of the amounts")
-    if kind is KINDS["relative_percent"] and values.direction(statement, choice.figures) < 0:
-        raise Contradicted("the claim gives a shortfall, and the call an excess")
 
 
 def _check_sign(arguments: Arguments, roles: Roles, statement: Statement, choice: Choice) -> None:
@@ -176,6 +180,6 @@ def _check_without_names(
             check_value(statement, document, kind, Choice(0, figures))
     moves = [word for word in statement.words if word.text in MOVES]
     # With one such word there is no doubt which is the direction, and which part of a name.
-    if len(moves) <= 1 and not any(word.stem in document.words for word in moves):
+    if len(moves) <= 1 and not any(word.stem in figure.names for word in moves for figure in figures):
         with suppress(Unread):
             _check_sign(arguments, roles, statement, Choice(0, figures))

@@ -6,9 +6,10 @@ from typing import NamedTuple
 from ..claims import Statement
 from ..documents import Document
 from ..lexicon import RELATIONS
+from . import values
 from .accounting import unexplained
-from .findings import Choice, Unread
-from .kinds import Kind, Way
+from .findings import Choice, Contradicted, Unread
+from .kinds import KINDS, Kind, Way
 from .naming import TIE, unsaid_name
 
 _RIVALS = 12
@@ -121,3 +122,18 @@ def _agree(first: Choice, second: Choice) -> bool:
         if abs(coarse.value - fine.value) > step / 2:
             return False
     return True
+
+
+def check_value(statement: Statement, document: Document, kind: Kind, choice: Choice) -> None:
+    """The operands must be in one unit, and the claim's value in the unit of the result."""
+    if kind.result != "count":
+        values.check_alike(choice.included, currencies=not choice.rates)
+    if kind.result == "amount":
+        values.check_amount(statement, document, choice.included)
+    elif kind.result == "scaled":
+        values.check_unit(statement, document, choice.figures[0])
+    elif kind.result == "converted" and statement.value:
+        if statement.value.scale != choice.figures[0].quantity.scale or statement.value.percent:
+            raise Contradicted("the claim's total is not in the scale of the amounts")
+    if kind is KINDS["relative_percent"] and values.direction(statement, choice.figures) < 0:
+        raise Contradicted("the claim gives a shortfall, and the call an excess")

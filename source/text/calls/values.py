@@ -11,6 +11,7 @@ from ..quantities import Quantity, read_currencies, read_units, same_currency
 from ..words import Word, stems_of
 from .accounting import is_in_label
 from .findings import Contradicted, Unread
+from .kinds import KINDS, Kind
 
 _EITHER = any_of(DIRECTION["either"] | {"increased", "decreased"})
 _EITHER_WAY = re.compile(rf"\b{_EITHER} ?(?:/ ?\(?|\(|or )(?:{_EITHER})\b")
@@ -31,6 +32,16 @@ _DENIES_OR_EXPECTS = re.compile(
 )
 _ASKED_SCALE = re.compile(rf"\bin ({any_of(SCALES)})s\b")
 _OTHER_PERCENT = re.compile(r"(?: (?:percentage|basis))? points?\b|[ -]?(?:times|fold)\b")
+
+
+def check_form(statement: Statement, document: Document, kind: Kind) -> None:
+    """What a claim of a kind must be like, whatever figures it names."""
+    if kind.result == "percent":
+        check_percentage(statement)
+    elif kind.result == "count":
+        check_count(statement)
+    if kind is not KINDS["basis_absent"]:
+        check_flat(statement, document)
 
 
 def check_flat(statement: Statement, document: Document) -> None:
@@ -147,6 +158,19 @@ def check_count(statement: Statement) -> None:
         raise Contradicted(f"{value.printed} is no count in the claim, and the result is one")
 
 
+def check_unmarked(statement: Statement, figures: Sequence[Figure]) -> None:
+    """Where a result's unit is not known, the value may have none that its operands lack."""
+    value = statement.value
+    assert value, "only a claim with a value is asked for it"
+    printed = [figure.quantity for figure in figures]
+    if value.percent and not any(quantity.percent for quantity in printed):
+        raise Contradicted(f"{value.printed} is a percentage in the claim, and the result is not")
+    if value.scale not in (1, *(quantity.scale for quantity in printed)):
+        raise Contradicted("the claim has a scale word that the operands do not have")
+    if printed and not any(same_currency(value.currency, found.currency) for found in printed):
+        raise Unread(f"the claim is in {value.currency}, and no operand is")
+
+
 def check_amount(statement: Statement, document: Document, figures: Sequence[Figure]) -> None:
     """The value must be in the operands' own unit and scale."""
     value = statement.value
@@ -182,24 +206,10 @@ def check_unit(statement: Statement, document: Document, figure: Figure) -> None
         raise Contradicted(f"{value.printed} is a percentage in the claim, and the result is not")
     if value.unit and printed.unit and value.unit != printed.unit:
         raise Contradicted(f"the claim's unit is {value.unit}, and the figures' is {printed.unit}")
-    if (value.percent or in_points) and _is_percentage(document, figure):
+    if (value.percent or in_points) and (printed.percent or figure.under_percent):
         return
     if value.percent or not _has_unit(document, value, printed):
         raise Unread(f"the grounding does not give {figure.place} the claim's unit")
-
-
-def _is_percentage(document: Document, figure: Figure) -> bool:
-    """A table may mark only the first percentage of a column."""
-    above = (
-        other.quantity
-        for other in document.figures
-        if (other.block, other.position) == (figure.block, figure.position)
-        and other.row <= figure.row
-    )
-    marked = [quantity for quantity in above if quantity.percent or quantity.currency]
-    return (
-        figure.quantity.percent or bool(marked and marked[-1].percent) or "percent" in figure.names
-    )
 
 
 def _has_unit(document: Document, value: Quantity, printed: Quantity) -> bool:

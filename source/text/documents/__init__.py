@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from ..lexicon import GRAMMAR, any_of
 from ..periods import Period, read_periods
@@ -77,9 +77,11 @@ def join_chunks(grounding: str | Sequence[str]) -> str:
     return grounding if isinstance(grounding, str) else "\n\n".join(grounding)
 
 
-def read_document(grounding: str | Sequence[str]) -> Document:
-    """Read a text, or a list of its chunks. The time is linear in its length."""
-    document = Document(plain_spaces(join_chunks(grounding)))
+# The claims about one grounding are neighbours.
+@lru_cache(maxsize=4)
+def read_document(grounding: str) -> Document:
+    """Read a text, in time that is linear in its length. The result is shared: do not change it."""
+    document = Document(plain_spaces(grounding))
     caption = Caption(frozenset(), Units(), Period())
     at = 0
     for grid in find_grids(document.text):

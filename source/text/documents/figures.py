@@ -85,6 +85,8 @@ class Figure:
     earlier: bool = False
     #: Its scale comes from a heading, so a claim may leave it out.
     headed: bool = False
+    #: It has no sign, under a percentage: a table may mark only the first of a column.
+    under_percent: bool = False
     #: All the stems that name it.
     names: frozenset[str] = field(init=False)
 

@@ -14,6 +14,7 @@ from .grids import Grid, Line
 from .headings import is_amount, is_heading, names_columns, read_cell, spread, square
 
 _PER_SHARE = re.compile(r"\bper (?:\w+ )?(?:share|unit)\b|\beps\b", re.IGNORECASE)
+_PERCENT = stems_of("% percent percentage")
 _TIME = stems_of("year date period season quarter month fiscal")
 _CHANGES = DIRECTION["changes"] | {"increase", "decrease", "growth", "inc", "dec"}
 _NO_LABEL = Label()
@@ -264,9 +265,20 @@ def _mark_sums(rows: list[Row]) -> None:
             addends += 1
 
 
+def _mark_percentages(rows: list[Row], *, stated: bool) -> None:
+    """`stated` says that the caption speaks of percentages."""
+    marked: dict[int, bool] = {}
+    for row in rows:
+        for position, figure in row.figures.items():
+            if figure.quantity.percent or figure.quantity.currency:
+                marked[position] = figure.quantity.percent
+            figure.under_percent = marked.get(position, stated)
+
+
 def _finish(rows: list[Row], context: frozenset[str], period: Period) -> None:
     """Give the figures what is known only of the whole table."""
     _mark_sums(rows)
+    _mark_percentages(rows, stated=bool(context & _PERCENT))
     totals = (found.item.words for row in rows for found in row.figures.values() if found.total)
     context = context.union(*totals)
     figures = [figure for row in rows for figure in row.figures.values()]

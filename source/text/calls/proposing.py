@@ -1,0 +1,80 @@
+"""The call that a claim means, by the reader alone."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from ..claims import MAX_CLAIM_CHARACTERS, Assertion, Statement, read_claim
+from ..documents import Document
+from . import values
+from .findings import Choice, Contradicted, Unread
+from .kinds import KINDS, Kind
+from .meaning import check_value, read_meaning
+
+_MOST_VALUES = 4
+
+
+class Proposal(NamedTuple):
+    """A family, and a value for each argument that a call of it may have."""
+
+    family: str
+    arguments: dict[str, Any]
+    statement: Statement
+    choice: Choice
+
+
+def propose(document: Document, claim: str) -> Proposal | None:
+    """The one reading that accounts for the whole claim, if there is just one."""
+    if len(claim) > MAX_CLAIM_CHARACTERS:
+        return None
+    proposals: list[Proposal] = []
+    for statement in _statements(read_claim(claim)):
+        for family, kind in KINDS.items():
+            if (statement.value is None) != (kind.result in ("item", "none")):
+                continue
+            with suppress(Unread, Contradicted):
+                proposals.append(_proposal(statement, document, family, kind))
+    # "The total of the fees was 90" is a sum, and also what the row "Total" says.
+    if len(proposals) > 1:
+        proposals = [found for found in proposals if found.family != "scaled_number"]
+    return proposals[0] if len(proposals) == 1 else None
+
+
+def _statements(claim: Assertion) -> Iterator[Statement]:
+    for value in claim.values[-_MOST_VALUES:]:
+        yield Statement(claim, value)
+    if not any(value.places or value.percent for value in claim.values):
+        yield Statement(claim, None)
+
+
+def _proposal(statement: Statement, document: Document, family: str, kind: Kind) -> Proposal:
+    values.check_form(statement, document, kind)
+    choice = read_meaning(statement, document, kind).choice
+    check_value(statement, document, kind, choice)
+    arguments: dict[str, Any] = {"operation": family, **_operands(kind, choice)}
+    if value := statement.value:
+        is_change = family in ("percent_change", "difference")
+        claimed = (
+            values.signed_change(statement, choice.figures)
+            if is_change
+            else values.plain_value(statement)
+        )
+        arguments["claimed"] = arguments["coefficient"] = format(claimed, "f")
+        arguments["decimal_places"] = value.places
+        arguments["multiplier"] = str(value.scale)
+    return Proposal(family, arguments, statement, choice)
+
+
+def _operands(kind: Kind, choice: Choice) -> dict[str, Any]:
+    printed = [figure.quantity.printed for figure in choice.figures]
+    if kind.result == "scaled":
+        return {"value": format(choice.figures[0].quantity.value.normalize(), "f")}
+    if len(kind.operands) == 2:
+        return dict(zip(kind.operands, printed, strict=True))
+    return {
+        "values": printed,
+        "amounts": printed,
+        "include": list(choice.mask or [True] * len(printed)),
+        "multipliers": list(choice.rates),
+        "claimed_index": choice.index,
+    }
