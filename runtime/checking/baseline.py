@@ -23,7 +23,10 @@ def _call(proposal: Proposal, contract: Contract) -> Call:
     if proposal.family == "scaled_number" and _is_a_look_up(proposal):
         return deferral("entity_field")
     for operation in contract.operations:
-        if operation.family == proposal.family and operation.roles.keys() <= proposal.arguments.keys():
+        if (
+            operation.family == proposal.family
+            and operation.roles.keys() <= proposal.arguments.keys()
+        ):
             arguments = {name: proposal.arguments[name] for name in operation.roles}
             call = Call(operation.tool, arguments)
             if kind_of(call, operation.roles):

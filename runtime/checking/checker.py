@@ -77,7 +77,9 @@ class Checker:
         if record.claim is None or self.baseline or self.selector.model or self.verifier:
             return None
         if record.fallback_label is None and record.recorded_reply() is None:
-            return "the claim has no recorded reply; name a selector with --model, or use --baseline"
+            return (
+                "the claim has no recorded reply; name a selector with --model, or use --baseline"
+            )
         return None
 
     def _list_claims(self, records: Sequence[CheckRecord]) -> list[Said[list[ListedClaim]]]:

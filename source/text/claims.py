@@ -23,7 +23,7 @@ _BOUNDS = frozenset[str]().union(
     *(QUALIFIERS[name] for name in ("at_least", "at_most", "above", "below", "other_bounds"))
 )
 _BOUND_BEFORE = re.compile(
-    rf"(?:\b{any_of(_BOUNDS - {'up to', 'between'})} |[<>≤≥]=? ?|[0-9]%? ?[-–]|[0-9]% to "
+    rf"(?:\b{any_of(_BOUNDS - {'up to', 'between'})} |[<>≤≥]=? ?|[0-9]%? ?[-–]"
     r"|\bbetween (?:[$€£]?(?![12][0-9]{3} )[0-9.,]+ ?%? and )?)"
     rf"(?:{any_of(QUALIFIERS['about'])} )?(?:an? |the )?\Z",
     re.IGNORECASE,
@@ -60,6 +60,8 @@ class Assertion:
     @property
     def values(self) -> list[Quantity]:
         """The numbers that it may assert. Those of a question only say what is asked."""
+        if self.answer and self.text[self.answer :].strip(" .!").lower() in ("yes", "true"):
+            return self.quantities
         return [quantity for quantity in self.quantities if quantity.start >= self.answer]
 
     def is_hedged(self, quantity: Quantity) -> bool:
@@ -77,6 +79,7 @@ class Assertion:
             self.qualifier(quantity) not in ("", "about")
             or _BOUND_BEFORE.search(self.text, max(quantity.start - 48, 0), quantity.start)
             or _BOUND_AFTER.match(self.text, quantity.end)
+            or (quantity.percent and self.text.endswith("% to ", 0, quantity.start))
         )
 
     def follows_a_verb(self, quantity: Quantity) -> bool:

@@ -47,4 +47,7 @@ RARER_SCALES: dict[str, int] = _LISTS["rarer_scales"]
 CURRENCY_CODES = frozenset(code for code in _LISTS["currencies"] if code.isupper())
 CURRENCIES = _by_spelling("currencies") | {code.lower(): code for code in CURRENCY_CODES}
 UNITS = _by_spelling("units")
+ABBREVIATIONS: dict[str, list[str]] = {
+    short: words.split() for short, words in _LISTS["abbreviations"].items()
+}
 SAME = {spelling: name.lower() for spelling, name in _by_spelling("same").items()}

@@ -48,6 +48,10 @@ class Period(NamedTuple):
 
     def means(self, printed: "Period") -> bool:
         """Whether a claim that names this period can mean a figure of the printed one."""
+        if self.part and not printed.part and printed.month:
+            return self._replace(part="").within(_CALENDAR[self.part]).means(printed)
+        if self.months and printed.part and not printed.months:
+            return self.means(printed._replace(part="").within(_CALENDAR[printed.part]))
         for said, found in zip(self, printed, strict=True):
             if said and found and said != found:
                 return False
@@ -56,10 +60,14 @@ class Period(NamedTuple):
         if self.is_short and not printed.is_short:
             return bool(self.month and printed.month) and not self.months
         if self.part and not printed.part:
-            return bool(self.month and printed.month)
+            return False
         if printed.is_short and not self.is_short:
             return bool(self.month) and self.months != 12
         return bool(printed) and bool(self.year or printed.month or printed.part or self.months)
+
+
+_CALENDAR = {f"Q{number}": Period(month=3 * number, months=3) for number in range(1, 5)}
+_CALENDAR |= {f"H{number}": Period(month=6 * number, months=6) for number in range(1, 3)}
 
 
 class PrintedPeriod(NamedTuple):
@@ -80,7 +88,8 @@ _PIECE = re.compile(
     (?<![^\W_])(?=[0-9adfhjmnoqsty])(?:
         (?P<iso>{_YEAR}-[01][0-9]-[0-3][0-9])
       | (?P<slashed>[0-3]?[0-9]/[0-3]?[0-9]/(?:{_YEAR}|[0-9]{{2}}))
-      | (?P<length>three|six|nine|twelve|3|6|9|12)[- ]months?(?:\ periods?)?\ end(?:ed|ing)
+      | (?:first\ )?(?P<length>three|six|nine|twelve|3|6|9|12)[- ]months?(?:\ periods?)?
+        (?:\ end(?:ed|ing)|(?=\ of\ (?:fiscal\ )?{_YEAR}))
       | (?P<whole>(?:(?:fiscal|financial)\ )?(?:years?|quarters?|5[23]\ weeks))\ end(?:ed|ing)
       | (?P<nth>{_ORDINAL})[- ](?:fiscal\ )?(?P<of>quarter|half)s?
       | (?P<listed>{_ORDINAL})(?=(?:,\ {_ORDINAL})*,?\ (?:and|to)\ (?:the\ )?{_ORDINAL}\ quarter)
@@ -140,6 +149,9 @@ def _share(text: str, periods: list[PrintedPeriod]) -> list[PrintedPeriod]:
         this, after = periods[at : at + 2]
         if not this.period.year and are_listed(text, this, after):
             periods[at] = this._replace(period=this.period._replace(year=after.period.year))
+        elif text[after.start : after.start + 4].isdigit() and are_listed(text, this, after):
+            # "From 2022 to 2023 for the three months ended June 30"
+            periods[at] = this._replace(period=this.period.within(after.period))
     return periods
 
 

@@ -79,9 +79,11 @@ _AFTER = re.compile(
     """,
     re.VERBOSE,
 )
-_GOES_ON = re.compile(r"[.,'’·/:][0-9]| [0-9]{3}(?![0-9])| ?[¼-¾⅐-⅞]| [0-9]/[0-9]|[eE^][-+]?[0-9]")
+_GOES_ON = re.compile(
+    r"[-–.,'’·/:][0-9]| [0-9]{3}(?![0-9])| ?[¼-¾⅐-⅞]| [0-9]/[0-9]|[eE^][-+]?[0-9]"
+)
 _TRAILING_SIGN = re.compile(r"[-−](?![\w$€£(]| ?[0-9$€£])| ?(?:CR|DR)\b| ?[×x] ?10\b")
-_GOES_BACK = re.compile(r"[0-9][.,'’·/:eE^]\Z")
+_GOES_BACK = re.compile(r"[0-9][-–.,'’·/:eE^]\Z")
 _HEADING = re.compile(
     rf"""
       \b(?P<word>thousand|million|billion|trillion|lakh|crore)s?\b

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from .lexicon import JOINING, ORDINALS, SAME, UNITS
+from .lexicon import ABBREVIATIONS, JOINING, ORDINALS, SAME, UNITS
 from .number_words import SMALL_WORDS
 
 Span = tuple[int, int]
@@ -51,7 +51,10 @@ def read_words(text: str, start: int = 0, end: int | None = None) -> list[Word]:
         # The letter in "Unit A" is a name, and no article.
         if found[0] == "A" and words and found.start() == words[-1].end + 1:
             spelling, stem = "A", "a"
-        words.append(Word(found.start(), found.end(), spelling, stem))
+        if spelling in ABBREVIATIONS:
+            words += [Word(*found.span(), *_forms(word)) for word in ABBREVIATIONS[spelling]]
+        else:
+            words.append(Word(found.start(), found.end(), spelling, stem))
     return words
 
 

@@ -80,7 +80,11 @@ def misstates(trial: Trial) -> str | None:
             return f"the claim writes {value.places} decimals, and at that precision the verdict is another"
     if not trial.refutes or value.scale != 1:
         return None
-    if trial.operation.unit == "percent" and not value.percent and _is_near(trial, Fraction(1, 100)):
+    if (
+        trial.operation.unit == "percent"
+        and not value.percent
+        and _is_near(trial, Fraction(1, 100))
+    ):
         return f"{value.printed} is not a percentage in the claim, and the result is"
     scales = {operand.figure.quantity.scale for operand in trial.finding.operands} - {1}
     is_summed = trial.operation.unit in ("operands", None) and not trial.numbers(Role.EXPANDED)
@@ -154,8 +158,5 @@ def _may_be_points(trial: Trial, claimed: Fraction, last_place: Fraction) -> boo
     if trial.operation.unit == "operands" or len(operands) != 2:
         return False
     figures = [operand.figure for operand in trial.finding.operands]
-    in_percent = all(
-        figure.quantity.percent or figure.under_percent
-        for figure in figures
-    )
+    in_percent = all(figure.quantity.percent or figure.under_percent for figure in figures)
     return in_percent and abs(abs(claimed) - abs(operands[0] - operands[1])) <= last_place / 2

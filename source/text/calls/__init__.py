@@ -180,6 +180,8 @@ def _check_without_names(
             check_value(statement, document, kind, Choice(0, figures))
     moves = [word for word in statement.words if word.text in MOVES]
     # With one such word there is no doubt which is the direction, and which part of a name.
-    if len(moves) <= 1 and not any(word.stem in figure.names for word in moves for figure in figures):
+    if len(moves) <= 1 and not any(
+        word.stem in figure.names for word in moves for figure in figures
+    ):
         with suppress(Unread):
             _check_sign(arguments, roles, statement, Choice(0, figures))

@@ -30,6 +30,7 @@ _ACTOR = re.compile(
 )
 _COMPANY = re.compile(r"[A-Z]\w+,? (?:Inc|Corp|Corporation|Ltd|Limited|LLC|plc|PLC)\b")
 _FIRST_PERSON = re.compile(r"\b(?:[Ww]e|[Oo]ur|[Tt]he (?:Company|Group))\b")
+_IN_OTHER_WORDS = re.compile(r"\bor(?= (?:[a-z]+ )?[#$€£0-9])")
 _UNIT = re.compile(rf"\bin (?:{any_of(SCALES)})s\b")
 
 
@@ -41,7 +42,9 @@ def unexplained(
     names = frozenset[str]().union(*(figure.names for figure in figures))
     context = choice.context.union(*{figure.context for figure in figures})
     spans = [*choice.explained, *(found.span() for found in _UNIT.finditer(statement.outline))]
-    spans += [other[:2] for other in statement.others if restates(statement, other, choice)]
+    restated = [other for other in statement.others if restates(statement, other, choice)]
+    spans += [other[:2] for other in restated]
+    spans += [found.span() for found in _IN_OTHER_WORDS.finditer(statement.outline) if restated]
     asks = statement.claim.answer
     # A period is part of an address, but to a list of rows it is a value like any other.
     words = statement.words if choice.dated else statement.all_words
@@ -64,6 +67,8 @@ def unexplained(
             left.append(word)
     if left:
         left = outside(left, _owners(statement, document, choice))
+    if any(figure.position is None for figure in figures):
+        return left
     return [word for word in left if not _describes(statement, word, document, names | context)]
 
 

@@ -45,7 +45,10 @@ def over_periods(statement: Statement, document: Document) -> list[Choice]:
     if len(named.periods) == 1 or not (named.periods or "both" in statement.said):
         raise Unread("the claim names no periods to add up")
     # In "the total of fees in 2018 and 2019" the word is the sum's, and names no total row.
-    named = named._replace(total=named.total and not named.words)
+    return _over_periods(statement, document, named._replace(total=named.total and not named.words))
+
+
+def _over_periods(statement: Statement, document: Document, named: Mention) -> list[Choice]:
     choices: list[Choice] = []
     for figures in series(candidates(document, named)):
         both = figures if len({figure.period for figure in figures}) == len(figures) == 2 else None
@@ -59,7 +62,8 @@ def over_items(statement: Statement, document: Document) -> list[Choice]:
     """Several items. A name may hold "and" or a comma, so each way to cut the list is scored."""
     outline = statement.outline
     whole = mention(statement, SAYS)
-    cuts = [0, *(joint.end() for joint in _JOINT.finditer(outline)), len(outline)]
+    joints = [joint for joint in _JOINT.finditer(outline) if not _joins_periods(outline, joint)]
+    cuts = [0, *(joint.end() for joint in joints), len(outline)]
     if not 2 < len(cuts) <= _MOST_PIECES:
         raise Unread("the claim lists no items")
     best: dict[int, list[Choice]] = {0: [Choice(0, ())]}
@@ -67,7 +71,7 @@ def over_items(statement: Statement, document: Document) -> list[Choice]:
         longer: list[Choice] = []
         for start in [start for start in best if start < end]:
             named = mention(statement, SAYS, [(start, end)])
-            items = _items(document, named, whole) if named.words else []
+            items = _items(statement, document, named, whole) if named.words else []
             longer += [
                 Choice(before.score + item.score + _in_line(before, item), before[1] + item.figures)
                 for before in best[start]
@@ -76,25 +80,32 @@ def over_items(statement: Statement, document: Document) -> list[Choice]:
             ]
         best[end] = sorted(longer, key=lambda choice: -choice.score)[:8]
     choices = best[len(outline)]
-    if not choices or len({(f.row, f.column.words) for f in choices[0].figures}) < 2:
-        if not choices or len({figure.item for figure in choices[0].figures}) < 2:
-            raise Unread("the claim names one item")
+    if not choices or len(series(choices[0].figures)) < 2:
+        raise Unread("the claim names one item")
     return [choice for choice in choices if len(choice.figures) > 1]
 
 
-def _items(document: Document, named: Mention, whole: Mention) -> list[Choice]:
+def _joins_periods(outline: str, joint: re.Match[str]) -> bool:
+    return outline.endswith("@", 0, joint.start()) and outline.startswith("@", joint.end())
+
+
+def _items(
+    statement: Statement, document: Document, named: Mention, whole: Mention
+) -> list[Choice]:
     named = named._replace(total=False).beside(whole)
     if len(named.periods) < 2:
         scored = ranked(document, named, named.periods[0] if named.periods else None)[:6]
         return [Choice(score - 0.5, (figure,)) for score, figure in scored]
-    return []
+    choices = _over_periods(statement, document, named)
+    best = sorted(choices, key=lambda choice: -choice.score)[:6]
+    return [choice._replace(score=choice.score - 0.5) for choice in best]
 
 
 def _in_line(before: Choice, item: Choice) -> float:
     """Addends stand in one row or one column."""
     if not before.figures:
         return 0
-    last, figure = before.figures[-1], item.figures[0]
+    last, figure = before.figures[-1], item.figures[-1]
     in_line = last.row == figure.row or last.position == figure.position
     return 0 if last.block == figure.block and in_line else -0.75
 

@@ -6,7 +6,7 @@ from itertools import islice, product
 
 from ..claims import Statement
 from ..documents import Document, Figure
-from ..lexicon import MOVES, RELATIONS
+from ..lexicon import MOVES, RELATIONS, any_of
 from ..periods import Period
 from .findings import Choice, Unread
 from .naming import candidates, fit, mention, of_period, series
@@ -14,7 +14,8 @@ from .naming import candidates, fit, mention, of_period, series
 SAYS = MOVES | RELATIONS["time"] | RELATIONS["percent"]
 
 _SINCE = re.compile(
-    r"\b(?:from|since|than(?: in)?|(?:compared|relative) \w+|versus|vs|against|over|on) @"
+    r"\b(?:from|since|than(?: in)?|(?:compared|relative) \w+|versus|vs\.?|against|over) "
+    r"(?:(?:the|that|in|of|same|period|fiscal|year) )*@"
 )
 _YEARLY = re.compile(
     r"\byoy\b|year[- ](?:o(?:n|ver)[- ]year|ago|earlier)|(?:prior|previous|last) year"
@@ -23,7 +24,7 @@ _EACH_YEAR = re.compile(
     r"\b(?:a|per|each|every) (?:year|quarter|month)\b(?! (?:ago|earlier|before))"
 )
 _IN_BOTH = re.compile(r"(?<!between )\b(?:in|for|during) (?:both )?(?:the )?@+,? and (?:in )?@")
-_BACKWARDS = re.compile(r"\bfrom (?:the )?(@+) to (?:the )?(@+)")
+_YET_TO_COME = re.compile(rf"(?<!compared )\bto (?:go|be|have|{any_of(MOVES)})\b")
 _CHANGE_IN = re.compile(r"\b(?:change|difference|increase|decrease)\b.* (?:in|of) ")
 _MOST_PAIRS = 16
 
@@ -38,12 +39,13 @@ def changes(statement: Statement, document: Document) -> list[Choice]:
         raise Unread("the claim names more than two periods")
     if _EACH_YEAR.search(outline) or (_IN_BOTH.search(outline) and not _CHANGE_IN.search(outline)):
         raise Unread("the claim may give a change for each period")
+    if _YET_TO_COME.search(outline):
+        raise Unread("the claim may be about a change that is yet to come")
     periods = _in_order(statement, named.periods)
     choices: list[Choice] = []
     for figures in series(candidates(document, named)):
         for old, new in islice(_pairs(document, figures, periods, outline), _MOST_PAIRS):
-            together = 0.1 * (old.block == new.block) + 0.1 * (old.row == new.row)
-            choices.append(Choice(fit(new, named) + together, (old, new)))
+            choices.append(Choice(fit(new, named), (old, new)))
     return choices
 
 
@@ -59,7 +61,9 @@ def _in_order(statement: Statement, periods: tuple[Period, ...]) -> list[Period]
         second = second.within(Period(first.year))
     elif second.year and not first.year:
         first = first.within(Period(second.year))
-    if _BACKWARDS.search(statement.outline) and _when(first) > _when(second):
+    bases = {found.end() - 1 for found in _SINCE.finditer(statement.outline)}
+    based = [found.period for found in statement.periods if found.start in bases]
+    if based and min(map(_when, based)) > min(_when(first), _when(second)):
         raise Unread("the claim goes from a later period to an earlier one")
     return sorted((first, second), key=_when)
 

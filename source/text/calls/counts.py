@@ -36,8 +36,9 @@ def over_limit(statement: Statement, document: Document) -> list[Choice]:
     test = statement.claim.qualifier(limit)
     span = bound_span(statement, limit)
     named = mention(statement, SAYS | _TIMES, [(0, span[0]), (span[1], len(statement.outline))])
-    if statement.said & _TIMES and len(named.periods) != 1:
-        choices = _periods(statement, document, named)
+    times = (statement.said | {statement.value.unit if statement.value else ""}) & _TIMES
+    if times and len(named.periods) != 1:
+        choices = _periods(statement, document, named, times)
     else:
         choices = groups(document, named)
     counted = tuple(word[:2] for word in statement.words if word.text in _TIMES)
@@ -78,9 +79,11 @@ def _is_like(quantity: Quantity, limit: Quantity) -> bool:
     return comparable and (quantity.percent == limit.percent or not quantity.number)
 
 
-def _periods(statement: Statement, document: Document, named: Mention) -> list[Choice]:
-    short = bool(statement.said & {"quarter", "quarters", "month", "months"})
-    either = bool(statement.said & {"period", "periods"})
+def _periods(
+    statement: Statement, document: Document, named: Mention, times: frozenset[str]
+) -> list[Choice]:
+    short = bool(times & {"quarter", "quarters", "month", "months"})
+    either = bool(times & {"period", "periods"})
     choices: list[Choice] = []
     for figures in series(candidates(document, named)):
         chosen = periods_meant(statement, document, figures) if named.periods else figures

@@ -60,6 +60,8 @@ def _quoted_pair(text: str, figure: Figure) -> tuple[str, str] | None:
 
 def baskets(statement: Statement, document: Document) -> list[Choice]:
     """The amounts that the claim means, with their rates, and the one that it singles out."""
+    if len({figure.quantity.currency for figure in document.figures} - {""}) < 2:
+        raise Unread("the grounding has no amounts in two currencies")
     rates, stating = read_rates(document)
     named_currencies = read_currencies(statement.claim.text)
     common = _common_currency(set(named_currencies), rates)

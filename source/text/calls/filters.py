@@ -57,6 +57,8 @@ def _choice(statement: Statement, table: Table, *, summed: bool) -> Choice:
     if not rows or not table.columns or any(column.period.year for column in table.columns[1:]):
         raise Unread("the table is no list of rows")
     words = statement.all_words
+    if not summed and _is_a_cell(statement, table, rows):
+        raise Unread("the claim's number may be that of a cell, and no count")
     conditions = list(_limits(statement, table, rows))
     conditions += _values(outside(words, [found.span for found in conditions]), table, rows)
     free = outside(words, [found.span for found in conditions])
@@ -82,6 +84,18 @@ def _choice(statement: Statement, table: Table, *, summed: bool) -> Choice:
         dated=False,
         doubtful=not counted or any(found.doubtful for found in conditions),
     )
+
+
+def _is_a_cell(statement: Statement, table: Table, rows: list[Row]) -> bool:
+    """As in "the clubs with 5 wins", where the table has a column of wins."""
+    end = statement.value.end if statement.value else 0
+    after = [word for word in statement.all_words if word.start == end + 1]
+    numeric = [table.columns[at] for at in _numeric(table, rows) if at]
+    return any(_is_named(word, column) for word in after for column in numeric)
+
+
+def _numeric(table: Table, rows: list[Row]) -> list[int]:
+    return [at for at in range(len(table.columns)) if all(at in row.figures for row in rows)]
 
 
 def _is_named(word: Word, column: Label) -> bool:
@@ -124,7 +138,7 @@ def _mask(
 
 
 def _summed_column(words: list[Word], table: Table, rows: list[Row], used: set[int]) -> int:
-    numeric = [at for at in range(len(table.columns)) if all(at in row.figures for row in rows)]
+    numeric = _numeric(table, rows)
     scores = {at: _column_fit(words, table.columns[at]) - 0.5 * (at in used) for at in numeric}
     ranking = sorted(numeric, key=lambda at: -scores[at])
     if len(ranking) == 1:
@@ -156,7 +170,7 @@ def _nearest(span: Span, words: list[Word], table: Table, among: list[int]) -> i
 
 def _limits(statement: Statement, table: Table, rows: list[Row]) -> Iterator[_Condition]:
     """The conditions on numbers: "more than 3,000 voters", "five wins"."""
-    numeric = [at for at in range(len(table.columns)) if all(at in row.figures for row in rows)]
+    numeric = _numeric(table, rows)
     for limit in statement.others:
         test = statement.claim.qualifier(limit)
         span = counts.bound_span(statement, limit)

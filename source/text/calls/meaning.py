@@ -83,6 +83,13 @@ def _fault(statement: Statement, document: Document, kind: Kind, choice: Choice)
     denials = (RELATIONS["missing"] & statement.said) - (
         {"no"} if statement.claim.answer else set()
     )
+    counts_things = "number of " in statement.outline and kind.result != "count"
+    if (
+        counts_things
+        and not choice.rates
+        and any(figure.quantity.currency and not figure.headed for figure in choice.figures)
+    ):
+        return "the claim is about a number of things, and the figures are money"
     if kind.result == "item" and choice.index is None:
         return "the claim singles out no one amount"
     if kind.result in ("converted", "none") and choice.index is not None:

@@ -14,6 +14,7 @@ from ..words import Span, Word, stems_of
 TIE = 0.04
 
 _IDLE = NEUTRAL | QUALIFIERS["about"] | GRAMMAR["asking"] | GRAMMAR["totals"]
+_GENERIC = stems_of(" ".join(GRAMMAR["generic"]))
 _WHOSE = stems_of("group company consolidated reported actual %")
 
 
@@ -125,11 +126,18 @@ def unsaid_name(figure: Figure, said: frozenset[str]) -> str | None:
         unsaid = label.words - said
         if unsaid & NARROWING or any(stem.startswith("non") for stem in unsaid):
             return label.text
-    item = figure.item.words
-    if item and not item & said and not (figure.item.total and figure.position is not None):
-        # A row of records is named by any of its cells.
-        return None if figure.fields & said else figure.item.text
-    return None
+    item = figure.item
+    named = item.words & said
+    if item.words and not named:
+        # A row of records is named by any of its cells, and a total by its caption.
+        is_total = item.total and figure.position is not None and item.words <= figure.context
+        return None if is_total or figure.fields & said else item.text
+    unsaid = item.words - said - item.minor - _GENERIC
+    if figure.position is not None:
+        unsaid -= figure.context
+    # Two words and more pick out a long label, where one is easily another thing's.
+    is_picked_out = len(named - _GENERIC) > 1 and len(unsaid) <= len(named)
+    return item.text if unsaid and not is_picked_out else None
 
 
 def series(figures: Iterable[Figure]) -> list[list[Figure]]:

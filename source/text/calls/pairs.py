@@ -5,13 +5,19 @@ from collections.abc import Iterator
 
 from ..claims import Statement
 from ..documents import Document, Figure
-from ..lexicon import DIRECTION, FALLS, MOVES, RELATIONS, RISES, any_of
+from ..lexicon import DIRECTION, RELATIONS, any_of
 from ..words import Span
 from .findings import Choice, Unread
 from .naming import Mention, mention, ranked
 
 SHARE_SAYS = RELATIONS["share"] | RELATIONS["percent"] | {"out"}
-COMPARISON_SAYS = MOVES | RELATIONS["compare"] | RELATIONS["subtracting"] | RELATIONS["percent"]
+COMPARISON_SAYS = (
+    DIRECTION["comparatives"]
+    | DIRECTION["changes"]
+    | RELATIONS["compare"]
+    | RELATIONS["subtracting"]
+    | RELATIONS["percent"]
+)
 
 _SHARE = r"(?:percent(?:age)?|per cent|%|share|proportion|portion|fraction|ratio|weight|\w+tution|contribution)"
 _TO_THE_END = r"(?P<base>[^?#]+)"
@@ -22,16 +28,19 @@ _WHOLES = [
         rf"^(?:[^,]*, )?(?:expressed |taken )?as an? {_SHARE} of (?P<base>[^?#]+?),(?! and)",
         rf"\bas (?:an? |the )?{_SHARE} of {_TO_THE_END}",
         rf"\b(?:dividing\b.*|divided) by {_TO_THE_END}",
+        r"[ -]to[ -](?P<base>[^?#]+?) ratio\b",
         rf"\b(?:in relation to|relative to|out of) {_TO_THE_END}",
     )
 ]
-_WHOLE_FIRST = re.compile(rf"(?:#+ (?:{_SHARE} )?|\b(?:what|which|much) {_SHARE} )(?:of|to|in) ")
+_WHOLE_FIRST = re.compile(
+    rf"(?:#+|\bhow much|(?:#+|\bwhat|\bwhich|\bmuch) {_SHARE}) of |# {_SHARE} (?:to|in) |'s {_SHARE} of "
+)
 _EITHER_FIRST = re.compile(rf"(?<!\w){_SHARE}(?: \(in \w+\)| {_SHARE}| of {_SHARE})* of ")
 _THEN_THE_PART = re.compile(
     r",|\b(?:is|was|were|are|did|does|do|that|which|came|comes|went|to|from|in|for|consist\w*|relat\w+)\b"
 )
 _THEN_THE_WHOLE = re.compile(r"\b(?:in|among|amongst|to|over|within|towards?|against)\b")
-_COMPARATIVE = any_of((RISES | FALLS) - DIRECTION["either"])
+_COMPARATIVE = any_of(DIRECTION["comparatives"])
 _BASES = [
     re.compile(pattern)
     for pattern in (
@@ -53,8 +62,9 @@ def shares(statement: Statement, document: Document) -> list[Choice]:
     choices: list[Choice] = []
     for span, sure in _wholes(statement.outline):
         for choice in _pairs(statement, document, SHARE_SAYS, span):
-            whole = choice.figures[1]
-            is_total = whole.total or whole.column.total
+            part, whole = choice.figures
+            is_total = whole.total > part.total or whole.column.total > part.column.total
+            is_total = is_total and not (part.total > whole.total)
             if sure or is_total:
                 choices.append(choice._replace(score=choice.score + 0.2 * is_total))
     if not choices:

@@ -12,6 +12,7 @@ from .kinds import KINDS, Kind
 from .meaning import check_value, read_meaning
 
 _MOST_VALUES = 4
+_SECOND_CHOICES = ("scaled_number", "relative_percent")
 
 
 class Proposal(NamedTuple):
@@ -34,9 +35,10 @@ def propose(document: Document, claim: str) -> Proposal | None:
                 continue
             with suppress(Unread, Contradicted):
                 proposals.append(_proposal(statement, document, family, kind))
-    # "The total of the fees was 90" is a sum, and also what the row "Total" says.
+    # "The total of the fees was 90" is a sum and a look-up, and "5% more than in 2020" is a change
+    # and a comparison. Either gives the same verdict.
     if len(proposals) > 1:
-        proposals = [found for found in proposals if found.family != "scaled_number"]
+        proposals = [found for found in proposals if found.family not in _SECOND_CHOICES]
     return proposals[0] if len(proposals) == 1 else None
 
 

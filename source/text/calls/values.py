@@ -98,7 +98,9 @@ def signed_change(statement: Statement, figures: tuple[Figure, ...]) -> Decimal:
         raise Contradicted(f"the claim gives {value.printed} as a level, not as a change")
     sign = direction(statement, figures)
     asked = statement.claim.answer > 0
-    if not (asked or _NAMES_A_CHANGE.search(outline) or _BESIDE_THE_VALUE.search(outline)):
+    is_aside = value.bracketed and bool(statement.others)
+    is_named = _NAMES_A_CHANGE.search(outline) or _BESIDE_THE_VALUE.search(outline)
+    if not (asked or is_aside or is_named) or outline.startswith(" of ", value.end):
         raise Unread(f"the claim does not say that {value.printed} is the change")
     if sign < 0:
         return -abs(value.number)

@@ -27,6 +27,8 @@ class Label(NamedTuple):
     asides: frozenset[str] = frozenset()
     period: Period = Period()
     total: bool = False
+    #: Those of `words` that a claim may leave out.
+    minor: frozenset[str] = frozenset()
 
 
 @lru_cache(maxsize=16_384)

@@ -1,6 +1,7 @@
 """Giving each number of a sentence its address: its subject, and the period that goes with it."""
 
 import re
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -12,7 +13,11 @@ from .figures import Figure, Label
 from .tables import Caption
 
 _HEDGE = rf"(?:{any_of(QUALIFIERS['about'])} )?"
-_LISTED = re.compile(rf"(?: [a-z]+)?(?: ?,| ?,? and) {_HEDGE}")
+_LISTED = re.compile(rf"( [a-z]+)?(?: ?,| ?,? and) {_HEDGE}")
+_BOUND = re.compile(
+    rf"\b{any_of(QUALIFIERS['above'] | QUALIFIERS['below'] | QUALIFIERS['at_least'])} \Z"
+)
+_COPULA = re.compile(rf"(?:\b(?:was|were|is|are|of|to|at|from|totall?ed|reached)|:),? {_HEDGE}\Z")
 _CLAUSE = re.compile(
     r"[,;:(]|\b(?:and|but|while|whereas|compared|versus|vs|against|from|to|which|up|down|or)\b",
     re.IGNORECASE,
@@ -67,6 +72,8 @@ def read_sentence(text: str, span: Span, setting: Setting) -> list[Figure]:
     for run in runs:
         lead = max(run[0].start - 40, span[0]), run[0].start
         movement = bool(_MOVEMENT.search(text, *lead) or _MOVED.match(text, run[-1].end))
+        if _BOUND.search(text, *lead):
+            continue
         for quantity in run:
             item, item_span = subjects[quantity]
             period = dates.get(quantity, Period())
@@ -116,7 +123,9 @@ def _runs(text: str, quantities: list[Quantity]) -> list[list[Quantity]]:
     runs = [[quantities[0]]]
     for before, quantity in pairwise(quantities):
         gap = _LISTED.fullmatch(text, before.end, quantity.start)
-        if gap and before.percent == quantity.percent:
+        # In "4 cars and 5 cars" the noun repeats, and in "40 stalls, 10 of them" it does not.
+        is_listed = gap and text.startswith(gap[1] or "", quantity.end)
+        if is_listed and before.percent == quantity.percent:
             runs[-1].append(quantity)
         else:
             runs.append([quantity])
@@ -175,7 +184,11 @@ def _date_earlier(text: str, span: Span, figures: list[Figure]) -> None:
     levels = [figure for figure in figures if not figure.movement]
     for at, (later, figure) in enumerate(pairwise(levels)):
         end = levels[at + 2].quantity.start if at + 2 < len(levels) else span[1]
-        if later.item != figure.item or not later.period.year:
+        if later.item != figure.item:
+            continue
+        if not later.period and figure.period.year and text.startswith(" (", later.quantity.end):
+            later.period = figure.period._replace(year=figure.period.year + 1)
+        if not later.period.year:
             continue
         if not figure.period.year and _YEAR_BEFORE.search(text, later.quantity.end, end):
             figure.period = later.period._replace(year=later.period.year - 1)
@@ -199,7 +212,7 @@ def _subjects(
     subjects: dict[Quantity, tuple[Label, Span]] = {}
     head: list[Word] = []
     tail: list[Word] = []
-    start = span[0]
+    start, is_copular = span[0], None
     for at, run in enumerate(runs):
         limit = runs[at + 1][0].start if at + 1 < len(runs) else span[1]
         clause = _CLAUSE.search(text, run[-1].end, limit)
@@ -210,7 +223,15 @@ def _subjects(
             head, tail = own_head, own_tail
         else:
             head, tail = head or own_head, own_tail if _names(own_tail) else tail
-        subject = _label(text, head, tail)
+        # In "rent was 400 mainly for sheds" the head is the name, and in "we had 400 sheds" the tail.
+        if own_head:
+            is_copular = _COPULA.search(text, max(run[0].start - 32, span[0]), run[0].start)
+        subject = _label(
+            text,
+            head,
+            tail,
+            minor=tail if is_copular and _names(head) else head if _names(tail) else [],
+        )
         opening = text[span[0] : run[0].start].lower().split()
         if previous and not _names(head + tail) and GRAMMAR["pronouns"].intersection(opening):
             subject = previous.item, previous.item_span
@@ -243,7 +264,9 @@ def _respectively(
     return {quantity: _label(text, group, []) for quantity, group in zip(run, groups, strict=True)}
 
 
-def _label(text: str, head: list[Word], tail: list[Word]) -> tuple[Label, Span]:
+def _label(
+    text: str, head: list[Word], tail: list[Word], minor: Sequence[Word] = ()
+) -> tuple[Label, Span]:
     words = [word for word in head + tail if word.text not in GRAMMAR["totals"]]
     main = frozenset(word.stem for word in words if word.text not in NEUTRAL)
     shown = [word for word in head if word.text not in NEUTRAL] or tail or head
@@ -252,6 +275,7 @@ def _label(text: str, head: list[Word], tail: list[Word]) -> tuple[Label, Span]:
         text=text[span[0] : span[1]],
         words=main,
         asides=frozenset(word.stem for word in words) - main,
+        minor=frozenset(word.stem for word in minor),
         total=len(words) < len(head) + len(tail),
     )
     return label, span

@@ -147,7 +147,7 @@ def _is_figure(reading: _Reading, position: int, cell: Cell) -> bool:
     if is_amount(cell):
         return True
     heading = reading.columns[position].label if position < len(reading.columns) else _NO_LABEL
-    return position > 0 and (bool(heading.period) or not heading.words & _TIME)
+    return position > 0 and (bool(heading.period) or not (heading.words or heading.asides) & _TIME)
 
 
 def _row(reading: _Reading, line: Line) -> Row:

@@ -1,0 +1,264 @@
+"""Ordinary English about ordinary documents, checked by the reader alone."""
+
+import pytest
+from tooldefer.runtime.checking import check_claims
+
+PLAIN = "Ticket sales were $400 million in 2021 and $500 million in 2022."
+FERRY = """Harbour Ferries Ltd
+Takings by source (in thousands)
+
+| | 2022 | 2021 | 2020 |
+|---|---|---|---|
+| Passenger tickets | $1,500 | $1,200 | $1,000 |
+| Freight | 300 | 400 | 320 |
+| Food and drink | 200 | 160 | 80 |
+| Total takings | $2,000 | $1,760 | $1,400 |
+"""
+FILING = """Item 2. Management's Discussion and Analysis
+We make and service industrial pumps.
+Results of Operations
+Net revenue increased by $3.0 million, or 25%, to $15.0 million for the three months ended June 30, 2023, from $12.0 million for the three months ended June 30, 2022. The increase was primarily due to higher volumes.
+Research and development expenses were $2.2 million and $2.0 million for the three months ended June 30, 2023 and 2022, respectively. General and administrative expenses for the six months ended June 30, 2023 were $4,500,000, compared to $5,000,000 for the same period in 2022.
+Interest expense was $0.6 million for the three months ended June 30, 2023, compared with $0.8 million in the prior-year period.
+As of June 30, 2023 and December 31, 2022, we had cash and cash equivalents of $9.0 million and $12.0 million, respectively.
+During the six months ended June 30, 2023, net cash used in operating activities was $3.3 million. During the six months ended June 30, 2022, net cash used in operating activities was $3.0 million.
+Our net loss for the three months ended June 30, 2023 was $1.5 million, as compared to a net loss of $1.2 million for the three months ended June 30, 2022.
+"""
+SPLIT = """The following table presents our revenue by segment (in thousands):
+| Three Months Ended June 30, | | Six Months Ended June 30, |
+| 2023 | | 2022 | | 2023 | | 2022 |
+| Pumps | $ | 900 | | | $ | 750 | | | $ | 1,650 | | | $ | 1,500 | |
+| Valves | 300 | | | 250 | | | 550 | | | 500 | |
+| Returns | (40 | ) | | (50 | ) | | (90 | ) | | (80 | ) |
+| Total revenue | $ | 1,160 | | | $ | 950 | | | $ | 2,110 | | | $ | 1,920 | |
+"""
+BRITISH = "Turnover for 2019 was £15.0m (2018: £12.0m). Staff costs were £6.0m (2018: £7.5m)."
+CLUBS = """2009 county cup
+| club | town | coach | wins | crowd |
+|---|---|---|---|---|
+| rovers | ashby | ann lee | 5 | 1200 |
+| wanderers | north ashby | bo chan | 3 | 800 |
+| athletic | ashby | bo chan | 5 | 3100 |
+| albion | colne | ann lee | 1 | 450 |
+"""
+TRIP = "Hotel: 300 USD\nTrain: 200 EUR\nMeals: 100 GBP\n1 EUR = 1.10 USD; 1 GBP = 1.25 USD"
+LAYOUTS = [
+    "item,2021,2022\nRent,400,500\nPower,90,80",
+    "item;2021;2022\r\nRent;400;500\r\nPower;90;80\r\n",
+    "\t2022\t2021\nRent\t500\t400\nPower\t80\t90",
+    "          2021    2022\nRent       400     500\nPower       90      80",
+    "Item | FY21 | FY22\n--- | --- | ---\n**Rent** | 400 | 500\nPower | 90 | 80",
+    "| Year | Rent | Power |\n|---|---|---|\n| 2021 | 400 | 90 |\n| 2022 | 500 | 80 |",
+    "Item,Year,Amount\nRent,2021,400\nPower,2021,90\nRent,2022,500\nPower,2022,80",
+    '[{"year": 2021, "rent": 400, "power": 90}, {"year": 2022, "rent": 500, "power": 80}]',
+    '{"2021": {"rent": 400, "power": 90}, "2022": {"rent": 500, "power": 80}}',
+    '{"rent": {"2021": 400, "2022": 500}, "power": {"2021": 90, "2022": 80}}',
+    "2021\n- Rent: 400\n- Power: 90\n\n2022\n- Rent: 500\n- Power: 80",
+    "Rent 2021: 400\nRent 2022: 500\nPower 2021: 90\nPower 2022: 80",
+    "In 2021, rent was 400 and power was 90. In 2022, rent was 500 and power was 80.",
+    "Rent rose from 400 in 2021 to 500 in 2022, while power fell from 90 to 80.",
+    "Rent was 400 in 2021. It was 500 in 2022.",
+    "Rent was 500 in 2022, up from 400 a year earlier.",
+    "Rent and power were 400 and 90 in 2021. Rent and power were 500 and 80 in 2022.",
+    "The club paid 400 in rent in 2021 and 500 in 2022.",
+    "\ufeff| | 2021 | 2022 |\r\n|---|---|---|\r\n| RENT | 400 | 500 |\r\n| POWER | 90 | 80 |",
+]
+
+DECIDED = [
+    (PLAIN, "Ticket sales climbed 25% in 2022.", "1"),
+    (PLAIN, "Ticket sales were up 25 percent year over year.", "1"),
+    (PLAIN, "Ticket sales grew by twenty-five per cent between 2021 and 2022.", "1"),
+    (PLAIN, "Ticket sales rose 25% to $500 million in 2022.", "1"),
+    (PLAIN, "Ticket sales rose by $100 million, or 25%, in 2022.", "1"),
+    (PLAIN, "Ticket sales rose by $100 million (25%).", "1"),
+    (PLAIN, "2022 saw a 25% jump in ticket sales.", "1"),
+    (PLAIN, "Ticket sales growth was 25% in 2022.", "1"),
+    (PLAIN, "Ticket sales in 2022 were 25% higher than in 2021.", "1"),
+    (PLAIN, "Ticket sales fell 25% in 2022.", "0"),
+    (PLAIN, "Ticket sales rose by about 40% in 2022.", "0"),
+    (PLAIN, "Did ticket sales rise 25% in 2022? Yes.", "1"),
+    (PLAIN, "Ticket sales totalled $900 million over 2021 and 2022.", "1"),
+    (PLAIN, "Ticket sales were $0.5 billion in 2022.", "1"),
+    (FERRY, "Freight dropped 25% in 2022.", "1"),
+    (FERRY, "Freight takings rose 25% in 2021.", "1"),
+    (FERRY, "Harbour Ferries' total takings grew 13.6% from 2021 to 2022.", "1"),
+    (FERRY, "Food and drink has risen by 150% from 2020 to 2022.", "1"),
+    (FERRY, "Freight made up 15% of total takings in 2022.", "1"),
+    (FERRY, "Freight accounted for 15% of takings in 2022.", "1"),
+    (FERRY, "In 2022, 75% of takings came from passenger tickets.", "1"),
+    (FERRY, "Freight's share of total takings was 15% in 2022.", "1"),
+    (FERRY, "The freight to passenger tickets ratio was 20% in 2022.", "1"),
+    (FERRY, "Freight was 50% higher than food and drink in 2022.", "1"),
+    (FERRY, "Freight and food and drink together came to $500 thousand in 2022.", "1"),
+    (FERRY, "Freight totalled 1,020 from 2020 to 2022.", "1"),
+    (FERRY, "The total of freight and food and drink for 2021 and 2022 was 1,060.", "1"),
+    (FERRY, "Freight exceeded $310 thousand in two years.", "1"),
+    (FERRY, "Passenger tickets were $1.5 million in 2022.", "1"),
+    (FILING, "Net revenue increased by approximately 25% for the three months ended June 30, 2023 compared to the same period in 2022.", "1"),
+    (FILING, "The percentage increase in net revenue from $12.0 million in the three months ended June 30, 2022, to $15.0 million in the three months ended June 30, 2023, is 25.0%.", "1"),
+    (FILING, "Acme Pumps Inc. experienced a 10% increase in research and development expenses from Q2 2022 to Q2 2023.", "1"),
+    (FILING, "The company's general and administrative expenses decreased by 12% in the first six months of 2023 compared to the first six months of 2022.", "0"),
+    (FILING, "The percentage change in interest expense for the three months ended June 30, 2023, compared to the three months ended June 30, 2022, is -25%.", "1"),
+    (FILING, "Cash and cash equivalents decreased by 25% from December 31, 2022, to June 30, 2023.", "1"),
+    (FILING, "The net cash used in operating activities increased by 10.00% from the six months ended June 30, 2022 to the six months ended June 30, 2023.", "1"),
+    (FILING, "The percentage increase in net loss from 2022 to 2023 for the three months ended June 30 is 25%.", "1"),
+    (FILING, "The growth rate of net revenue for the quarter ended June 30, 2023 was 25%.", "1"),
+    (FILING, "Research and development expenses represented approximately 14.67% of net revenue for the three months ended June 30, 2023.", "1"),
+    (FILING, "R&D expenses rose 10% in the three months ended June 30, 2023.", "1"),
+    (SPLIT, "Revenue from pumps rose 20% for the three months ended June 30, 2023.", "1"),
+    (SPLIT, "Revenue of the valves segment rose 10% in the six months ended June 30, 2023.", "1"),
+    (SPLIT, "Pumps were 78.2% of total revenue for the six months ended June 30, 2023.", "1"),
+    (BRITISH, "Turnover grew 25% in 2019.", "1"),
+    (BRITISH, "Staff costs were 40% of turnover in 2019.", "1"),
+    (BRITISH, "Staff costs were down 20%.", "1"),
+    (CLUBS, "two clubs were coached by bo chan .", "1"),
+    (CLUBS, "there were 4 clubs in the 2009 county cup .", "1"),
+    (CLUBS, "three clubs had a crowd of more than 1000 .", "0"),
+    (CLUBS, "among the clubs with 5 wins , 1 had ann lee as coach .", "1"),
+    (CLUBS, "the total crowd of the clubs in ashby was 4300 .", "1"),
+    (CLUBS, "rovers and albion had 6 wins in total .", "1"),
+    (TRIP, "The hotel was the largest expense.", "1"),
+    (TRIP, "In USD, the train was the smallest.", "0"),
+    (TRIP, "The expenses total 645 USD.", "1"),
+    ("Of the 40 stalls, 10 sell fish.", "25% of the stalls sell fish.", "1"),
+    ("6 of the 24 ovens failed.", "25% of the ovens failed.", "1"),
+    ("Mill A ground 120 tonnes and mill B ground 80 tonnes.", "Together they ground 200 tonnes.", "1"),
+    *[(layout, "Rent rose 25% in 2022.", "1") for layout in LAYOUTS],
+]
+
+# The call that a careless selector would make on each gives a verdict that is wrong or unfounded.
+UNDECIDED = [
+    *[
+        (PLAIN, claim)
+        for claim in """
+        Ticket sales haven't risen 25%.
+        Ticket sales scarcely rose 25% in 2022.
+        Nobody thinks ticket sales rose 25% in 2022.
+        It is doubtful that ticket sales rose 25% in 2022.
+        Ticket sales may rise 25% in 2022.
+        Ticket sales are set to rise 25% in 2022.
+        Ticket sales were to rise 25% in 2022.
+        Ticket sales have to rise 25% in 2022.
+        Ticket sales ought to have risen 25% in 2022.
+        Had ticket sales risen 25% in 2022, all would be well.
+        The company reported that it is false that ticket sales rose 25%.
+        Did ticket sales rise 25% in 2022?
+        Did ticket sales rise 25% in 2022? No.
+        Ticket sales rose 20% or better.
+        Ticket sales rose by well over 20%.
+        Ticket sales rose by just under 26%.
+        Ticket sales rose by a little over 20%.
+        Ticket sales rose >20%.
+        Ticket sales rose 20%+.
+        Ticket sales rose 20 to 30%.
+        Ticket sales rose 24% ± 2.
+        Ticket sales rose by 20% and then 5%.
+        Ticket sales rose 25% each quarter in 2022.
+        Ticket sales rose 25% a month in 2022.
+        Ticket sales rose 25% in March 2022.
+        Ticket sales rose 25% in Q3 2022.
+        Ticket sales rose 25% in the first half of 2022.
+        Ticket sales rose 25% in 2021.
+        Ticket sales rose 25% in 2023.
+        Ticket sales rose 25% before 2022.
+        Ticket sales rose 25% since 2022.
+        Ticket sales rose 25% in both 2021 and 2022.
+        Ticket sales rose 25% in real terms.
+        Ticket sales rose 25% in Spain.
+        Ticket sales rose 25% to a record.
+        Ticket sales rose 25% to a record high.
+        Ticket sales rose 25% to $400 million.
+        Ticket sales rose 25% from $500 million.
+        Ticket sales rose 25% to €500 million.
+        Ticket sales rose 25% to $500 billion.
+        Ticket sales rose 25% because of the weather.
+        Ticket sales rose 25% and prices did too.
+        Ticket sales rose 25% more than expected.
+        Ticket sales rose 25% faster than in 2021.
+        Ticket sales rose to 125% in 2022.
+        Ticket sales growth rose 25% in 2022.
+        Ticket sales growth slowed by 25% in 2022.
+        The increase in ticket sales decreased 25%.
+        Online ticket sales rose 25% in 2022.
+        Ticket prices rose 25% in 2022.
+        Ticket sales per head rose 25% in 2022.
+        The number of tickets rose 25% in 2022.
+        Globex's ticket sales rose 25% in 2022.
+        Ticket sales cratered 25% in 2022.
+        Ticket sales rose 25 points in 2022.
+        Ticket sales rose 25 times in 2022.
+        Ticket sales rose 25‰ in 2022.
+        Ticket sales rose 25,0% in 2022.
+        Ticket sales in 2021 were 20% lower than in 2022.
+        Ticket sales in 2021 were 25% higher than in 2022.
+        Compared with 2022, ticket sales were down 20% in 2021.
+        Ticket sales rose by about 24% in 2022.
+        Ticket sales totalled £900 million in 2021 and 2022.
+        Ticket sales totalled $900 in 2021 and 2022.
+        Ticket sales totalled $900 million in each of 2021 and 2022.
+        Ticket sales averaged $450 million in 2021 and 2022.
+        Ticket sales were nearly $0.51 billion in 2022.
+        """.strip().split("\n        ")
+    ],
+    (FERRY, "Freight rose 25%."),
+    (FERRY, "Freight and passenger tickets rose 25% in 2022."),
+    (FERRY, "Takings other than freight rose 25% in 2022."),
+    (FERRY, "Takings less freight rose 25% in 2022."),
+    (FERRY, "Freight's share of takings fell 25% in 2022."),
+    (FERRY, "Freight fell by 5% of total takings in 2022."),
+    (FERRY, "Freight was up 15% of total takings in 2022."),
+    (FERRY, "Food rose 25% in 2022."),
+    (FERRY, "Freight made up 15% of total takings."),
+    (FERRY, "Freight was 33% less than passenger tickets in 2022."),
+    (FERRY, "Freight made up 15% of the increase in total takings in 2022."),
+    (FILING, "Net revenue rose 25% in 2023."),
+    (FILING, "Net revenue rose 25% in the six months ended June 30, 2023."),
+    (FILING, "Net income rose 25% in the three months ended June 30, 2023."),
+    (FILING, "Net cash provided by operating activities rose 10% in the six months ended June 30, 2023."),
+    (FILING, "Pump volumes rose 25% in the three months ended June 30, 2023."),
+    (FILING, "Expenses rose 10% in the three months ended June 30, 2023."),
+    (SPLIT, "Revenue from pumps rose 20% in 2023."),
+    (CLUBS, "two clubs were founded by bo chan ."),
+    (CLUBS, "two clubs were not in ashby ."),
+    (CLUBS, "there are 3 towns in the 2009 county cup ."),
+    (CLUBS, "there were 4 clubs in the 2010 county cup ."),
+    (CLUBS, "at least two clubs had 5 wins ."),
+    (CLUBS, "two clubs had more wins than wanderers ."),
+    (CLUBS, "two clubs had wins ."),
+    (TRIP, "The train was the next largest expense."),
+    (TRIP, "The hotel cost more than the train."),
+    (TRIP, "The expenses total 645 GBP."),
+    ("Deferred rent was 400 in 2021 and 500 in 2022.", "Rent rose 25% in 2022."),
+    ("Rent arrears were 400 in 2021 and 500 in 2022.", "Rent rose 25% in 2022."),
+    ("Rent was 400 in 2021 and is expected to be 500 in 2022.", "Rent rose 25% in 2022."),
+    ("Rent was 400 in 2021 and was not 500 in 2022.", "Rent rose 25% in 2022."),
+    ("Rent was 400 in 2021 and over 500 in 2022.", "Rent rose 25% in 2022."),
+    ("Rent was 400 in 2021 and rose by 500 in 2022.", "Rent rose 25% in 2022."),
+    ("Rent was 400 in 2021 and 500 higher in 2022.", "Rent rose 25% in 2022."),
+    ("Rent was $400 a week in 2021 and $500 a month in 2022.", "Rent rose 25% in 2022."),
+    ("Rent was $400 in 2021 and €500 in 2022.", "Rent rose 25% in 2022."),
+    ("Rent was US$400 in 2021 and A$500 in 2022.", "Rent rose 25% in 2022."),
+    ("Rent was 4 lakh in 2021 and 5 crore in 2022.", "Rent rose 25% in 2022."),
+    ("Rent was 4 400 in 2021 and 5 100 in 2022.", "Rent rose 25% in 2022."),
+    ("Rent was 400-450 in 2021 and 500-600 in 2022.", "Rent rose 25% in 2022."),
+    ("Rent was 4.000,50 in 2021 and 5.000,90 in 2022.", "Rent rose 25% in 2022."),
+    ("The pier was 400 feet in 2021 and 500 metres in 2022.", "The pier grew 25% in 2022."),
+    ("The pier was 400 ells in 2021 and 500 rods in 2022.", "The pier grew 25% in 2022."),
+    ("| | 2021 | 2022 budget |\n|---|---|---|\n| Rent | 400 | 500 |", "Rent rose 25% in 2022."),
+    ("Rent was 400 in 2021 and 500 in 2022. Rent was 520 in 2022.", "Rent rose 25% in 2022."),
+    ("Occupancy was 40% in 2021 and 50% in 2022.", "Occupancy rose 10% in 2022."),
+    ("3 of the 8 ovens failed.", "37% of the ovens worked."),
+    ("5 of the 8 ovens failed.", "63% of the ovens failed."),
+]
+
+
+@pytest.mark.parametrize(("grounding", "claim", "label"), DECIDED)
+def test_a_claim_that_is_read_whole_gets_its_label(grounding, claim, label):
+    [verdict] = check_claims(grounding, claim)
+    assert verdict.label == label, verdict.detail
+
+
+@pytest.mark.parametrize(("grounding", "claim"), UNDECIDED)
+def test_a_claim_with_anything_unaccounted_for_is_left_undecided(grounding, claim):
+    [verdict] = check_claims(grounding, claim)
+    assert verdict.label is None, verdict.call
