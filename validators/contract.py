@@ -27,6 +27,8 @@ class Operation:
     #: None where a toolset's author has not said. The result is then no percentage, and may or may
     #: not be in its operands' unit.
     unit: ResultUnit | None = None
+    #: For a user's tool, the stems that its claims may use besides the grounding's own.
+    vocabulary: frozenset[str] = frozenset()
 
 
 @dataclass(frozen=True)

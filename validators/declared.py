@@ -1,6 +1,7 @@
 """The contract of a declared toolset. Its author's oracles work on values that are re-read here."""
 
 import inspect
+import re
 from collections.abc import Callable, Mapping
 from datetime import date
 from decimal import Context, Decimal
@@ -14,6 +15,7 @@ from ..source.registry import Registry
 from ..source.schema import Declaration, Function, Tool, Twin
 from ..source.text.dates import read_date
 from ..source.text.numbers import read_numbers
+from ..source.text.words import stems_of
 from ..source.usercode import describe, place_of
 from .contract import Contract, Operation, Relation
 from .oracle import exact, rounds_to
@@ -45,7 +47,7 @@ def contract_of(
         registry=registry.content,
         execute=registry.execute,
         prompts=prompts,
-        operations=(*inherited, *map(_operation, declaration.tools)),
+        operations=(*inherited, *(_operation(tool, declaration) for tool in declaration.tools)),
         reasons=reasons_of(declaration),
         relations=_relations(declaration),
         read_text=_read_text if kinds & {"date", "dates"} else None,
@@ -81,7 +83,16 @@ def _read_text(text: str) -> list[str]:
     return [day.isoformat()] if day else []
 
 
-def _operation(tool: Tool) -> Operation:
+def _vocabulary(tool: Tool, declaration: Declaration) -> frozenset[str]:
+    """The stems of all that the author wrote of a tool: its descriptions and its wordings."""
+    texts = [tool.description, *(given.description for given in tool.arguments.values())]
+    for claims in declaration.claims:
+        if claims.target is tool and not isinstance(claims.wordings, str):
+            texts += claims.wordings
+    return stems_of(re.sub(r"\{[^{}]*\}", " ", " ".join(texts)))
+
+
+def _operation(tool: Tool, declaration: Declaration) -> Operation:
     kinds = tool.kinds
 
     def oracle(call: Mapping[str, Any]) -> bool:
@@ -94,7 +105,15 @@ def _operation(tool: Tool) -> Operation:
             return rounds_to(number, exact(call["claimed"]), call["decimal_places"])
         return number == exact(call["claimed"])
 
-    return Operation(tool.family, tool.name, tool.roles, oracle, cue=tool.cue, unit=tool.unit)
+    return Operation(
+        family=tool.family,
+        tool=tool.name,
+        roles=tool.roles,
+        oracle=oracle,
+        cue=tool.cue,
+        unit=tool.unit,
+        vocabulary=_vocabulary(tool, declaration),
+    )
 
 
 def _decode(value: Any, kind: str) -> Any:

@@ -11,10 +11,10 @@ from itertools import takewhile
 
 from ..source.deterministic_tools import MAX_ITEMS
 from ..source.text.direction import words_a_fall
+from ..source.text.printed import Printed, number_at, scale_named, start_with_bound
 from ..source.text.qualifiers import Qualifier, qualifier_before
 from ..source.trajectory import Evidence, Trajectory
 from .oracle import exact
-from .printed import Printed, number_at, scale_named, start_with_bound
 
 _STARTS_AS_AMOUNT = re.compile(r"[$€£]?[0-9]")
 

@@ -5,7 +5,6 @@ from pathlib import Path
 from ..prompt.selector import packaged_prompt
 from ..source import deterministic_tools
 from ..source.roles import Role
-from ..source.text import cues
 from . import oracle
 from .contract import Contract, Operation
 from .relations import RELATIONS
@@ -65,16 +64,12 @@ V1 = Contract(
             unit="percent",
         ),
         Operation("count", _MASKED, _COUNT, oracle.count, unit="other"),
-        Operation("sum", _MASKED, _SUM, oracle.masked_sum, cues.adds_up, unit="operands"),
-        Operation("largest", _CURRENCY, _EXTREME, oracle.largest, cues.largest, unit="other"),
-        Operation("smallest", _CURRENCY, _EXTREME, oracle.smallest, cues.smallest, unit="other"),
-        Operation("total", _CURRENCY, _TOTAL, oracle.total, cues.adds_up, unit="operands"),
-        Operation(
-            "basis_present", _CURRENCY, _BASIS, oracle.basis_present, cues.rates_given, unit="other"
-        ),
-        Operation(
-            "basis_absent", _CURRENCY, _BASIS, oracle.basis_absent, cues.rate_missing, unit="other"
-        ),
+        Operation("sum", _MASKED, _SUM, oracle.masked_sum, unit="operands"),
+        Operation("largest", _CURRENCY, _EXTREME, oracle.largest, unit="other"),
+        Operation("smallest", _CURRENCY, _EXTREME, oracle.smallest, unit="other"),
+        Operation("total", _CURRENCY, _TOTAL, oracle.total, unit="operands"),
+        Operation("basis_present", _CURRENCY, _BASIS, oracle.basis_present, unit="other"),
+        Operation("basis_absent", _CURRENCY, _BASIS, oracle.basis_absent, unit="other"),
         Operation(
             "scaled_number", "scaled_number_v1", _SCALED, oracle.scaled_number, unit="operands"
         ),

@@ -10,7 +10,15 @@ from ...source.errors import InputError
 from ...source.text.documents import join_chunks
 from ...source.trajectory import Call, Label, Origin, Route, Trajectory
 from ...validators.contract import Contract
-from ..checking.records import Grounding, Recorded, Text, TypedLabel, as_label, line_of, read_records
+from ..checking.records import (
+    Grounding,
+    Recorded,
+    Text,
+    TypedLabel,
+    as_label,
+    line_of,
+    read_records,
+)
 from .answers import Answer, recorded_answer
 
 #: What spreadsheets and data frames leave where a value is missing or could not be computed.

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 from .lexicon import GRAMMAR, QUALIFIERS, any_of
@@ -190,9 +191,10 @@ def _is_value(text: str, found: PrintedPeriod) -> bool:
 
 
 def _without_particles(words: list[Word]) -> list[Word]:
-    return [
-        word._replace(text="to", stem="")
-        if word.text == "up" and at and words[at - 1].text in GRAMMAR["before_up"]
-        else word
-        for at, word in enumerate(words)
-    ]
+    """Blank the "up" of "made up", and the "one" of "the total one"."""
+    kept = words[:1]
+    for before, word in pairwise(words):
+        is_particle = word.text == "up" and before.text in GRAMMAR["before_up"]
+        is_pronoun = word.text == "one" and before.text in ("total", "every", "which")
+        kept.append(word._replace(text="to", stem="") if is_particle or is_pronoun else word)
+    return kept

@@ -2,25 +2,24 @@
 
 import re
 
+from .lexicon import DIRECTION, any_of
+
+_EITHER = any_of(DIRECTION["either"])
 _DIRECTION = re.compile(
-    r"""
-    # The look-ahead only saves time: it spares trying every word at the end of a word or at a number.
-    \b(?=[a-z]{2})(?:
-        # "increase/(decrease)" and "rise or fall" leave the sign to the number.
-        (?P<either>(?:increase|decrease|rise|fall|growth|decline|gain|loss)\ ?(?:/\ ?\(?|\(|or\ )
-                   (?:increase|decrease|rise|fall|growth|decline|gain|loss))
-      | (?P<fall>decreas(?:e|es|ed|ing)|declin(?:e|es|ed|ing)|fell|fall(?:s|en|ing)?|drop(?:s|ped|ping)?
-               |reduc(?:tion|ed)|down|lower|less|fewer|below|smaller|shr[aui]nk|contract(?:ed|ion)|slipped|slid
-               |dip(?:ped)?|cut|eased|plunged|plummeted|tumbled|slumped|sank|dwindled|diminished)
-      | (?P<rise>increas(?:e|es|ed|ing)|rose|ris(?:e|es|en|ing)|grew|grow(?:s|n|th|ing)?|up|higher|more|above|larger
-               |gain(?:ed)?|climb(?:ed)?|jump(?:ed)?|expan(?:ded|sion)|surged|soared)
+    rf"""
+    # The look-ahead only saves time: it spares trying every word at a word's end or at a number.
+    \b(?=[a-z]{{2}})(?:
+        (?P<either>{_EITHER}\ ?(?:/\ ?\(?|\(|or\ ){_EITHER})
+      | (?P<fall>{any_of(DIRECTION["falls"])})
+      | (?P<rise>{any_of(DIRECTION["rises"])})
       | (?P<change>chang(?:e|es|ed)|difference)
     )\b(?!-)
     """,
     re.VERBOSE | re.IGNORECASE,
 )
 _BOUND = re.compile(
-    r" than (?:[$€£¥]?(?![12][0-9]{3}\b)[0-9]|(?:a|one|two|three|five|ten) (?!years? (?:ago|earlier|before)))",
+    r" than (?:[$€£¥]?(?![12][0-9]{3}\b)[0-9]"
+    r"|(?:a|one|two|three|five|ten) (?!years? (?:ago|earlier|before)))",
     re.IGNORECASE,
 )
 _AFTER = re.compile(r"(?: percentage points?| points?| year-o(?:n|ver)-year| annual)?[ -]")
@@ -29,9 +28,9 @@ _AFTER = re.compile(r"(?: percentage points?| points?| year-o(?:n|ver)-year| ann
 def words_a_fall(claim: str, start: int, end: int) -> bool:
     """Whether the number at claim[start:end] is worded as a fall.
 
-    A direction word right after the number decides ("a 5% drop"). In a question with its answer, the answer's
-    word comes next, then the question's first, since an item's name may hold another ("the change in net
-    decrease in cash"). In a statement, the nearest word before the number decides.
+    A direction word right after the number decides ("a 5% drop"). In a question with its answer,
+    the answer's word comes next, then the question's first, since an item's name may hold another
+    ("the change in net decrease in cash"). In a statement, the nearest word before it decides.
     """
     gap = _AFTER.match(claim, end)
     after = _DIRECTION.match(claim, gap.end()) if gap else None
@@ -39,7 +38,7 @@ def words_a_fall(claim: str, start: int, end: int) -> bool:
         return after.lastgroup == "fall"
     answer = claim.rfind("?", 0, start) + 1
     words = [*_direction_words(claim, answer, start)[::-1], *_direction_words(claim, 0, answer)]
-    # A capital within a sentence marks a name, such as "Lower Saxony", which counts only if nothing else does.
+    # A capital within a sentence marks a name, such as "Lower Saxony", which comes last.
     words.sort(
         key=lambda word: (
             word[0].istitle() and word.start() > 0 and word.start() - answer not in (0, 1)

@@ -37,6 +37,7 @@ FALLS = DIRECTION["falls"] | DIRECTION["rarer_falls"]
 RISES = DIRECTION["rises"] | DIRECTION["rarer_rises"]
 MOVES = FALLS | RISES | DIRECTION["changes"]
 
+NUMBER_WORDS = {name: tuple(_entries(text)) for name, text in _LISTS["number_words"].items()}
 MONTHS = _entries(_LISTS["periods"]["months"])
 ORDINALS = _entries(_LISTS["periods"]["ordinals"])
 

@@ -3,32 +3,11 @@
 import re
 from collections.abc import Iterator
 
-SCALE_WORDS = {
-    "hundred": 100,
-    "thousand": 10**3,
-    "million": 10**6,
-    "billion": 10**9,
-    "trillion": 10**12,
-}
-SMALL_WORDS = (
-    *(
-        "zero",
-        "one",
-        "two",
-        "three",
-        "four",
-        "five",
-        "six",
-        "seven",
-        "eight",
-        "nine",
-        "ten",
-        "eleven",
-        "twelve",
-    ),
-    *("thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen", "nineteen"),
-)
-_TENS = ("twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety")
+from .lexicon import NUMBER_WORDS, SCALES
+
+SCALE_WORDS = SCALES
+SMALL_WORDS = NUMBER_WORDS["small"]
+_TENS = NUMBER_WORDS["tens"]
 _VALUES = (
     {word: value for value, word in enumerate(SMALL_WORDS)}
     | {word: 20 + 10 * index for index, word in enumerate(_TENS)}

@@ -5,13 +5,16 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from ..deterministic_tools import multiply
+from .lexicon import SCALE_LETTERS
 from .number_words import SCALE_WORDS, read_number_words
 
 
 class Number(NamedTuple):
+    """A number where it stands."""
+
     start: int
     end: int
-    # A plain decimal, as a call spells it: "(1,234.50)" gives "-1234.50", and "4.9 million" gives "4.9".
+    # As a call spells it: "(1,234.50)" gives "-1234.50", and "4.9 million" gives "4.9".
     printed: str
     scale: int = 1
     percent: bool = False
@@ -20,33 +23,31 @@ class Number(NamedTuple):
 
     @property
     def value(self) -> Decimal:
+        """The number with its scale multiplied in."""
         return multiply(Decimal(self.printed), Decimal(self.scale))
 
     @property
     def places(self) -> int:
+        """How many decimals it is written with."""
         return len(self.printed.partition(".")[2])
 
 
-_SCALES = SCALE_WORDS | {
-    "k": 10**3,
-    "m": 10**6,
-    "mm": 10**6,
-    "mn": 10**6,
-    "b": 10**9,
-    "bn": 10**9,
-    "tn": 10**12,
-}
+_SCALES = SCALE_WORDS | SCALE_LETTERS
 _SYMBOL = r"[$€£¥₹₩]"
 _CODE = r"(?:USD|EUR|GBP|JPY|CHF|SEK|NOK|DKK|CAD|AUD|CNY|RMB|INR)"
 _NUMBER = re.compile(
     rf"""
     (?=[-−–(.0-9$€£¥₹₩mMnN])
     (?P<open>\(\s?)?
-    # A hyphen after a word or number joins or makes a range; a spaced one is a sign only where a cell begins.
+    # A hyphen after a word or a number is no sign, and a spaced one only where a cell begins.
     (?P<minus>(?<![\w%)\-])[-−–]|(?:^|(?<=\|\ ))[-−]\ (?=[0-9])|\b(?i:minus|negative)\ )?
     (?:{_SYMBOL}\ {{0,3}}(?P<inner>[-−–]|\(\s?)?)?
     (?P<digits>
-        (?<![0-9])(?:[0-9]{{1,3}}(?:,[0-9]{{3}})+(?![0-9])|[0-9]{{1,2}}(?:,[0-9]{{2}})+,[0-9]{{3}}(?![0-9])|[0-9]+)
+        (?<![0-9])(?:
+            [0-9]{{1,3}}(?:,[0-9]{{3}})+(?![0-9])
+          | [0-9]{{1,2}}(?:,[0-9]{{2}})+,[0-9]{{3}}(?![0-9])
+          | [0-9]+
+        )
         (?:\.[0-9]+)?
       | (?<![\w.)])\.[0-9]+
     )

@@ -97,6 +97,7 @@ _PIECE = re.compile(
       | (?P<day>{_DAY})\ (?:of\ )?(?P<month>{_MONTH})
       | (?P<first_month>{_MONTH})(?:\ (?P<second_day>{_DAY}))?
       | (?:fy|f(?=[0-9]))\ ?['’]?(?P<fiscal>{_YEAR}|[0-9]{{2}})
+      | (?P<spaced>2\ 0\ [0-9]\ [0-9])
       | (?P<split>{_YEAR})(?:\ ?[-–/]\ ?[0-9]{{2}}|/{_YEAR})(?![0-9,%])
       | (?:(?:fiscal|financial|calendar)\ (?:years?\ )?)?(?<![$€£¥])(?<![$€£¥]\ )(?<![0-9][.,])
         (?P<year>{_YEAR})(?![.,][0-9]{{1,3}}\b|%|\ (?:thousand|million|billion))
@@ -158,6 +159,8 @@ def _share(text: str, periods: list[PrintedPeriod]) -> list[PrintedPeriod]:
 def _piece(text: str, found: re.Match[str]) -> Period:
     if found["year"] or found["fiscal"]:
         return Period(_year(found["year"] or found["fiscal"]))
+    if found["spaced"]:
+        return Period(int(found["spaced"].replace(" ", "")))
     if month := found["month"] or found["first_month"]:
         day = found["day"] or found["second_day"] or "0"
         dated = day != "0" or re.match(rf",? {_YEAR}", text[found.end() : found.end() + 6])

@@ -3,22 +3,20 @@
 import re
 from typing import Literal, cast
 
+from .lexicon import QUALIFIERS, any_of
+
 Qualifier = Literal["", "about", "above", "below", "at_least", "at_most"]
 
+_GROUPS = "|".join(
+    f"(?P<{name}>{any_of(QUALIFIERS[name])})"
+    for name in ("at_least", "at_most", "above", "below", "about")
+)
 _QUALIFIER = re.compile(
-    r"""
+    rf"""
     # The look-ahead only saves time.
-    \b(?=[a-z])(?:
-        # Amounts that "add up to" a number equal it, and one that "went up to" it has reached it.
-        (?:add(?:s|ed|ing)?|sum(?:s|med|ming)?|total(?:s|l?ed)?|went|go(?:es|ne)|c[ao]mes?)\ up\ to
-      | (?P<at_least>at\ least|not?\ (?:less|fewer|lower)\ than|a\ minimum\ of)
-      | (?P<at_most>at\ most|not?\ (?:more|greater|higher)\ than|up\ to|a\ maximum\ of)
-      | (?P<above>(?:more|greater|higher)\ than|over|above|exceed(?:s|ed|ing)?|in\ excess\ of|upwards\ of|top(?:s|ped)?)
-      | (?P<below>(?:less|fewer|lower)\ than|under|below)
-      | (?P<about>approximately|approx\.?|circa|about|around|roughly|nearly|almost|some|close\ to)
-    )
+    \b(?=[a-z])(?:{any_of(QUALIFIERS["reaching"])}\ up\ to|{_GROUPS})
     # An article or a currency may stand between: "more than a 5% rise", "over USD 300".
-    \s(?:an?\ |(?-i:[A-Z]{3}\ ?|[A-Z]{1,2}))?\Z
+    \s(?:an?\ |(?-i:[A-Z]{{3}}\ ?|[A-Z]{{1,2}}))?\Z
     """,
     re.VERBOSE | re.IGNORECASE,
 )

@@ -67,9 +67,31 @@ def unexplained(
             left.append(word)
     if left:
         left = outside(left, _owners(statement, document, choice))
-    if any(figure.position is None for figure in figures):
-        return left
-    return [word for word in left if not _describes(statement, word, document, names | context)]
+    if all(figure.position is not None for figure in figures):
+        left = [
+            word
+            for word in left
+            if not _describes(statement, word, document, choice, names | context)
+        ]
+    return left if "together" in says or choice.group else left + _loose_ands(statement, document)
+
+
+def _loose_ands(statement: Statement, document: Document) -> list[Word]:
+    """In a claim that lists nothing, "and" joins two periods, or two words of a name."""
+    outline, words = statement.outline, statement.all_words
+    return [
+        word
+        for before, word, after in zip(words, words[1:], words[2:], strict=False)
+        if word.text == "and"
+        and outline[before.start] not in "@_"
+        and not re.search(r"\bbetween\b|[0-9]", outline[: word.start])
+        and (before.stem, after.stem) not in document.neighbours
+        and not any(start <= word.start < end for start, end in _named_spans(statement))
+    ]
+
+
+def _named_spans(statement: Statement) -> list[Span]:
+    return [found.span() for found in _OWNER.finditer(statement.claim.text)]
 
 
 def is_in_label(statement: Statement, word: Word, figures: tuple[Figure, ...]) -> bool:
@@ -138,7 +160,9 @@ def _owners(statement: Statement, document: Document, choice: Choice) -> list[Sp
     return spans
 
 
-def _describes(statement: Statement, word: Word, document: Document, known: frozenset[str]) -> bool:
+def _describes(
+    statement: Statement, word: Word, document: Document, choice: Choice, known: frozenset[str]
+) -> bool:
     """Whether the document's prose has this word in the same phrase as the claim has.
 
     "Advisory fees" is accounted for where the row says "Advisory" and the prose says both words.
@@ -151,8 +175,10 @@ def _describes(statement: Statement, word: Word, document: Document, known: froz
     before = words[at - 1] if at else None
     if not before or before.stem not in known:
         return False
-    phrase = statement.claim.text[before.start : word.end].lower().removesuffix("s")
-    return phrase in document.text.lower()
+    blocks = {figure.block for figure in choice.figures}
+    if any(word.stem in figure.names for figure in document.figures if figure.block in blocks):
+        return False
+    return (before.stem, word.stem) in document.neighbours
 
 
 def restates(statement: Statement, other: Quantity, choice: Choice) -> bool:

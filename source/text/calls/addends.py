@@ -4,7 +4,7 @@ import re
 
 from ..claims import Statement
 from ..documents import Document, Figure
-from ..lexicon import RELATIONS
+from ..lexicon import GRAMMAR, RELATIONS
 from .findings import Choice, Unread
 from .naming import Mention, candidates, fit, mention, of_period, ranked, series
 
@@ -116,7 +116,8 @@ def over_group(statement: Statement, document: Document) -> list[Choice]:
     return [
         choice
         for choice in groups(document, named)
-        if _agrees_with_total(document, choice.figures) and not _names_one(choice.figures, named)
+        if _agrees_with_total(statement, document, choice.figures)
+        and not _names_one(choice.figures, named)
     ]
 
 
@@ -153,7 +154,9 @@ def _names_one(figures: tuple[Figure, ...], named: Mention) -> bool:
     return bool(said - figures[0].context) or bool(said and singled_out)
 
 
-def _agrees_with_total(document: Document, figures: tuple[Figure, ...]) -> bool:
+def _agrees_with_total(
+    statement: Statement, document: Document, figures: tuple[Figure, ...]
+) -> bool:
     """Rows that do not add up to the total under them are not all addends, or not all of them."""
     last = figures[-1]
     below = (
@@ -167,4 +170,6 @@ def _agrees_with_total(document: Document, figures: tuple[Figure, ...]) -> bool:
     values = [figure.quantity.number for figure in figures]
     if total:
         return sum(values) == total.quantity.number
-    return len(values) < 3 or sum(values[:-1]) != values[-1]
+    # Nothing shows that the rows of a table are parts of one whole, unless the claim adds them.
+    is_added = last.position is None or bool(statement.said & SAYS - GRAMMAR["totals"])
+    return is_added and (len(values) < 3 or sum(values[:-1]) != values[-1])

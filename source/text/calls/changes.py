@@ -26,6 +26,9 @@ _EACH_YEAR = re.compile(
 _IN_BOTH = re.compile(r"(?<!between )\b(?:in|for|during) (?:both )?(?:the )?@+,? and (?:in )?@")
 _YET_TO_COME = re.compile(rf"(?<!compared )\bto (?:go|be|have|{any_of(MOVES)})\b")
 _CHANGE_IN = re.compile(r"\b(?:change|difference|increase|decrease)\b.* (?:in|of) ")
+_OF_A_SHARE = re.compile(
+    r"(?:\b(?:in|of) (?:the )?|^the |\bas an? |'s )(?:percent(?:age)?|%) of\b(?! (?:change|increase|decrease))"
+)
 _MOST_PAIRS = 16
 
 
@@ -39,6 +42,8 @@ def changes(statement: Statement, document: Document) -> list[Choice]:
         raise Unread("the claim names more than two periods")
     if _EACH_YEAR.search(outline) or (_IN_BOTH.search(outline) and not _CHANGE_IN.search(outline)):
         raise Unread("the claim may give a change for each period")
+    if _OF_A_SHARE.search(outline):
+        raise Unread("the claim may be about the change of a share")
     if _YET_TO_COME.search(outline):
         raise Unread("the claim may be about a change that is yet to come")
     periods = _in_order(statement, named.periods)

@@ -39,8 +39,10 @@ def over_limit(statement: Statement, document: Document) -> list[Choice]:
     times = (statement.said | {statement.value.unit if statement.value else ""}) & _TIMES
     if times and len(named.periods) != 1:
         choices = _periods(statement, document, named, times)
-    else:
+    elif named.periods or statement.said & {"item", "items", "line", "lines"}:
         choices = groups(document, named)
+    else:
+        raise Unread("the claim counts neither periods nor line items")
     counted = tuple(word[:2] for word in statement.words if word.text in _TIMES)
     return [
         choice._replace(mask=beyond(choice.figures, test, limit), explained=(span, *counted))

@@ -264,6 +264,11 @@ def _condition(
     exact = [hit for hit in hits if position < 0 or _is_part(stems, rows[hit.row], position)]
     # "Melbourne" is not "North Melbourne", where the column has both.
     met = frozenset(hit.row for hit in exact or hits)
+    held = {hit.row for hit in hits}
+    for at, row in enumerate(rows) if position >= 0 and len(stems) > 1 else ():
+        cell = row.cells[position].text if position < len(row.cells) else ""
+        if at not in held and set(stems) <= set(_stems(cell)) and "," not in cell:
+            raise Unread(f"the claim may or may not mean {cell[:80]!a}")
     return _Condition(position, met, span, doubtful=len(exact) < len(hits))
 
 

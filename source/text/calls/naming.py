@@ -1,12 +1,13 @@
 """How well the words of a claim name a figure."""
 
 from collections.abc import Iterable, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 from ..claims import Statement
 from ..documents import Document, Figure
 from ..documents.figures import NARROWING
-from ..lexicon import GRAMMAR, NEUTRAL, QUALIFIERS
+from ..lexicon import GRAMMAR, NEUTRAL, QUALIFIERS, RELATIONS
 from ..periods import Period
 from ..words import Span, Word, stems_of
 
@@ -54,7 +55,8 @@ def mention(statement: Statement, says: frozenset[str], spans: Sequence[Span] = 
     periods = (found.period for found in statement.periods if is_inside(found.start))
     return Mention(
         words=_stems(word for word in words if word not in idle),
-        idle=_stems(idle),
+        # The word for the result names no row "Percentage of sales".
+        idle=_stems(word for word in idle if word.text not in RELATIONS["percent"]),
         total=any(word.text in GRAMMAR["totals"] or word.text == "all" for word in words),
         periods=tuple(dict.fromkeys(periods)),
         text=statement.outline,
@@ -73,7 +75,13 @@ def fit(figure: Figure, named: Mention) -> float:
     score += 0.1 * len((named.idle | named.shared) & names)
     unsaid = item - said
     score -= 0.6 * min(len(unsaid), 3) - 0.3 * min(len(unsaid & named.shared), 3)
-    score -= 0.4 * min(len(column - said - named.shared), 3)
+    # Columns of which the claim says nothing are all alike, however long their names.
+    unsaid_column = column - said - named.shared
+    score -= (
+        0.2 * min(len(unsaid_column), 2)
+        if column - figure.context - unsaid_column
+        else 0.45 * bool(unsaid_column)
+    )
     score -= 0.1 * bool(figure.section.words - said - named.shared)
     if not unsaid and item & named.words:
         # Only their small words tell "owed to" from "owed by", and "audit" from "audit-related".
@@ -149,7 +157,15 @@ def series(figures: Iterable[Figure]) -> list[list[Figure]]:
             (figure.item.words, figure.item.asides if in_table else None, figure.total),
             (figure.section.words, figure.column.words, figure.column.total, figure.fields),
             (figure.column.asides & _WHOSE, figure.quantity.percent and not in_table),
-            in_table,
+            (in_table, None if figure.item.period.year else figure.item.period),
         )
         groups.setdefault(key, []).append(figure)
-    return list(groups.values())
+    return [part for group in groups.values() for part in _by_row(group)]
+
+
+def _by_row(figures: list[Figure]) -> list[list[Figure]]:
+    """Rows of a table that have one label and the same periods are each a series."""
+    has_repeats = len({figure.period for figure in figures}) < len(figures)
+    if not has_repeats or not figures[0].column.period:
+        return [figures]
+    return [list(row) for _, row in groupby(figures, key=lambda figure: figure.row)]

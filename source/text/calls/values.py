@@ -158,6 +158,9 @@ def check_count(statement: Statement) -> None:
     assert value, "a count has a value"
     if value.percent or value.currency or value.scale != 1 or value.places:
         raise Contradicted(f"{value.printed} is no count in the claim, and the result is one")
+    is_answer = value.start >= statement.claim.answer > 0
+    if is_answer and not re.search(r"\b(?:many|number|count\w*)\b", statement.outline):
+        raise Unread("the question asks for no count")
 
 
 def check_unmarked(statement: Statement, figures: Sequence[Figure]) -> None:

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import cached_property, lru_cache
+from itertools import pairwise
 
 from ..lexicon import GRAMMAR, any_of
 from ..periods import Period, read_periods
 from ..quantities import Quantity, Units, read_quantities, read_units
-from ..words import Span, plain_spaces, stems_of
+from ..words import Span, plain_spaces, read_words, stems_of
 from .figures import Figure, Label, Row, Table, read_label
 from .grids import find_grids
 from .prose import Setting, read_sentence
@@ -47,6 +48,11 @@ class Document:
     def words(self) -> frozenset[str]:
         """The stems of all its words."""
         return stems_of(self.text)
+
+    @cached_property
+    def neighbours(self) -> frozenset[tuple[str, str]]:
+        """Each two stems that follow one another, with at most a word such as "and" between."""
+        return frozenset(pairwise(word.stem for word in read_words(self.text) if word.stem))
 
     @cached_property
     def years(self) -> set[int]:

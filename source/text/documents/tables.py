@@ -194,7 +194,8 @@ def _figure(
     assert printed, "only a cell with a number has a figure"
     known = position < len(reading.columns)
     column = reading.columns[position] if known else _Column(_NO_LABEL, Units(), False)
-    sources = (own, column.units, read_units(reading.corner), reading.caption.units)
+    section = read_units(reading.section.text)._replace(currency="")
+    sources = (own, column.units, section, read_units(reading.corner), reading.caption.units)
     per_share = _PER_SHARE.search(f"{item.text} {reading.section.text}")
     quantity = _in_units(printed, cell, sources, scaled=not per_share)
     heading = column.label.period

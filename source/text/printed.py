@@ -5,8 +5,9 @@ from functools import lru_cache
 
 from msgspec import Struct
 
-from ..source.text.number_words import SCALE_WORDS
-from ..source.text.numbers import Number, read_numbers
+from .lexicon import QUALIFIERS, any_of
+from .number_words import SCALE_WORDS
+from .numbers import Number, read_numbers
 
 # The usual spellings, read in place, which is several times as fast as the number reader. Being
 # greedy, it also shows where a span stops short of its number.
@@ -26,9 +27,8 @@ _USUAL = re.compile(
 )
 _NIL = re.compile(r"[$€£]?\s*(?:[-–—−]{1,2}|nil)", re.IGNORECASE)
 _UNIT = re.compile(r"(thousand|000|k$)|(million|m$|mn|mm)|(billion|bn|b$)", re.IGNORECASE)
-_BOUND_WORDS = re.compile(
-    r"(?:(?:no )?(?:more|less|fewer) than|at least|at most|up to|over|under|above|below) $"
-)
+_BOUNDS = (QUALIFIERS[name] for name in ("at_least", "at_most", "above", "below"))
+_BOUND_WORDS = re.compile(rf"\b{any_of(frozenset[str]().union(*_BOUNDS))} $")
 _LONGEST_BOUND = 16
 #: How many characters around a span may belong to its number.
 _CONTEXT = 24
