@@ -37,7 +37,7 @@ def make_reward(release: str | Path, toolset: str | None = None) -> Callable[...
         for row_id, completion in zip(id, completions, strict=True):
             if row_id not in cases:
                 raise ValueError(f"{row_id} is not a train or validation row of {release}")
-            score = score_reply(cases[row_id], _reply(completion), contract)
+            score = score_reply(cases[row_id], _reply(completion), contract, threshold=0)
             rewards.append(_reward(score, contract))
         return rewards
 

@@ -72,7 +72,7 @@ def guard(
 def _other_family(call: Call, operation: Operation, document: Document, claim: str) -> str | None:
     """A claim that is read whole as one of another family is not this call's."""
     kind = kind_of(call, operation.roles)
-    proposal = propose(document, claim) if kind else None
+    proposal = propose(document, claim) if kind and kind.result != "scaled" else None
     # A sum may be printed too, and is then a figure that can be looked up.
     if not proposal or proposal.family == "scaled_number" or KINDS[proposal.family] is kind:
         return None

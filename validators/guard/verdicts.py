@@ -142,14 +142,13 @@ def _is_near(trial: Trial, factor: Fraction) -> bool:
 
 def _leeway(value: Quantity) -> Fraction:
     """How far off a hedged number may be: "about 30" is 25 to 35, and "about 4.3" 4.2 to 4.4."""
-    size = abs(Fraction(value.printed))
-    last_place = Fraction(1, 10**value.places)
-    last_digit = int(Decimal(value.printed).normalize().as_tuple().exponent)
-    step = Fraction(10) ** last_digit
-    if value.places:
-        return max(last_place, min(step / 2, size / 20))
-    is_a_five = size / step % 5 == 0
-    return max(last_place, size / 20, min(step * (5 if is_a_five else 1) / 2, size / 4))
+    _, digits, exponent = Decimal(value.printed).normalize().as_tuple()
+    step = Fraction(10) ** int(exponent)
+    # "About 25" and "about 150" are rounded to fives.
+    if len(digits) == 2 and digits[-1] == 5 and not value.places:
+        step *= 5
+    rounding = min(step / 2, abs(Fraction(value.printed)) / 4)
+    return max(rounding, Fraction(1, 10**value.places))
 
 
 def _may_be_points(trial: Trial, claimed: Fraction, last_place: Fraction) -> bool:

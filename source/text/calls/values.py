@@ -56,7 +56,7 @@ def check_flat(statement: Statement, document: Document) -> None:
         denies = word.text not in GRAMMAR["unreal"]
         # A name may hold such a word, as "no-shows" and "target audience" do.
         is_verb = _DENIES_OR_EXPECTS.match(statement.outline, word.start) is not None
-        answers_no = word.text == "no" and word.start >= claim.answer > 0
+        answers_no = word.text == "no" and word.start >= claim.answer > 0 and not value
         if (is_verb or answers_no) and not supposes:
             if not is_in_label(statement, word, tuple(document.figures)):
                 what = "denies" if denies else "only supposes"

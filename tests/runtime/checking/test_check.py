@@ -3,7 +3,6 @@ import json
 
 import pytest
 from chat_server import chat_server, completion, prompt_of
-from msgspec.structs import replace
 from tooldefer.runtime.checking.roles import PROMPT_SHA256
 from tooldefer.runtime.checking.selector import SelectorRecord, read_selector, write_selector
 from tooldefer.validators.v1 import V1
@@ -213,63 +212,6 @@ def trained(tmp_path):
     return tmp_path
 
 
-@pytest.mark.parametrize(
-    ("logprobs", "reason"),
-    [([-0.1], None), ([-0.1, -0.2], "low_confidence"), (None, "low_confidence")],
-)
-def test_a_trained_selector_brings_its_prompt_and_threshold(check, trained, logprobs, reason):
-    with chat_server(lambda _: completion(REPLY, logprobs)) as server:
-        [verdict] = check(
-            [RECORD], "--model", trained, "--endpoint", server.url, "--mode", "active"
-        )
-    assert prompt_of(server.seen[0].body) == read_selector(trained)[1].user_turn(GROUNDING, CLAIM)
-    assert verdict["reason"] == reason
-
-
-@pytest.mark.parametrize(
-    ("supported", "confidence", "options", "reason"),
-    [
-        (True, 0.3, (), None),
-        (True, 0.1, (), "low_confidence"),
-        (True, None, (), "low_confidence"),
-        (False, 0.3, (), "low_confidence"),
-        (False, 0.8, (), None),
-        (True, 0.3, ("--threshold", 0.5), "low_confidence"),
-        (True, 0.1, ("--threshold", 0), None),
-    ],
-)
-def test_a_call_that_supports_its_claim_has_its_own_threshold(
-    check, trained, supported, confidence, options, reason
-):
-    record, prompt = read_selector(trained)
-    write_selector(trained, replace(record, support_threshold=0.2), prompt)
-    rise = "27" if supported else "18"
-    said = RECORD | {
-        "claim": CLAIM.replace("18", rise),
-        "reply": REPLY.replace("18", rise),
-        "confidence": confidence,
-    }
-    [verdict] = check([said], "--model", trained, "--mode", "active", *options)
-    assert (verdict["result"]["label"], verdict["reason"]) == ("1" if supported else "0", reason)
-
-
-@pytest.mark.parametrize(
-    ("options", "reason"), [((), None), (("--threshold", 0.5), "low_confidence")]
-)
-def test_an_unrivalled_refutation_has_its_own_threshold(check, trained, options, reason):
-    record, prompt = read_selector(trained)
-    write_selector(trained, replace(record, unrivalled_threshold=0.2), prompt)
-    [verdict] = check(
-        [RECORD | {"reply": REPLY, "confidence": 0.3}],
-        "--model",
-        trained,
-        "--mode",
-        "active",
-        *options,
-    )
-    assert (verdict["result"]["label"], verdict["reason"]) == ("0", reason)
-
-
 def test_a_trained_selector_refuses_another_prompt_or_registry(run, trained):
     def error(*options):
         done = run("check", "-", "--model", trained, *options, input=json.dumps(RECORD))
@@ -345,3 +287,76 @@ def test_a_bad_file_is_refused_with_its_place_and_cause(run, tmp_path, name, con
     done = run("check", tmp_path / name)
     assert (done.exit_code, done.stdout) == (2, "")
     assert message in done.stderr
+
+
+UNREAD = RECORD | {"claim": "Revenue from abroad rose by 18%."}
+
+
+@pytest.mark.parametrize(
+    ("logprobs", "reason"),
+    [([-0.1], None), ([-0.1, -0.2], "low_confidence"), (None, "low_confidence")],
+)
+def test_a_trained_selector_brings_its_prompt_and_threshold(check, trained, logprobs, reason):
+    with chat_server(lambda _: completion(REPLY, logprobs)) as server:
+        [verdict] = check(
+            [UNREAD], "--model", trained, "--endpoint", server.url, "--mode", "active"
+        )
+    expected = read_selector(trained)[1].user_turn(GROUNDING, UNREAD["claim"])
+    assert (prompt_of(server.seen[0].body), verdict["reason"]) == (expected, reason)
+
+
+@pytest.mark.parametrize(
+    ("claim", "confidence", "options", "reading", "reason"),
+    [
+        (CLAIM, 0.1, ("--threshold", 0.9), "confirmed", None),
+        (UNREAD["claim"], 0.99, (), "unread", "low_confidence"),
+        (UNREAD["claim"], 0.4, ("--threshold", 0.5), "unread", "low_confidence"),
+        (UNREAD["claim"], 0.5, ("--threshold", 0.5), "unread", None),
+        (UNREAD["claim"], None, ("--threshold", 0), "unread", None),
+        ("Revenue did not rise by 18%.", 1, ("--threshold", 0), "contradicted", "guarded"),
+    ],
+)
+def test_only_an_unread_call_needs_confidence(check, claim, confidence, options, reading, reason):
+    record = RECORD | {"claim": claim, "reply": REPLY, "confidence": confidence}
+    [verdict] = check([record], "--mode", "active", *options)
+    assert (verdict["reading"], verdict["reason"]) == (reading, reason)
+
+
+def test_a_selector_that_was_stored_with_three_thresholds_loads(trained):
+    path = trained / "selector.json"
+    more = {"support_threshold": 0.2, "unrivalled_threshold": 0.1}
+    path.write_text(json.dumps(json.loads(path.read_text()) | more))
+    assert read_selector(trained)[0].threshold == 0.8
+
+
+def test_the_baseline_needs_no_model_and_gives_spans_in_the_joined_chunks(check):
+    chunks = GROUNDING.split("\n")
+    [verdict] = check([RECORD | {"grounding": chunks}], "--baseline", "--mode", "active")
+    text = "\n\n".join(chunks)
+    found = [
+        (operand["argument"], text[operand["start"] : operand["end"]], operand["period"])
+        for operand in verdict["operands"]
+    ]
+    assert (verdict["label"], verdict["result"]["actual"]) == ("0", "27")
+    assert found == [("old", "$4,940,000", "Q1"), ("new", "$6,273,800", "Q2")]
+
+
+def test_a_person_is_shown_the_claim_the_verdict_and_the_cells(run):
+    done = run("check", "-", "--baseline", "--mode", "active", "--show", input=json.dumps(RECORD))
+    assert done.stdout.splitlines() == [
+        "[a] UNSUPPORTED: Revenue rose by 18%.",
+        "  percent_change gives 27, and the claim says 18",
+        "  old: $ 4940000  at revenue / Q1 [15:25]",
+        "  new: $ 6273800  at revenue / Q2 [42:52]",
+    ]
+
+
+def test_a_selector_sees_passages_of_a_long_grounding_and_the_guard_all_of_it(check):
+    filler = [f"Depot {name} is painted grey and has a yard." for name in range(2, 900)]
+    grounding = "\n".join([*filler[:400], GROUNDING, *filler[400:]])
+    with chat_server(lambda _: completion(REPLY)) as server:
+        options = "--model", "m", "--endpoint", server.url, "--mode", "active"
+        [verdict] = check([RECORD | {"grounding": grounding}], *options)
+    prompt = prompt_of(server.seen[0].body)
+    assert (GROUNDING in prompt, len(prompt) < len(grounding) / 4) == (True, True)
+    assert verdict["operands"][0]["start"] == grounding.index("$4,940,000")

@@ -37,8 +37,15 @@ def defer(reason="absolute_difference"):
 # The claim, its label and target; the selector's reply and confidence; the verifier's label.
 TRIALS = {
     "repair": ("Apples rose 25%.", "1", change("25"), change("25"), 0.9, "0"),
-    "regression": ("Apples grew 25%.", "1", change("25"), change("25", "60", "90"), 0.4, "1"),
-    "lucky": ("Apples rose 30%.", "0", change("30"), change("30", "60", "90"), 0.6, "0"),
+    "regression": (
+        "Apples abroad grew 25%.",
+        "1",
+        change("25"),
+        change("25", "60", "90"),
+        0.4,
+        "1",
+    ),
+    "lucky": ("Apples abroad rose 30%.", "0", change("30"), change("30", "60", "90"), 0.6, "0"),
     "guarded": ("Apples gained 25%.", "1", change("25"), change("25", "121", "150"), 0.9, "1"),
     "other reason": ("Apples rose by 30.", "1", defer(), defer("average"), 0.9, "1"),
     "unparsable": ("Apples rose by 31.", "0", defer(), "I would defer.", 0.9, "1"),
@@ -98,18 +105,20 @@ def test_each_figure_counts_what_its_name_says(report, cases, replies):
     }
     assert counts(made["families"]["defer"]["absolute_difference"], "route_accuracy") == [(1, 2)]
     assert [tuple(point.values()) for point in made["curve"]] == [
-        (0.9, 1, 0, 1),
+        (NEVER, 1, 0, 1),
         (0.6, 2, 0, 1),
         (0.4, 3, 1, 1),
     ]
 
 
-def test_without_a_threshold_the_unsure_call_is_a_regression(run, cases, replies, tmp_path):
+def test_at_a_threshold_of_zero_the_unsure_call_is_a_regression(run, cases, replies, tmp_path):
     done = run(
         "eval",
         cases,
         "--replies",
         replies,
+        "--threshold",
+        0,
         "--plot",
         tmp_path / "p.svg",
         "--details",
@@ -121,16 +130,12 @@ def test_without_a_threshold_the_unsure_call_is_a_regression(run, cases, replies
     assert [case["id"] for case in details if case["wrong_verdict"]] == ["regression"]
     plot = ElementTree.parse(tmp_path / "p.svg").getroot()
     assert len(plot.find("{*}polyline").get("points").split()) == 3
-    assert "no threshold: 1 wrong of 3" in plot.itertext()
+    assert "threshold 0: 1 wrong of 3" in plot.itertext()
 
 
-def test_the_curve_starts_with_the_calls_that_reach_the_support_threshold(
-    report, cases, replies, tmp_path
-):
+def test_the_curve_starts_with_the_calls_that_are_confirmed(report, cases, replies, tmp_path):
     prompt = V1.prompts["compact"]
-    record = SelectorRecord(
-        "0" * 64, prompt.sha256, V1.registry_sha256, "base", NEVER, support_threshold=0.5
-    )
+    record = SelectorRecord("0" * 64, prompt.sha256, V1.registry_sha256, "base", NEVER)
     selector = tmp_path / "selector"
     write_selector(selector, record, prompt)
     made = report(cases, "--replies", replies, "--model", selector, "--plot", tmp_path / "p.svg")
@@ -201,9 +206,9 @@ def test_a_case_without_a_call_is_judged_by_actual_and_label(report, tmp_path):
     assert counts(overall, "exact_call") + counts(overall["raw"], "solved") == [(0, 0), (1, 2)]
 
 
-def test_the_keyword_rule_solves_plain_cases(report, cases):
+def test_the_reader_alone_solves_plain_cases(report, cases):
     overall = report(cases, "--baseline", "--limit", 3)["overall"]
-    assert counts(overall["after_guard"], "solved") == [(3, 3)]
+    assert counts(overall["after_threshold"], "solved") == [(1, 3)]
 
 
 def test_missing_replies_and_clashing_outputs_are_refused(run, cases, tmp_path):
@@ -234,7 +239,7 @@ def test_the_targets_of_a_release_score_full_marks_without_its_audit(
     rows, prompt = list(read_split(release, "validation")), read_prompt(release)
     targets = {prompt.user_turn(row.grounding, row.claim): canonical_json(row.call) for row in rows}
     with chat_server(lambda body: targets[prompt_of(body)]) as server:
-        made = report(release, "--model", "m", "--endpoint", server.url)
+        made = report(release, "--model", "m", "--endpoint", server.url, "--threshold", 0)
     assert counts(made["overall"], "exact_call") == [(96, 96)]
     assert counts(made["overall"]["after_threshold"], "solved", "verdicts_right") == [
         (48, 48),

@@ -1,7 +1,7 @@
 from dataclasses import replace
-from datetime import datetime
 
 import pytest
+from tooldefer.manifest.stored import read_split
 from tooldefer.source import Call
 from tooldefer.source.roles import Role
 from tooldefer.source.trajectory import Origin, Result, Trajectory, group_id, row_id
@@ -50,10 +50,10 @@ def total(claimed, *values, include=None):
     return Call("masked_aggregate_v1", {"operation": "sum", **arguments})
 
 
-def count(claimed):
+def count(claimed, include=(True, True, False)):
     return Call(
         "masked_aggregate_v1",
-        {"operation": "count", "include": [True, True, False], "claimed": claimed},
+        {"operation": "count", "include": list(include), "claimed": claimed},
     )
 
 
@@ -93,11 +93,10 @@ ALLOWED = [
     (TABLE, "In 2021 tickets and parking came to 2021.", total("2021", "1273", "748")),
     (TABLE, "Parking over both years totals 748.", total("748", "748", "0")),
     (TABLE, "What were refunds in both years? -108", total("-108", "-60", "-48")),
-    (TABLE, "The grant and the cafe total 475.", total("475", "75", "400")),
     (TABLE, "Tickets took $1.273 million.", scaled("1273000", "1.273", "1000000")),
     (TABLE, "Tickets took $1.273 billion.", scaled("1273000", "1.273", "1000000000")),
     (TABLE, "The pier cost $2,500,000.", scaled("2500000", "2500000", "1")),
-    (TABLE, "Two lines took over 500 in 2021.", count("2")),
+    (TABLE, "Two lines took over 500 in 2021.", count("2", [True, False, True, False])),
     (PLAIN, "Lambs and rams make 55% together.", total("55", "40", "15")),
     (PLAIN, "The barns hold 300 sheep.", total("300", "120", "178")),
     (RATES, "Converted, the Leeds office spent the most.", largest(1)),
@@ -116,31 +115,30 @@ REFUSED = [
     (PLAIN, "The barns hold 120 sheep.", total("120", "120", "0"), "not in the grounding"),
     (TABLE, "The cafe took 800 in all.", total("800", "400", "400"), "more often"),
     (TABLE, "Pier and lights cost $3.4 million.", total("3.4", "2.5", "900"), "different scales"),
-    (TABLE, "Tickets rose by 18%.", change("27"), "not in the claim"),
-    (TABLE, "Tickets fell by 27%.", change("27"), "another sign"),
-    (TABLE, "The cafe rose by 20%.", fall("-20"), "another sign"),
+    (TABLE, "Tickets rose by 18%.", change("27"), "not the value"),
+    (TABLE, "Tickets fell by 27%.", change("27"), "means -27"),
+    (TABLE, "The cafe rose by 20%.", fall("-20"), "means 20"),
     (TABLE, "Tickets rose by 27%.", change("27", 1), "precision"),
     (TABLE, "Tickets rose by 27.0%.", change("27.0", 0), "precision"),
     (TABLE, "Tickets rose by over 27%.", change("27"), "bound"),
     (TABLE, "The cafe fell by more than 15%.", fall("-15"), "bound"),
     (TABLE, "Tickets rose by 20% or more.", change("20"), "bound"),
     (TABLE, "Tickets rose by between 20% and 30%.", change("30"), "bound"),
-    (TABLE, "Tickets rose by 20-30%.", change("30"), "bound"),
-    (TABLE, "Tickets did not rise by 27%.", change("27"), "denied"),
-    (TABLE, "The cafe took 31% less than tickets.", share("31"), "shortfall"),
+    (TABLE, "Tickets rose by 20-30%.", change("30"), "cannot be read whole"),
+    (TABLE, "Tickets did not rise by 27%.", change("27"), "denies"),
     (TABLE, "Tickets rose by $273.", change("273"), "not a percentage"),
     (TABLE, "Tickets rose by 27 percentage points.", change("27"), "not a percentage"),
     (TABLE, "What is the ratio of cafe to tickets? 0.31", share("0.31", 2), "not a percentage"),
     (TABLE, "What percentage of tickets is the cafe? 0.31", share("0.31", 2), "not a percentage"),
     (PLAIN, "The barns differ by 48%.", total("48", "120", "178"), "is a percentage"),
-    (TABLE, "2% of the lines took over 500.", count("2"), "is a percentage"),
+    (TABLE, "2% of the lines took over 500.", count("2"), "no count"),
     (
         TABLE,
         "Tickets and the cafe total $1,673 million.",
         total("1673", "1273", "400"),
-        "scale word",
+        "scale is 1,000,000",
     ),
-    (PLAIN, "The barns hold 298 thousand sheep.", total("298", "120", "178"), "scale word"),
+    (PLAIN, "The barns hold 298 thousand sheep.", total("298", "120", "178"), "scale is 1,000"),
     (TABLE, "Tickets and the cafe total $1,673,000.", total("1673000", "1273", "400"), "in full"),
     (
         TABLE,
@@ -150,18 +148,37 @@ REFUSED = [
     ),
     (TABLE, "In Q2, three lines took money.", count("2"), "not the value"),
     (TABLE, "How many of the 2 years had parking? 1", count("2"), "not the value"),
-    (PLAIN, "The barns hold about 300 sheep.", total("300", "120", "178"), "rounded"),
+    (PLAIN, "The barns hold about 300 sheep.", total("300", "120", "178"), "about 300"),
     (TABLE, "Tickets took $1.3 million.", scaled("1273000", "1.3", "1000000"), "rounded"),
     (TABLE, "Tickets took $1.273 thousand.", scaled("1273", "1.273", "1000"), "unit multiplied in"),
-    (TABLE, "Tickets took $1.273 billion.", scaled("1273000", "1.273", "1000000"), "has the scale"),
+    (TABLE, "Tickets took $1.273 billion.", scaled("1273000", "1.273", "1000000"), "multiplier is"),
     (
         RATES,
         "Converted, the Leeds office spent the most.",
         largest(1, ["0.09", "1.3", "1"]),
         "not in the grounding",
     ),
-    (RATES, "Converted, the Oslo office spent the most.", largest(0, ["1", "1", "1"]), "no rate"),
-    (RATES, "Converted, the Oslo office (NOK) spent the most.", largest(1), "not the item"),
+    (RATES, "Converted, the Oslo office spent the most.", largest(0, ["1", "1", "1"]), "is 0.09"),
+    (RATES, "Converted, the Oslo office spent the most.", largest(1), "singles out Oslo"),
+    (TABLE, "Tickets rose by 27%.", change("27", 0, "500", "400"), "means 1000 at Tickets, 2020"),
+    (TABLE, "Tickets rose by 27%.", change("27", 0, "1273", "1000"), "old is 1273"),
+    (TABLE, "Two lines took over 500 in 2021.", count("2"), "should have 4 rows"),
+    (
+        TABLE,
+        "The cafe was 31% of tickets in 2021.",
+        change("31", 0, "1273", "400"),
+        "ratio_percent",
+    ),
+    (TABLE, "The cafe's takings were lowered by 20%.", fall("20"), "means -20"),
+    (TABLE, "It is false that the cafe fell 20%.", fall("-20"), "denies"),
+    (TABLE, "The cafe failed to fall by 20%.", fall("-20"), "denies"),
+    (TABLE, "The cafe will fall by 20%.", fall("-20"), "supposes"),
+    (TABLE, "The cafe fell just shy of 20%.", fall("-20"), "bound"),
+    (TABLE, "The cafe fell to 20%.", fall("-20"), "level"),
+    (TABLE, "Tickets rose by about 30%.", change("30"), "about 30"),
+    (TABLE, "Tickets and the cafe total €1,673.", total("1673", "1273", "400"), "is in EUR"),
+    ("Pay was 8 in 2020 and 9 in 2021.", "Pay rose 13%.", change("13", 0, "8", "9"), "half-up"),
+    ("Pay was 8 400 and is 9 100.", "Pay rose 12%.", change("12", 0, "8", "9"), "read whole"),
     (TABLE, "Tickets rose by 27%." * 300, change("27"), "longer than"),
 ]
 
@@ -193,7 +210,6 @@ def test_an_unknown_tool_is_guarded_by_its_roles_and_cue():
             ),
         ),
         execute=lambda _: {"status": "ok", "label": "1", "actual": "", "claimed": ""},
-        read_text=lambda text: [datetime.strptime(text, "%d %B %Y").date().isoformat()],
     )
 
     def why(claim, start):
@@ -210,21 +226,6 @@ def test_an_unknown_tool_is_guarded_by_its_roles_and_cue():
     assert "not worded" in why("It rained on 2 June 2021.", "2021-05-03")
 
 
-def test_every_generated_tool_row_decides(small_release):
-    from tooldefer.manifest.stored import read_split
-
-    rows = [
-        row
-        for split in ("train", "validation")
-        for row in read_split(small_release, split)
-        if row.result
-    ]
-    assert len(rows) == 144
-    assert {
-        row.claim: why for row in rows if (why := refusal(row.grounding, row.claim, row.call))
-    } == {}
-
-
 @pytest.mark.parametrize(
     ("grounding", "claimed", "refused"),
     [
@@ -238,47 +239,8 @@ def test_every_generated_tool_row_decides(small_release):
 def test_a_change_that_may_be_in_points_is_not_refuted(grounding, claimed, refused):
     why = refusal(grounding, f"The margin rose by {claimed}%.", change(claimed, old="20", new="25"))
     assert why == (
-        "claimed 5 is the difference between two percentages, so it may be in points"
-        if refused
-        else None
+        "5 is the difference of two percentages, so it may be in points" if refused else None
     )
-
-
-@pytest.mark.parametrize(
-    ("claim", "claimed", "wrong"),
-    [
-        ("Cafe takings were lowered by 20%.", "-20", "20"),
-        ("The cafe lost about 20% of its takings.", "-20", "20"),
-        ("Higher fares slashed the cafe's takings; they shed 20%.", "-20", "20"),
-        ("The strike trimmed the cafe's takings by 20%.", "-20", "20"),
-        ("How far have the cafe's takings weakened? 20%", "-20", "20"),
-        ("Takings lost to theft advanced by 20%.", "20", "-20"),
-        ("The increase in hedges trimmed was 20%.", "20", "-20"),
-    ],
-)
-def test_a_rarer_verb_makes_a_fall_unless_it_is_part_of_a_name(claim, claimed, wrong):
-    assert refusal(TABLE, claim, fall(claimed)) is None
-    assert refusal(TABLE, claim, fall(wrong)) == f"claimed {wrong} has another sign in the claim"
-
-
-@pytest.mark.parametrize(
-    ("claim", "how"),
-    [
-        ("It is not true that cafe takings fell 20%.", "is denied"),
-        ("It isn't the case that cafe takings fell 20%.", "is denied"),
-        ("It would be wrong to say that cafe takings fell by 20%.", "is denied"),
-        ("Cafe takings failed to fall by 20%.", "is denied"),
-        ("Did cafe takings fall 20%? No, they did not.", "is denied"),
-        ("Cafe takings fell north of 20%.", "is a bound"),
-        ("Cafe takings fell just shy of 20%.", "is a bound"),
-        ("It is true that cafe takings fell 20%.", None),
-        ("Did cafe takings fall 20%? Yes.", None),
-        ("Did cafe takings fall 10%? No, they fell 20%.", None),
-    ],
-)
-def test_a_denial_or_a_bound_in_an_idiom_does_not_decide(claim, how):
-    why = how and f"claimed -20 {how} in the claim, which an equality cannot decide"
-    assert refusal(TABLE, claim, fall("-20")) == why
 
 
 def check_stored(grounding, claim, call, label):
@@ -287,18 +249,31 @@ def check_stored(grounding, claim, call, label):
     return check_row(Trajectory(*head, call, result, label, None, [], Origin(model="teacher")), V1)
 
 
+def test_a_row_stands_although_its_verdict_would_not_decide():
+    grounding, claim = "It went from 20% to 25%.", "It rose by 5%."
+    call = change("5", old="20", new="25")
+    assert refusal(grounding, claim, call)
+    assert check_stored(grounding, claim, call, "0") is None
+
+
 @pytest.mark.parametrize(
-    ("grounding", "claim", "call", "label"),
+    ("claim", "claimed", "label", "stands"),
     [
-        ("It went from 20% to 25%.", "It rose by 5%.", change("5", old="20", new="25"), "0"),
-        (TABLE, "Cafe takings were lowered by 20%.", fall("20"), "0"),
-        (TABLE, "It is false that cafe takings fell 20%.", fall("-20"), "1"),
+        ("The cafe cratered by 20%.", "-20", "1", True),
+        ("The cafe slumped by 20%.", "20", "0", False),
+        ("It is not true that the cafe fell 20%.", "-20", "1", False),
     ],
 )
-def test_a_stored_row_verifies_although_its_call_would_not_decide(grounding, claim, call, label):
-    assert refusal(grounding, claim, call)
-    assert check_stored(grounding, claim, call, label) is None
+def test_a_labelled_row_stands_if_unread_and_fails_if_contradicted(claim, claimed, label, stands):
+    assert (check_stored(TABLE, claim, fall(claimed), label) is None) == stands
 
 
-def test_a_call_that_decides_by_a_rarer_verb_can_be_stored():
-    assert check_stored(TABLE, "Cafe takings were lowered by 20%.", fall("-20"), "1") is None
+def test_no_generated_tool_row_is_contradicted(small_release):
+    rows = [
+        row
+        for split in ("train", "validation")
+        for row in read_split(small_release, split)
+        if row.result
+    ]
+    refused = {row.claim: refusal(row.grounding, row.claim, row.call) for row in rows}
+    assert (len(rows), {claim: why for claim, why in refused.items() if why}) == (144, {})
