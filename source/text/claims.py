@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -151,7 +151,9 @@ def outside(words: Sequence[Word], spans: Sequence[Span]) -> list[Word]:
     return [word for word in words if word.start not in covered]
 
 
-def read_claim(text: str, names: Sequence[tuple[Span, str]] = ()) -> Assertion:
+# The baseline and each step of the guard read the same claim in turn.
+@lru_cache(maxsize=4)
+def read_claim(text: str, names: tuple[tuple[Span, str], ...] = ()) -> Assertion:
     """Read a claim. `names` gives spans of it that stand for a label, each with that label's text."""
     text = plain_spaces(text)
     spans = [span for span, _ in names]

@@ -11,7 +11,9 @@ Span = tuple[int, int]
 
 _WORD = re.compile(
     r"""
-      (?:[A-Za-z]\.){2,}
+    # The first form only saves time.
+      [A-MO-Za-mo-z][a-z]{3,}(?=[ ,])
+    | (?:[A-Za-z]\.){2,}
     | [A-Z]+&[A-Z]\b
     | (?i:per\ cent)\b
     | (?i:non[-‑ ]+)?[^\W\d_]+(?:['’][A-Za-z]{1,2}\b)?
@@ -47,20 +49,22 @@ def read_words(text: str, start: int = 0, end: int | None = None) -> list[Word]:
     """The words of `text[start:end]`, in order."""
     words: list[Word] = []
     for found in _WORD.finditer(text, start, len(text) if end is None else end):
-        spelling, stem = _forms(found[0])
+        written, (first, last) = found[0], found.span()
+        spelling, stem = _forms(written)
         # The letter in "Unit A" is a name, and no article.
-        if found[0] == "A" and words and found.start() == words[-1].end + 1:
+        if written == "A" and words and first == words[-1].end + 1:
             spelling, stem = "A", "a"
         if spelling in ABBREVIATIONS:
-            words += [Word(*found.span(), *_forms(word)) for word in ABBREVIATIONS[spelling]]
+            words += [Word(first, last, *_forms(word)) for word in ABBREVIATIONS[spelling]]
         else:
-            words.append(Word(found.start(), found.end(), spelling, stem))
+            words.append(Word(first, last, spelling, stem))
     return words
 
 
+@lru_cache(maxsize=1024)
 def stems_of(text: str) -> frozenset[str]:
     """The stems of the words in a text that can name something."""
-    return frozenset(word.stem for word in read_words(text) if word.stem)
+    return frozenset(word.stem for word in read_words(text)) - {""}
 
 
 @lru_cache(maxsize=65_536)

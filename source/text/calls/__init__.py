@@ -80,8 +80,8 @@ def read_call(
 
 def read_with_names(claim: str, document: Document, paraphrases: Sequence[Paraphrase]) -> Assertion:
     """Read a claim, with each paraphrase taken as the label that it stands for."""
-    names = [(span, document.text[start:end]) for span, (start, end) in paraphrases]
-    return read_claim(claim, names)
+    names = tuple((span, document.text[start:end]) for span, (start, end) in paraphrases)
+    return read_claim(claim, names) if names else read_claim(claim)
 
 
 def kind_of(call: Call, roles: Roles) -> Kind | None:

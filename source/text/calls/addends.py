@@ -113,9 +113,10 @@ def _in_line(before: Choice, item: Choice) -> float:
 def over_group(statement: Statement, document: Document) -> list[Choice]:
     """All the items of a section, a list or a sentence, in one period."""
     named = mention(statement, SAYS)
+    best = sorted(groups(document, named), key=lambda choice: -choice.score)[:_MOST_PIECES]
     return [
         choice
-        for choice in groups(document, named)
+        for choice in best
         if _agrees_with_total(statement, document, choice.figures)
         and not _names_one(choice.figures, named)
     ]

@@ -16,6 +16,8 @@ SAYS = RELATIONS["converting"] | RELATIONS["sum"] | RELATIONS["largest"] | RELAT
 _EQUALS = re.compile(r" ?(?:=|:|(?:is|was) (?:worth |equal to )?|equals|buys|converts to) ?")
 _PER = re.compile(r" ?(?:per|for each|to the|/) ?(?:one |1 )?")
 
+_MOST_LISTS = 8
+
 #: By the currency that is converted and the one that it is converted into.
 Rates = dict[tuple[str, str], str]
 
@@ -76,8 +78,7 @@ def baskets(statement: Statement, document: Document) -> list[Choice]:
     items = _named_items(list(dict.fromkeys(members)), statement)
     listed = list(items) if len(items) > 1 else []
     scored = [(len(words & named) - 0.1 * len(words - named), found) for found, words in lists]
-    if listed:
-        scored = [(0, listed)]
+    scored = [(0, listed)] if listed else sorted(scored, key=lambda pair: -pair[0])[:_MOST_LISTS]
     singled_out = [item for item, times in items.items() if times > 1 or not listed]
     context = frozenset[str]().union(*(words for _, words in lists))
     context |= {stem for table in document.tables for at in table.columns for stem in at.words}

@@ -28,6 +28,8 @@ class Mention(NamedTuple):
     idle: frozenset[str]
     total: bool
     periods: tuple[Period, ...]
+    #: The stems right after "total", which say what a row "Total" is the total of.
+    totalled: frozenset[str]
     #: The whole claim in lower case.
     text: str
     #: The stems that name the claim's other things, and may hold for this one too.
@@ -51,7 +53,7 @@ def mention(statement: Statement, says: frozenset[str], spans: Sequence[Span] = 
     words = [word for word in statement.words if word.stem and is_inside(word.start)]
     # In "they sold 300 units" the last word is the value's, and singles out no item.
     unit = statement.value.end + 1 if statement.value and "together" in says else -1
-    idle = [word for word in words if word.text in says or word.text in _IDLE or word.start == unit]
+    idle = {word for word in words if word.text in says or word.text in _IDLE or word.start == unit}
     periods = (found.period for found in statement.periods if is_inside(found.start))
     return Mention(
         words=_stems(word for word in words if word not in idle),
@@ -59,8 +61,19 @@ def mention(statement: Statement, says: frozenset[str], spans: Sequence[Span] = 
         idle=_stems(word for word in idle if word.text not in RELATIONS["percent"]),
         total=any(word.text in GRAMMAR["totals"] or word.text == "all" for word in words),
         periods=tuple(dict.fromkeys(periods)),
+        totalled=_totalled(words),
         text=statement.outline,
     )
+
+
+def _totalled(words: list[Word]) -> frozenset[str]:
+    run: list[Word] = []
+    for word in words:
+        if word.text in GRAMMAR["totals"] and not run:
+            run = [word]
+        elif run and word.start <= run[-1].end + 1:
+            run.append(word)
+    return _stems(run[1:])
 
 
 def _stems(words: Iterable[Word]) -> frozenset[str]:
@@ -87,6 +100,8 @@ def fit(figure: Figure, named: Mention) -> float:
         # Only their small words tell "owed to" from "owed by", and "audit" from "audit-related".
         score += 0.75 + 0.05 * (figure.item.text.lower() in named.text)
         score -= 0.05 * any(stem.isalpha() for stem in figure.item.asides - said)
+    if figure.item.total and not item:
+        score += 0.5 * len((named.totalled & named.words & figure.context) - names)
     if figure.total:
         score += 0.3 if named.total else -0.05
     if figure.column.total and not column:

@@ -50,6 +50,8 @@ def _statements(claim: Assertion) -> Iterator[Statement]:
 
 
 def _proposal(statement: Statement, document: Document, family: str, kind: Kind) -> Proposal:
+    if kind.needs and not kind.needs & statement.said:
+        raise Unread
     values.check_form(statement, document, kind)
     choice = read_meaning(statement, document, kind).choice
     check_value(statement, document, kind, choice)

@@ -1,6 +1,7 @@
 """Finding the tables of a text, in whatever layout, and cutting them into cells."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from itertools import groupby
 from typing import NamedTuple
@@ -43,11 +44,23 @@ def find_grids(text: str) -> list[Grid]:
     """The tables of a text, in order: Markdown, separated or aligned columns, and records."""
     grids = list(_json_records(text)) if '":' in text else []
     lines = [found.span() for found in _LINE.finditer(text)]
+    newest = grids
     for layout in (_barred, _tabbed, _bulleted, _semicolons, _commas, _aligned):
-        taken = {at for grid in grids for at in range(*grid.span)}
-        lines = [line for line in lines if line[0] not in taken and line[1] - 1 not in taken]
-        grids += layout(text, lines)
+        lines = _outside(lines, newest)
+        newest = list(layout(text, lines))
+        grids = grids + newest
     return sorted(grids)
+
+
+def _outside(lines: list[Span], grids: list[Grid]) -> list[Span]:
+    """The lines that none of these grids, which are in order, touches."""
+    ends = [grid.span[1] for grid in grids]
+    free: list[Span] = []
+    for start, end in lines:
+        at = bisect_right(ends, start)
+        if at == len(grids) or grids[at].span[0] >= end:
+            free.append((start, end))
+    return free
 
 
 def _runs(text: str, lines: list[Span], belongs: Callable[[str], object]) -> Iterator[list[Span]]:

@@ -10,7 +10,8 @@ from .figures import Cell, read_label
 from .grids import Line
 
 _NIL = re.compile(r"[$€£¥]? *(?:[-–—−]{1,3}|(?i:nil)) ?%?")
-_PLAIN = re.compile(r"[0-9]{1,3}(?:,[0-9]{3})*(?:\.[0-9]+)?")
+_USUAL = re.compile(r"(\$ ?)?(\()?((?:[0-9]{1,3}(?:,[0-9]{3})+|[0-9]+)(?:\.[0-9]+)?)(?(2)\))(%?)")
+_WORDS = re.compile(r"^[A-Za-z]{5}|^[^0-9]{12}")
 _YEAR = re.compile(r"(?:1[89]|20)[0-9]{2}")
 _DURATION = re.compile(r"[0-9]+ (?:years?|months|weeks)", re.IGNORECASE)
 _FOOTNOTE = re.compile(r" ?(?:\([0-9a-z]\)|\[\w+\]|[*†‡]+)$")
@@ -18,7 +19,7 @@ _GAPS = re.compile(r"(?<=[$€£¥(]) +| +(?=[)%])")
 # A table made from a web page or a PDF may give each of these a cell of its own.
 _OPENING = ("$", "€", "£", "¥", "(", "$(")
 _CLOSING = (")", "%", ")%", "%)")
-_LONGEST_NUMBER = 80
+_LONGEST_NUMBER = 56
 
 
 @lru_cache(maxsize=16_384)
@@ -26,8 +27,14 @@ def read_cell(text: str) -> Quantity | None:
     """The number that fills a cell, if one does. A dash is 0."""
     if not text or len(text) > _LONGEST_NUMBER:
         return None
-    if _PLAIN.fullmatch(text):
-        return Quantity(0, len(text), text.replace(",", ""))
+    if usual := _USUAL.fullmatch(text):
+        dollar, opened, digits, percent = usual.groups()
+        printed = ("-" if opened else "") + digits.replace(",", "")
+        return Quantity(
+            0, len(text), printed, percent=bool(percent), currency="$" if dollar else ""
+        )
+    if _WORDS.search(text):
+        return None
     if _NIL.fullmatch(text):
         return Quantity(0, len(text), "0", percent="%" in text)
     bare = _GAPS.sub("", _FOOTNOTE.sub("", text) or text)

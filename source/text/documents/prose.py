@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from ..lexicon import GRAMMAR, MOVES, NEUTRAL, QUALIFIERS, RELATIONS, any_of
+from ..lexicon import GRAMMAR, MOVES, NEUTRAL, NUMBER_WORDS, QUALIFIERS, RELATIONS, any_of
 from ..periods import Period, PrintedPeriod, are_listed, read_periods
 from ..quantities import Quantity, read_quantities
 from ..words import Span, Word, read_words
 from .figures import Figure, Label
 from .tables import Caption
 
+_HAS_NUMBER = re.compile(rf"[0-9]|\b{any_of(NUMBER_WORDS['small'] + NUMBER_WORDS['tens'])}\b", re.I)
 _HEDGE = rf"(?:{any_of(QUALIFIERS['about'])} )?"
 _LISTED = re.compile(rf"( [a-z]+)?(?: ?,| ?,? and) {_HEDGE}")
 _BOUND = re.compile(
@@ -57,6 +58,8 @@ class Setting(NamedTuple):
 
 def read_sentence(text: str, span: Span, setting: Setting) -> list[Figure]:
     """The figures of one sentence, or of one line of a list."""
+    if not _HAS_NUMBER.search(text, *span):
+        return []
     periods = read_periods(text, *span)
     found = read_quantities(text, *span, periods)
     quantities = [quantity for quantity in found if not _is_in_name(text, quantity, span[0])]
@@ -213,6 +216,7 @@ def _subjects(
     head: list[Word] = []
     tail: list[Word] = []
     start, is_copular = span[0], None
+    opening = text[span[0] : runs[0][0].start].lower().split()
     for at, run in enumerate(runs):
         limit = runs[at + 1][0].start if at + 1 < len(runs) else span[1]
         clause = _CLAUSE.search(text, run[-1].end, limit)
@@ -232,7 +236,6 @@ def _subjects(
             tail,
             minor=tail if is_copular and _names(head) else head if _names(tail) else [],
         )
-        opening = text[span[0] : run[0].start].lower().split()
         if previous and not _names(head + tail) and GRAMMAR["pronouns"].intersection(opening):
             subject = previous.item, previous.item_span
         subjects.update(dict.fromkeys(run, subject))

@@ -115,11 +115,13 @@ def _told_by_period(columns: list[_Column]) -> list[_Column]:
         return columns
     kept = NARROWING | frozenset[str].intersection(*(column.label.words for column in dated))
 
+    loose = set(dated)
+
     def loosened(label: Label) -> Label:
         return label._replace(words=label.words & kept, asides=label.asides | label.words - kept)
 
     return [
-        column._replace(label=loosened(column.label)) if column in dated else column
+        column._replace(label=loosened(column.label)) if column in loose else column
         for column in columns
     ]
 
