@@ -1,18 +1,13 @@
 """report.html: one self-contained page that shows what a release holds."""
 
-import json
-from base64 import b64encode
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from hashlib import sha256
-from pathlib import Path
 from typing import NamedTuple
-
-from jinja2 import Environment, StrictUndefined
 
 from ...source.trajectory import Route, Trajectory
 from ..record import CLAIM_BIN, GROUNDING_BIN, Manifest, SplitRecord
-from .marking import mark_claim, mark_grounding, pair_twins
+from .marking import pair_twins
+from .pages import REPORT_PAGE, environment, policy_source, stylesheet
 
 _MAX_BARS = 14
 _MAX_BINS = 40
@@ -30,37 +25,28 @@ class _Histogram(NamedTuple):
 
 def render_report(manifest: Manifest, sample: list[Trajectory]) -> str:
     """The same arguments give the same page. Audit rows in the sample are left out."""
-    environment = Environment(
-        autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
-    )
-    environment.filters |= {"count": "{:,}".format, "percent": "{:.1%}".format, "spelled": _spelled}
-    script = _asset("filters.js")
+    script = (REPORT_PAGE / "filters.js").read_text(encoding="utf-8")
     rows = [row for row in sample if row.split != "audit"]
     plotted = [record for split, record in manifest.splits.items() if split != "audit"]
     grounding_lengths = [record.grounding_lengths for record in plotted]
     claim_lengths = [record.claim_lengths for record in plotted]
-    return environment.from_string(_asset("page.html")).render(
-        manifest=manifest,
-        style=_asset("style.css"),
-        script=script,
-        script_sha256=b64encode(sha256(script.encode()).digest()).decode(),
-        families={route: _family_bars(plotted, route) for route in ("tool", "defer")},
-        domains=_bars(record.domains for record in plotted),
-        renderings=_bars(record.renderings for record in plotted),
-        grounding_lengths=_histogram(grounding_lengths, GROUNDING_BIN),
-        claim_lengths=_histogram(claim_lengths, CLAIM_BIN),
-        rows=rows,
-        cards=[(twins, mark_grounding(twins)) for twins in pair_twins(rows)],
-        claim=mark_claim,
+    return (
+        environment()
+        .get_template("page.html")
+        .render(
+            manifest=manifest,
+            style=stylesheet(),
+            script=script,
+            script_source=policy_source(script),
+            families={route: _family_bars(plotted, route) for route in ("tool", "defer")},
+            domains=_bars(record.domains for record in plotted),
+            renderings=_bars(record.renderings for record in plotted),
+            grounding_lengths=_histogram(grounding_lengths, GROUNDING_BIN),
+            claim_lengths=_histogram(claim_lengths, CLAIM_BIN),
+            rows=rows,
+            cards=pair_twins(rows),
+        )
     )
-
-
-def _asset(name: str) -> str:
-    return (Path(__file__).with_name("report_page") / name).read_text(encoding="utf-8")
-
-
-def _spelled(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False)
 
 
 def _family_bars(records: list[SplitRecord], route: Route) -> list[_Bar]:

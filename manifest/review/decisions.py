@@ -96,6 +96,13 @@ def parse_decisions(content: bytes, place: str) -> list[Decision]:
     return decisions
 
 
+def torn_end(content: bytes) -> bytes:
+    """What a kill left of a file's last decision, or nothing if the file ends well."""
+    last_line = content.rpartition(b"\n")[2]
+    last_piece = _NEXT_DECISION.split(last_line)[-1]
+    return last_piece if _is_torn(last_piece) else b""
+
+
 def encode_decisions(decisions: Iterable[Decision]) -> bytes:
     """The decisions as canonical JSONL."""
     return msgspec.json.Encoder().encode_lines(decisions)

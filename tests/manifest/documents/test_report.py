@@ -1,5 +1,3 @@
-import shutil
-
 import pytest
 from msgspec.structs import replace
 from tooldefer.manifest.documents.report import render_report
@@ -19,18 +17,6 @@ def rows(small_release):
         list(read_split(small_release, "train"))[:96]
         + list(read_split(small_release, "validation"))[:32]
     )
-
-
-@pytest.fixture(scope="module")
-def browser():
-    playwright = pytest.importorskip("playwright.sync_api")
-    executable = (
-        shutil.which("chromium")
-        or shutil.which("chromium-browser")
-        or pytest.skip("needs Chromium")
-    )
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=executable)
 
 
 @pytest.fixture
