@@ -1,6 +1,6 @@
 """Measure the reader on a file of cases: python bench/reader.py CLAIMS.jsonl
 
-A case has `grounding`, `claim`, `label`, `route`, `call` and `actual`, as `tooldefer eval` reads it.
+A case has `grounding`, `claim`, `label`, `route`, `call` and `actual`.
 """
 
 import json
@@ -30,7 +30,9 @@ def cells(grounding: str) -> list[list[str | None]]:
     for line in grounding.splitlines():
         found = [read_numbers(cell) for cell in line.split("|")[2:-1]]
         numbers = [cell[0].printed if len(cell) == 1 else None for cell in found]
-        rows.append([None if re.fullmatch(r"(19|20)\d\d", text or "") else text for text in numbers])
+        rows.append(
+            [None if re.fullmatch(r"(19|20)\d\d", text or "") else text for text in numbers]
+        )
     return rows
 
 
@@ -63,7 +65,10 @@ def moves(case: Case) -> Iterator[tuple[str, dict[str, Any]]]:
     for shift in range(-len(rows), len(rows)):
         moved = {
             "row": [[at(r + shift, c) for r, c in spots], [at(spots[0][0] + shift, spots[0][1])]],
-            "column": [[at(r, c + shift) for r, c in spots], [at(spots[0][0], spots[0][1] + shift)]],
+            "column": [
+                [at(r, c + shift) for r, c in spots],
+                [at(spots[0][0], spots[0][1] + shift)],
+            ],
         }
         for kind, (every, first) in moved.items():
             for changed in (every, first + operands[1:]):

@@ -17,7 +17,8 @@ MAX_CLAIM_CHARACTERS = 5_000
 
 _GIVES_A_VALUE = re.compile(
     r"(?:\b(?:total(?: of|s|l?ed)?|(?:average|mean) of|averaged|was|were|is|are|gives|"
-    r"(?:came|comes?|up|amounted|summed|sum) to)|[?:=]) (?:(?:about|approximately|around|roughly) )?\Z",
+    r"(?:came|comes?|up|amounted|summed|sum) to)|[?:=]) "
+    rf"(?:{any_of(QUALIFIERS['about'])} )?\Z",
     re.IGNORECASE,
 )
 _BOUNDS = frozenset[str]().union(
@@ -30,7 +31,8 @@ _BOUND_BEFORE = re.compile(
     re.IGNORECASE,
 )
 _BOUND_AFTER = re.compile(
-    r"\+|-plus| or (?:more|less|fewer|so|better|worse)\b| at (?:least|most)\b|(?: ?[-–] ?| to )[0-9.]+ ?%"
+    r"\+|-plus| or (?:more|less|fewer|so|better|worse)\b| at (?:least|most)\b"
+    r"|(?: ?[-–] ?| to )[0-9.]+ ?%"
     r"| (?:or|and) (?:more|less|higher|lower|above|below|over|under|greater|up)\b(?! [\w$€£])",
     re.IGNORECASE,
 )
@@ -154,7 +156,7 @@ def outside(words: Sequence[Word], spans: Sequence[Span]) -> list[Word]:
 # The baseline and each step of the guard read the same claim in turn.
 @lru_cache(maxsize=4)
 def read_claim(text: str, names: tuple[tuple[Span, str], ...] = ()) -> Assertion:
-    """Read a claim. `names` gives spans of it that stand for a label, each with that label's text."""
+    """Read a claim. `names` holds spans of it that stand for a label, with the label's text."""
     text = plain_spaces(text)
     spans = [span for span, _ in names]
 

@@ -33,7 +33,7 @@ class _Passage(NamedTuple):
 
 
 def passages_for(grounding: str, claim: str) -> str:
-    """What a selector is shown: the grounding, or if that is long, the parts most like the claim."""
+    """What a selector is shown: the grounding, or of a long one the parts most like the claim."""
     if len(grounding) <= LONG:
         return grounding
     passages, rarity = _passages(read_document(grounding))

@@ -77,7 +77,7 @@ def misstates(trial: Trial) -> str | None:
     if any(trial.call.arguments[name] != value.places for name in trial.precisions):
         as_written = trial.rerun(dict.fromkeys(trial.precisions, value.places))
         if as_written.get("label") != trial.result["label"]:
-            return f"the claim writes {value.places} decimals, and at that precision the verdict is another"
+            return f"at the claim's precision of {value.places} decimals the verdict is another"
     if not trial.refutes or value.scale != 1:
         return None
     if (
@@ -117,10 +117,12 @@ def misleads(trial: Trial) -> str | None:
 
 
 def rests_on_order(trial: Trial) -> str | None:
-    """Roles do not say which operand of a user's tool is which, so a refutation must not need it."""
+    """Roles do not say which operand of a user's tool is which, so a swap must not matter."""
     arguments, roles = trial.call.arguments, trial.operation.roles
     names = [name for name, role in roles.items() if role in (Role.OPERAND, Role.TEXT)]
-    for first, second in combinations(names, 2) if trial.refutes else ():
+    if not trial.refutes:
+        return None
+    for first, second in combinations(names, 2):
         swapped = trial.rerun({first: arguments[second], second: arguments[first]})
         if swapped.get("label") == "1":
             return f"the claim holds with {first} and {second} the other way round"

@@ -85,7 +85,7 @@ def read_with_names(claim: str, document: Document, paraphrases: Sequence[Paraph
 
 
 def kind_of(call: Call, roles: Roles) -> Kind | None:
-    """The kind of claim that a call checks, if it is one of a built-in family with its arguments."""
+    """The kind of claim that a call checks, if it has a built-in family's name and operands."""
     family = call.arguments.get("operation") or call.name.rpartition("_v")[0]
     kind = KINDS.get(family)
     from_grounding = {name for name, role in roles.items() if role in (Role.OPERAND, Role.EXPANDED)}
@@ -149,12 +149,10 @@ def _confirm(
         raise
     check_value(statement, document, kind, choice)
     _check_sign(arguments, roles, statement, choice)
-    names = (
-        kind.operands
-        if len(kind.operands) > 1
-        else (kind.operands or ("include",)) * len(choice.included)
-    )
-    return tuple(map(Operand, names, choice.included))
+    if len(kind.operands) > 1:
+        return tuple(map(Operand, kind.operands, choice.included))
+    [name] = kind.operands or ["include"]
+    return tuple(Operand(name, figure) for figure in choice.included)
 
 
 def _check_sign(arguments: Arguments, roles: Roles, statement: Statement, choice: Choice) -> None:

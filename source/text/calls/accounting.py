@@ -26,7 +26,8 @@ _LEGAL_FORM = rf"(?i:{any_of(GRAMMAR['legal_forms'])})\b\.?"
 _PROPER = r"[A-Z][\w&.-]*(?: (?:& |of |and )?[A-Z][\w&.-]*){0,4}"
 _OWNER = re.compile(rf"{_PROPER}(?:,? {_LEGAL_FORM}(?:['’]s)?|['’]s\b|(?<=s)['’](?!\w))")
 _ACTOR = re.compile(
-    rf"(?:(?<=\b[Aa]t )|(?<=\bby )){_PROPER}|{_PROPER}(?= (?:report|record|present|show|saw|gives|attribut))"
+    rf"(?:(?<=\b[Aa]t )|(?<=\bby )){_PROPER}"
+    rf"|{_PROPER}(?= (?:report|record|present|show|saw|gives|attribut))"
 )
 _COMPANY = re.compile(r"[A-Z]\w+,? (?:Inc|Corp|Corporation|Ltd|Limited|LLC|plc|PLC)\b")
 _FIRST_PERSON = re.compile(r"\b(?:[Ww]e|[Oo]ur|[Tt]he (?:Company|Group))\b")

@@ -11,7 +11,8 @@ from .naming import Mention, candidates, fit, mention, of_period, ranked, series
 SAYS = RELATIONS["sum"] | RELATIONS["span"] | RELATIONS["mean"]
 
 _RANGE = re.compile(
-    r"\b(?:from|between|starting with) (?:the )?(?:years? )?@+ (?:to|and|through|and ending with) (?:the )?@"
+    r"\b(?:from|between|starting with) (?:the )?(?:years? )?@+ "
+    r"(?:to|and|through|and ending with) (?:the )?@"
     r"|@ ?(?:to|through|[-–]) ?@"
 )
 _JOINT = re.compile(r",? (?:and|plus|&) |, ")

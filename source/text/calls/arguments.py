@@ -102,7 +102,7 @@ def match(
 def is_named_too(
     arguments: Arguments, roles: Roles, statement: Statement, document: Document, meant: Choice
 ) -> bool:
-    """Whether the call has a figure that the claim names in a way in which it names none of `meant`.
+    """Whether the claim has a word for one of the call's figures that `meant` lacks.
 
     A claim that paraphrases its item may by chance have more words of another.
     """
@@ -123,9 +123,9 @@ def is_named_too(
 
 
 def _check_spans(choice: Choice, at: Sequence[Span]) -> None:
-    for figure in choice.included if at else ():
+    for figure in choice.included:
         start, end = figure.span
-        if not any(first < end and start < last for first, last in at):
+        if at and not any(first < end and start < last for first, last in at):
             raise Contradicted(f"the claim means {figure.place}, where no evidence points")
 
 
@@ -211,6 +211,7 @@ def _check_amounts(arguments: Arguments, choice: Choice) -> None:
                 f"and the call has {rate or 'none'}"
             )
     index = arguments.get("claimed_index")
-    if choice.index is not None and index is not None:
-        if tuple(map(exact, given[index])) != meant[choice.index]:
-            raise Contradicted(f"the claim singles out {choice.figures[choice.index].place}")
+    if choice.singled_out is None or index is None:
+        return
+    if tuple(map(exact, given[index])) != meant[choice.singled_out]:
+        raise Contradicted(f"the claim singles out {choice.figures[choice.singled_out].place}")

@@ -27,7 +27,8 @@ _IN_BOTH = re.compile(r"(?<!between )\b(?:in|for|during) (?:both )?(?:the )?@+,?
 _YET_TO_COME = re.compile(rf"(?<!compared )\bto (?:go|be|have|{any_of(MOVES)})\b")
 _CHANGE_IN = re.compile(r"\b(?:change|difference|increase|decrease)\b.* (?:in|of) ")
 _OF_A_SHARE = re.compile(
-    r"(?:\b(?:in|of) (?:the )?|^the |\bas an? |'s )(?:percent(?:age)?|%) of\b(?! (?:change|increase|decrease))"
+    r"(?:\b(?:in|of) (?:the )?|^the |\bas an? |'s )"
+    r"(?:percent(?:age)?|%) of\b(?! (?:change|increase|decrease))"
 )
 _MOST_PAIRS = 16
 

@@ -1,4 +1,4 @@
-"""What a count of figures beyond a limit means: the periods of one item, or the items of one period."""
+"""What a count of figures beyond a limit means: an item's periods, or a period's items."""
 
 import operator
 from collections.abc import Callable, Sequence
@@ -56,8 +56,9 @@ def bound_span(statement: Statement, limit: Quantity) -> Span:
     text = statement.claim.text
     before = [word for word in statement.words if word.end <= limit.start][-4:]
     test = statement.claim.qualifier(limit)
-    for word in reversed(before) if test else ():
-        if qualifier_before(text[word.start : limit.end], limit.start - word.start) == test:
+    for word in reversed(before):
+        found = qualifier_before(text[word.start : limit.end], limit.start - word.start)
+        if test and found == test:
             return word.start, limit.end
     return limit.start, limit.end
 

@@ -92,7 +92,7 @@ def baskets(statement: Statement, document: Document) -> list[Choice]:
             group=True,
             dated=False,
             rates=tuple(_rate(figure.quantity.currency, common, rates) for figure in figures),
-            index=_index(figures, singled_out),
+            singled_out=_index(figures, singled_out),
             currency=common,
         )
         for score, figures in scored

@@ -6,15 +6,20 @@ from typing import NamedTuple
 from ...roles import Role
 from ..claims import Statement, outside
 from ..dates import read_dates
-from ..documents import Document
+from ..documents import Document, Figure
 from ..lexicon import GRAMMAR, NEUTRAL, QUALIFIERS
+from ..periods import Period
 from ..words import Span, stems_of
 from .arguments import Arguments, Roles, exact, in_roles
 from .findings import Contradicted, Operand, Unread
 from .naming import of_period
 
 _LIMIT = re.compile(r"\b(?:before|after|than|by|until|prior to|around) \Z", re.IGNORECASE)
+_BREAK = re.compile(r"\n|[.;] ")
 _IDLE = NEUTRAL | QUALIFIERS["about"]
+_WEIGHTY = GRAMMAR["denials"] | GRAMMAR["unreal"]
+_REACH = 200
+_MOST_PLACES = 50
 
 
 class _Place(NamedTuple):
@@ -23,7 +28,7 @@ class _Place(NamedTuple):
     value: object
     names: frozenset[str]
     context: frozenset[str] = frozenset()
-    operand: Operand | None = None
+    figure: Figure | None = None
 
 
 def check_texts(arguments: Arguments, roles: Roles, document: Document, claim: str) -> list[Span]:
@@ -56,89 +61,94 @@ def check_declared(
     document: Document,
     vocabulary: frozenset[str],
 ) -> tuple[Operand, ...]:
-    """Each operand must be named, and no figure or date that the call leaves out named better."""
+    """Each operand must be named rather than any that the call leaves out, and no word be left."""
     claimed = check_texts(arguments, roles, document, statement.claim.text)
-    words = outside(statement.words, claimed)
-    said = frozenset(word.stem for word in words if word.stem and word.text not in _IDLE)
-    mask = [met for _, met in in_roles(arguments, roles, Role.MASK)]
-    if not all(mask):
+    if not all(met for _, met in in_roles(arguments, roles, Role.MASK)):
         raise Unread("which rows a mask should mark is not known for this tool")
-    places = _places(statement, document, claimed)
-    chosen: list[tuple[str, _Place]] = []
-    for name, value in in_roles(arguments, roles, Role.OPERAND, Role.TEXT):
-        own = [place for place in places if place.value in (value, exact(value))]
-        own = own or [
-            _Place(value, _sentence_stems(document, span)) for span in _spans(value, document.text)
-        ]
-        if not own:
-            raise Unread(f"{name} {value} is of no period that the claim names")
-        chosen.append((name, max(own, key=lambda place: len(place.names & said))))
-    _check_named(chosen, places, said)
-    known = vocabulary.union(*(place.names | place.context for _, place in chosen))
-    for word in words:
-        is_weighty = word.text in GRAMMAR["denials"] | GRAMMAR["unreal"]
-        if word.stem in said and word.stem not in (vocabulary if is_weighty else known):
-            raise Unread(f"nothing accounts for {word.text!a} in the claim")
-    return tuple(Operand(name, place.operand.figure) for name, place in chosen if place.operand)
-
-
-def _places(statement: Statement, document: Document, claimed: list[Span]) -> list[_Place]:
+    words = [word for word in outside(statement.words, claimed) if word.text not in _IDLE]
+    said = frozenset(word.stem for word in words) - {""}
     periods = [
         found.period
         for found in statement.periods
         if not any(start < found.end and found.start < end for start, end in claimed)
     ]
-    dated = {
-        figure for period in periods for figure in of_period(document, document.figures, period)
-    }
-    places = [
-        _Place(
-            value=figure.quantity.number,
-            names=figure.names
-            | (_sentence_stems(document, figure.span) if figure.position is None else set()),
-            context=figure.context,
-            operand=Operand("", figure),
-        )
-        for figure in document.figures
-        if not periods or not figure.period or figure in dated
+    places = _places(document, periods)
+    chosen = [
+        (name, _best_place(name, value, places, document, said))
+        for name, value in in_roles(arguments, roles, Role.OPERAND, Role.TEXT)
     ]
-    dates = read_dates(document.text)
-    return places + [
-        _Place(found.value.isoformat(), _sentence_stems(document, found[:2])) for found in dates
-    ]
+    _check_named(chosen, places, said)
+    _check_dated([place for _, place in chosen], periods, document)
+
+    known = vocabulary.union(*(place.names | place.context for _, place in chosen))
+    value = statement.value
+    if value and value.unit and not stems_of(value.unit) <= vocabulary:
+        raise Unread(f"the claim is in the unit {value.unit}, which this tool does not speak of")
+    for word in words:
+        allowed = vocabulary if word.text in _WEIGHTY else known
+        if word.stem and word.stem not in allowed:
+            raise Unread(f"nothing accounts for {word.text!a} in the claim")
+    return tuple(Operand(name, place.figure) for name, place in chosen if place.figure)
+
+
+def _places(document: Document, periods: list[Period]) -> list[_Place]:
+    """The document's dates, and its figures that are of these periods or of none."""
+    figures = document.figures
+    dated = {figure for period in periods for figure in of_period(document, figures, period)}
+    places: list[_Place] = []
+    for figure in figures:
+        if periods and figure.period and figure not in dated:
+            continue
+        names = figure.names
+        if figure.position is None:
+            names |= _sentence_stems(document, figure.span)
+        places.append(_Place(figure.quantity.number, names, figure.context, figure))
+    for found in read_dates(document.text):
+        places.append(_Place(found.value.isoformat(), _sentence_stems(document, found[:2])))
+    return places
+
+
+def _best_place(
+    name: str, value: str, places: list[_Place], document: Document, said: frozenset[str]
+) -> _Place:
+    number = exact(value)
+    own = [place for place in places if place.value in (value, number)]
+    if not own and number is None:
+        spans = _spans(value, document.text)[:_MOST_PLACES]
+        own = [_Place(value, _sentence_stems(document, span) | stems_of(value)) for span in spans]
+    if not own:
+        raise Unread(f"{name} {value} is of no period that the claim names")
+    return max(own, key=lambda place: len(place.names & said))
 
 
 def _sentence_stems(document: Document, span: Span) -> frozenset[str]:
-    """The stems of the sentence, or else the line, that a span is in."""
+    """The other stems of the sentence, or else the line, that a span is in."""
     text = document.text
-    start, end = max(span[0] - 200, 0), span[1] + 200
-    before = re.split(r"\n|[.;] ", text[start : span[0]])[-1]
-    after = re.split(r"\n|[.;] ", text[span[1] : end])[0]
+    before = _BREAK.split(text[max(span[0] - _REACH, 0) : span[0]])[-1]
+    after = _BREAK.split(text[span[1] : span[1] + _REACH])[0]
     return stems_of(f"{before} {after}")
 
 
 def _check_named(
     chosen: list[tuple[str, _Place]], places: list[_Place], said: frozenset[str]
 ) -> None:
-    """A word that tells the places apart must name an operand, and each operand be named by one."""
-    used = frozenset[str]().union(*(place.names for _, place in chosen))
+    """The claim must have a word that tells each operand from each place that is left out."""
     values = {place.value for _, place in chosen}
-    rivals = [place for place in places if place.value not in values]
     for name, place in chosen:
-        # "The reply is due 30 days after the survey" names the survey for a claim about the reply.
-        linked = said.union(
-            *(
-                other.names
-                for _, other in chosen
-                if other.value != place.value and type(other.value) is not type(place.value)
-            )
-        )
-        alike = [rival for rival in rivals if type(rival.value) is type(place.value)]
-        for rival in alike:
-            ours, theirs = place.names - rival.names, rival.names - place.names
-            if not ours & linked:
-                better = (theirs & said) - used
-                fault = Contradicted if better and rival.names <= said else Unread
-                raise fault(
-                    f"the claim does not name {name} {place.value} rather than {rival.value}"
-                )
+        # "The reply is due 30 days after the survey" names the survey's date for the reply.
+        unlike = [other for _, other in chosen if type(other.value) is not type(place.value)]
+        linked = said.union(*(other.names for other in unlike))
+        for rival in places:
+            is_rival = type(rival.value) is type(place.value) and rival.value not in values
+            if is_rival and not (place.names - rival.names) & linked:
+                detail = f"the claim does not name {name} {place.value} rather than {rival.value}"
+                raise Unread(detail)
+
+
+def _check_dated(chosen: list[_Place], periods: list[Period], document: Document) -> None:
+    """Each period of the claim must be that of an operand."""
+    figures = [place.figure for place in chosen if place.figure]
+    years = {str(place.value)[:4] for place in chosen if not place.figure}
+    for period in periods:
+        if not of_period(document, figures, period) and str(period.year) not in years:
+            raise Unread(f"no operand is of {period}")

@@ -1,12 +1,13 @@
 """What a count or a sum over a table's rows means: the rows that meet the claim's conditions."""
 
+import operator
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..claims import Statement, outside
 from ..documents import Document, Row, Table
-from ..documents.figures import Label
+from ..documents.figures import Label, read_label
 from ..documents.headings import is_amount
 from ..lexicon import NEUTRAL, RELATIONS
 from ..quantities import Quantity
@@ -16,6 +17,8 @@ from .findings import Choice, Unread
 
 _IDLE = NEUTRAL | counts.SAYS | addends.SAYS | RELATIONS["each"]
 _PARTS = re.compile(r"[,;/(]| and | & | (?=[0-9]{3})")
+_TAKEN_AS_KNOWN = re.compile(r"\b(?:the|these|those|its|their) (?:\w+est |top |first |last )?#")
+_YEAR_BOUND = re.compile(r"\b(before|after) ([12][0-9]{3})\b", re.IGNORECASE)
 _NEAR = 30
 
 
@@ -60,8 +63,11 @@ def _choice(statement: Statement, table: Table, *, summed: bool) -> Choice:
     if not summed and _is_a_cell(statement, table, rows):
         raise Unread("the claim's number may be that of a cell, and no count")
     conditions = list(_limits(statement, table, rows))
+    conditions += _years(statement, rows)
     conditions += _values(outside(words, [found.span for found in conditions]), table, rows)
     free = outside(words, [found.span for found in conditions])
+    if not summed:
+        _check_counted(statement, free, conditions, rows)
     used = {found.position for found in conditions}
     position = _summed_column(free, table, rows, used) if summed else None
     mask = _mask(statement, conditions, len(rows), summed=summed)
@@ -92,6 +98,40 @@ def _is_a_cell(statement: Statement, table: Table, rows: list[Row]) -> bool:
     after = [word for word in statement.all_words if word.start == end + 1]
     numeric = [table.columns[at] for at in _numeric(table, rows) if at]
     return any(_is_named(word, column) for word in after for column in numeric)
+
+
+def _check_counted(
+    statement: Statement, free: list[Word], conditions: list[_Condition], rows: list[Row]
+) -> None:
+    """A count has a word for what is counted, and is not about one row that the claim names."""
+    is_one = statement.value is not None and statement.value.number == 1
+    plurals = [word for word in free if word.stem and word.text.endswith(("s", "people", "men"))]
+    if not (plurals or is_one or statement.said & {"them", "these", "those"}):
+        raise Unread("the claim does not say what is counted")
+    if _TAKEN_AS_KNOWN.search(statement.outline):
+        raise Unread("the claim takes its number as known, and asserts something else")
+    for found in conditions:
+        cells = {row.cells[found.position].text for row in rows if found.position < len(row.cells)}
+        is_key = found.position == 0 and len(cells) == len(rows)
+        if is_key and found.equal and len(found.met) == 1 and len(conditions) == 1:
+            raise Unread("the claim names one row, and may be about one of its cells")
+
+
+def _years(statement: Statement, rows: list[Row]) -> Iterator[_Condition]:
+    """The conditions "before 2000" and "after 2000", where one column has a year in every row."""
+    bounds = list(_YEAR_BOUND.finditer(statement.claim.text))
+    width = min(len(row.cells) for row in rows) if bounds else 0
+    columns = {
+        at: [read_label(row.cells[at].text).period.year for row in rows] for at in range(width)
+    }
+    dated = [(at, years) for at, years in columns.items() if all(years)]
+    if len(dated) != 1:
+        return
+    [(position, years)] = dated
+    for bound in bounds:
+        test = operator.gt if bound[1].lower() == "after" else operator.lt
+        met = frozenset(at for at, year in enumerate(years) if test(year, int(bound[2])))
+        yield _Condition(position, met, bound.span(), equal=False)
 
 
 def _numeric(table: Table, rows: list[Row]) -> list[int]:
@@ -264,12 +304,17 @@ def _condition(
     exact = [hit for hit in hits if position < 0 or _is_part(stems, rows[hit.row], position)]
     # "Melbourne" is not "North Melbourne", where the column has both.
     met = frozenset(hit.row for hit in exact or hits)
-    held = {hit.row for hit in hits}
-    for at, row in enumerate(rows) if position >= 0 and len(stems) > 1 else ():
-        cell = row.cells[position].text if position < len(row.cells) else ""
-        if at not in held and set(stems) <= set(_stems(cell)) and "," not in cell:
-            raise Unread(f"the claim may or may not mean {cell[:80]!a}")
+    if position >= 0 and len(stems) > 1:
+        held = {hit.row for hit in hits}
+        _check_near_misses(stems, [row for at, row in enumerate(rows) if at not in held], position)
     return _Condition(position, met, span, doubtful=len(exact) < len(hits))
+
+
+def _check_near_misses(stems: tuple[str, ...], rows: list[Row], position: int) -> None:
+    """A cell that has all the words of a value, with others between, may be meant too."""
+    for cell in (row.cells[position].text for row in rows if position < len(row.cells)):
+        if "," not in cell and set(stems) <= set(_stems(cell)):
+            raise Unread(f"the claim may or may not mean {cell[:80]!a}")
 
 
 def _is_part(stems: tuple[str, ...], row: Row, position: int) -> bool:

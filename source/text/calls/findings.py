@@ -45,7 +45,7 @@ class Choice(NamedTuple):
     doubtful: bool = False
     #: For amounts in several currencies: the rate of each, and the one that the claim singles out.
     rates: tuple[str, ...] = ()
-    index: int | None = None
+    singled_out: int | None = None
     currency: str = ""
 
     @property

@@ -1,4 +1,4 @@
-"""The kinds of claim that the reader knows, each under the name of the tool family that checks it."""
+"""The kinds of claim that the reader knows, by the tool family that checks each."""
 
 from collections.abc import Callable
 from typing import Literal, NamedTuple

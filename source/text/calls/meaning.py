@@ -76,9 +76,9 @@ def _fault(statement: Statement, document: Document, kind: Kind, choice: Choice)
         words = dict.fromkeys(text[word.start : word.end] for word in left[:6])
         return f"nothing accounts for {', '.join(map(ascii, words))} in the claim"
     said = frozenset(word.stem for word in statement.words)
-    for figure in () if choice.group else choice.figures:
-        if name := unsaid_name(figure, said):
-            return f"the claim does not name {name[:80]!a}"
+    unsaid = [name for figure in choice.figures if (name := unsaid_name(figure, said))]
+    if unsaid and not choice.group:
+        return f"the claim does not name {unsaid[0][:80]!a}"
     # "No, they cannot" says one thing twice.
     denials = (RELATIONS["missing"] & statement.said) - (
         {"no"} if statement.claim.answer else set()
@@ -90,9 +90,9 @@ def _fault(statement: Statement, document: Document, kind: Kind, choice: Choice)
         and any(figure.quantity.currency and not figure.headed for figure in choice.figures)
     ):
         return "the claim is about a number of things, and the figures are money"
-    if kind.result == "item" and choice.index is None:
+    if kind.result == "item" and choice.singled_out is None:
         return "the claim singles out no one amount"
-    if kind.result in ("converted", "none") and choice.index is not None:
+    if kind.result in ("converted", "none") and choice.singled_out is not None:
         return "the claim singles out one amount"
     if kind.result == "none" and len(denials) > 1:
         return "the claim has two denials"
@@ -119,7 +119,10 @@ def _agree(first: Choice, second: Choice) -> bool:
     if not (first.figures and second.figures):
         return first.mask == second.mask
     ours, theirs = first.included, second.included
-    if len(ours) != len(theirs) or (first.rates, first.index) != (second.rates, second.index):
+    if len(ours) != len(theirs) or (first.rates, first.singled_out) != (
+        second.rates,
+        second.singled_out,
+    ):
         return False
     if first.group or second.group:
         ours, theirs = (sorted(side, key=lambda f: f.quantity.value) for side in (ours, theirs))
@@ -140,7 +143,8 @@ def check_value(statement: Statement, document: Document, kind: Kind, choice: Ch
     elif kind.result == "scaled":
         values.check_unit(statement, document, choice.figures[0])
     elif kind.result == "converted" and statement.value:
-        if statement.value.scale != choice.figures[0].quantity.scale or statement.value.percent:
+        scale = choice.figures[0].quantity.scale
+        if statement.value.scale != scale or statement.value.percent:
             raise Contradicted("the claim's total is not in the scale of the amounts")
     if kind is KINDS["relative_percent"] and values.direction(statement, choice.figures) < 0:
         raise Contradicted("the claim gives a shortfall, and the call an excess")

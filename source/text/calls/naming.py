@@ -81,7 +81,7 @@ def _stems(words: Iterable[Word]) -> frozenset[str]:
 
 
 def fit(figure: Figure, named: Mention) -> float:
-    """A point for each word of the claim in the figure's address, less the address's other words."""
+    """A point for each word of the claim in the figure's address, less for its other words."""
     item, column, names = figure.item.words, figure.column.words, figure.names
     said = named.words | named.idle
     score = len(named.words & names) + 0.5 * min(len((named.words - names) & figure.context), 3)
@@ -90,11 +90,10 @@ def fit(figure: Figure, named: Mention) -> float:
     score -= 0.6 * min(len(unsaid), 3) - 0.3 * min(len(unsaid & named.shared), 3)
     # Columns of which the claim says nothing are all alike, however long their names.
     unsaid_column = column - said - named.shared
-    score -= (
-        0.2 * min(len(unsaid_column), 2)
-        if column - figure.context - unsaid_column
-        else 0.45 * bool(unsaid_column)
-    )
+    if column - figure.context - unsaid_column:
+        score -= 0.2 * min(len(unsaid_column), 2)
+    elif unsaid_column:
+        score -= 0.45
     score -= 0.1 * bool(figure.section.words - said - named.shared)
     if not unsaid and item & named.words:
         # Only their small words tell "owed to" from "owed by", and "audit" from "audit-related".
@@ -153,10 +152,12 @@ def unsaid_name(figure: Figure, said: frozenset[str]) -> str | None:
     named = item.words & said
     if item.words and not named:
         # A row of records is named by any of its cells, and a total by its caption.
-        is_total = item.total and figure.position is not None and item.words <= figure.context
+        is_total = item.total and figure.position is not None and "total" in said
         return None if is_total or figure.fields & said else item.text
-    unsaid = item.words - said - item.minor - _GENERIC
-    if figure.position is not None:
+    unsaid = item.words - said - item.minor
+    if " and " not in item.text:
+        unsaid -= _GENERIC
+    if figure.position is not None and " and " not in item.text:
         unsaid -= figure.context
     # Two words and more pick out a long label, where one is easily another thing's.
     is_picked_out = len(named - _GENERIC) > 1 and len(unsaid) <= len(named)

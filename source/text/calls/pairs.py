@@ -1,4 +1,4 @@
-"""What a claim about two items means: a part and its whole, or an item and what it is set against."""
+"""What a claim about two items means: a part and its whole, or one set against another."""
 
 import re
 from collections.abc import Iterator
@@ -10,7 +10,7 @@ from ..words import Span
 from .findings import Choice, Unread
 from .naming import Mention, mention, ranked
 
-SHARE_SAYS = RELATIONS["share"] | RELATIONS["percent"] | {"out"}
+SHARE_SAYS = RELATIONS["share"] | RELATIONS["share_nouns"] | RELATIONS["percent"] | {"out"}
 COMPARISON_SAYS = (
     DIRECTION["comparatives"]
     | DIRECTION["changes"]
@@ -19,7 +19,7 @@ COMPARISON_SAYS = (
     | RELATIONS["percent"]
 )
 
-_SHARE = r"(?:percent(?:age)?|per cent|%|share|proportion|portion|fraction|ratio|weight|\w+tution|contribution)"
+_SHARE = any_of(RELATIONS["percent"] | RELATIONS["share_nouns"] | {"per cent"})
 _TO_THE_END = r"(?P<base>[^?#]+)"
 # In each of these the group `base` is the whole, and the rest of the claim names the part.
 _WHOLES = [
@@ -28,12 +28,14 @@ _WHOLES = [
         rf"^(?:[^,]*, )?(?:expressed |taken )?as an? {_SHARE} of (?P<base>[^?#]+?),(?! and)",
         rf"\bas (?:an? |the )?{_SHARE} of {_TO_THE_END}",
         rf"\b(?:dividing\b.*|divided) by {_TO_THE_END}",
+        rf"\bcontribut\w+ (?:\w+ )?#+ to(?:wards?)? {_TO_THE_END}",
         r"[ -]to[ -](?P<base>[^?#]+?) ratio\b",
         rf"\b(?:in relation to|relative to|out of) {_TO_THE_END}",
     )
 ]
 _WHOLE_FIRST = re.compile(
-    rf"(?:#+|\bhow much|(?:#+|\bwhat|\bwhich|\bmuch) {_SHARE}) of |# {_SHARE} (?:to|in) |'s {_SHARE} of "
+    rf"(?:#+|\bhow much|(?:#+|\bwhat|\bwhich|\bmuch) {_SHARE}) of "
+    rf"|# {_SHARE} (?:to|in) |'s {_SHARE} of "
 )
 _EITHER_FIRST = re.compile(rf"(?<!\w){_SHARE}(?: \(in \w+\)| {_SHARE}| of {_SHARE})* of ")
 _THEN_THE_PART = re.compile(
@@ -44,7 +46,8 @@ _COMPARATIVE = any_of(DIRECTION["comparatives"])
 _BASES = [
     re.compile(pattern)
     for pattern in (
-        r"^(?:[^,]*, )?(?:compared \w+|relative to|set against|against|taking) (?P<base>[^?#]+?),(?! and)",
+        r"^(?:[^,]*, )?(?:compared \w+|relative to|set against|against|taking) "
+        r"(?P<base>[^?#]+?),(?! and)",
         r"\bhow far (?:above|below) (?P<base>[^?#]+?) (?:did|was|were|is|are)\b",
         r"\bsubtracting (?P<base>[^?#]+?) from\b",
         rf"\b{_COMPARATIVE}\b.*\bthan {_TO_THE_END}",
@@ -153,7 +156,10 @@ def _best(document: Document, named: Mention, other: Mention) -> list[tuple[floa
 
 
 def _are_of_one_period(first: Figure, second: Figure) -> bool:
-    return first.period == second.period or not (first.period and second.period)
+    # In a list of records each row has a date of its own.
+    are_records = first.position == second.position is not None and not first.column.period
+    are_records = are_records and bool(first.fields) and first.item != second.item
+    return first.period == second.period or are_records or not (first.period and second.period)
 
 
 def _closeness(first: Figure, second: Figure) -> float:

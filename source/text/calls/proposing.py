@@ -80,5 +80,5 @@ def _operands(kind: Kind, choice: Choice) -> dict[str, Any]:
         "amounts": printed,
         "include": list(choice.mask or [True] * len(printed)),
         "multipliers": list(choice.rates),
-        "claimed_index": choice.index,
+        "claimed_index": choice.singled_out,
     }

@@ -1,4 +1,4 @@
-"""Whether the number that a call takes as claimed is asserted flatly, with its sign and its unit."""
+"""Whether a call's claimed number is asserted flatly, with its sign and its unit."""
 
 import re
 from collections.abc import Sequence
@@ -17,13 +17,15 @@ _EITHER = any_of(DIRECTION["either"] | {"increased", "decreased"})
 _EITHER_WAY = re.compile(rf"\b{_EITHER} ?(?:/ ?\(?|\(|or )(?:{_EITHER})\b")
 _HEDGE = rf"(?:{any_of(QUALIFIERS['about'])} )?"
 _LEVEL = re.compile(
-    rf"(?:(?<!came )(?<!comes )(?<!amounted )(?<!amounts )(?<!equal )(?<!lent )\bto|\bfrom) {_HEDGE}#"
+    rf"(?:(?<!came )(?<!comes )(?<!amounted )(?<!amounts )(?<!equal )(?<!lent )\bto"
+    rf"|\bfrom) {_HEDGE}#"
 )
 _NAMES_A_CHANGE = re.compile(
     rf"\b{any_of(DIRECTION['either'] | DIRECTION['changes'] | {'drop', 'reduction'})}\b.*#"
 )
 _BESIDE_THE_VALUE = re.compile(
-    rf"(?:\b{any_of(MOVES)}|\bby|\bor|\(),? ?{_HEDGE}(?:an? )?#|#(?:[ -][\w@-]+){{0,3}} {any_of(MOVES)}\b"
+    rf"(?:\b{any_of(MOVES)}|\bby|\bor|\(),? ?{_HEDGE}(?:an? )?#"
+    rf"|#(?:[ -][\w@-]+){{0,3}} {any_of(MOVES)}\b"
 )
 _DENIES_OR_EXPECTS = re.compile(
     r"(?:\w+n['’]t|never|cannot|false|untrue|will|might|rather than|instead of|fail(?:s|ed)? to"
@@ -57,10 +59,10 @@ def check_flat(statement: Statement, document: Document) -> None:
         # A name may hold such a word, as "no-shows" and "target audience" do.
         is_verb = _DENIES_OR_EXPECTS.match(statement.outline, word.start) is not None
         answers_no = word.text == "no" and word.start >= claim.answer > 0 and not value
-        if (is_verb or answers_no) and not supposes:
-            if not is_in_label(statement, word, tuple(document.figures)):
-                what = "denies" if denies else "only supposes"
-                raise Contradicted(f"the claim {what} what the call checks: it says {word.text!a}")
+        is_weighty = (is_verb or answers_no) and not supposes
+        if is_weighty and not is_in_label(statement, word, tuple(document.figures)):
+            what = "denies" if denies else "only supposes"
+            raise Contradicted(f"the claim {what} what the call checks: it says {word.text!a}")
 
 
 def direction(statement: Statement, figures: tuple[Figure, ...]) -> int:

@@ -127,7 +127,11 @@ def _is_regular(text: str, grid: Grid) -> bool:
 
 def _semicolons(text: str, lines: list[Span]) -> Iterator[Grid]:
     grids = [_separated(text, run, ";") for run in _runs(text, lines, lambda line: ";" in line)]
-    return (grid for grid in grids if _is_regular(text, grid) and ": " not in grid[1][0][1][0].text)
+    return (
+        grid
+        for grid in grids
+        if _is_regular(text, grid) and ": " not in grid.lines[0].cells[0].text
+    )
 
 
 def _commas(text: str, lines: list[Span]) -> Iterator[Grid]:
@@ -172,9 +176,9 @@ def _json_records(text: str) -> Iterator[Grid]:
         if not record:
             continue
         last_span, last = runs[-1][-1] if runs else ((0, 0), {})
-        adjacent = not text[last_span[1] : found.start()].strip(", \t\r\n")
+        adjacent = bool(last) and not text[last_span[1] : found.start()].strip(", \t\r\n")
         # Records with other keys start a table of their own, which keeps a table's size linear.
-        if not (adjacent and record.keys() <= runs[-1][0][1].keys() if last else False):
+        if not (adjacent and record.keys() <= runs[-1][0][1].keys()):
             runs.append([])
         runs[-1].append((found.span(), record))
     return map(_keyed, runs)

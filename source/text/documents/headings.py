@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from functools import lru_cache
+from itertools import takewhile
 
 from ..periods import read_periods
 from ..quantities import Quantity, read_quantities, read_units
@@ -130,7 +131,16 @@ def square(lines: list[Line]) -> list[Line]:
     if not widths:
         return packed
     width = max(widths, key=lambda width: (widths[width], width))
-    return [_fitted(line, width) for line in packed]
+    periods = max(map(_leading_periods, packed))
+    return [_fitted(line, width, periods) for line in packed]
+
+
+def _leading_periods(line: Line) -> int:
+    """How many columns a heading gives to periods, if it gives them the first ones."""
+    cells = [cell for cell in line.cells if cell.text]
+    dated = [bool(read_label(cell.text).period.year) for cell in cells[:40]]
+    leading = list(takewhile(bool, dated if dated[:1] == [True] else dated[1:]))
+    return len(leading) if len(leading) == sum(dated) else 0
 
 
 def _packed(line: Line) -> Line:
@@ -145,12 +155,15 @@ def _packed(line: Line) -> Line:
     return Line(line.span, cells)
 
 
-def _fitted(line: Line, width: int) -> Line:
+def _fitted(line: Line, width: int, periods: int) -> Line:
     label, *others = line.cells
     blank = Cell(label.start, label.start, "")
     if any(map(is_amount, others)):
         if len(line.cells) == width:
             return line
+        # A row may have its periods' figures and no change.
+        if len(others) == periods < width - 1:
+            return Line(line.span, [*line.cells, *[blank] * (width - len(line.cells))])
         if is_amount(label) and len(line.cells) == width - 1:
             return Line(line.span, [blank, *line.cells])
         return Line(line.span, [label, *[blank] * (width - 1), *others])

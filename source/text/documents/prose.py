@@ -227,15 +227,9 @@ def _subjects(
             head, tail = own_head, own_tail
         else:
             head, tail = head or own_head, own_tail if _names(own_tail) else tail
-        # In "rent was 400 mainly for sheds" the head is the name, and in "we had 400 sheds" the tail.
         if own_head:
             is_copular = _COPULA.search(text, max(run[0].start - 32, span[0]), run[0].start)
-        subject = _label(
-            text,
-            head,
-            tail,
-            minor=tail if is_copular and _names(head) else head if _names(tail) else [],
-        )
+        subject = _label(text, head, tail, minor=_minor(head, tail, is_copular=bool(is_copular)))
         if previous and not _names(head + tail) and GRAMMAR["pronouns"].intersection(opening):
             subject = previous.item, previous.item_span
         subjects.update(dict.fromkeys(run, subject))
@@ -247,6 +241,13 @@ def _subjects(
             subjects[run[0]] = _label(text, [], tail[:1])
         start = end
     return subjects
+
+
+def _minor(head: list[Word], tail: list[Word], *, is_copular: bool) -> list[Word]:
+    """The name is the head of "rent was 400 for sheds", and the tail of "the club has 40 sheds"."""
+    if is_copular and _names(head):
+        return tail
+    return head if _names(tail) else []
 
 
 def _names(words: list[Word]) -> bool:

@@ -47,7 +47,7 @@ class _Reading:
     section: Label = _NO_LABEL
     section_spans: tuple[Span, ...] = ()
     #: The period that a line of its own gives the rows under it, and where that line is.
-    period: Period = Period()
+    period: Period = field(default_factory=Period)
     period_spans: tuple[Span, ...] = ()
 
 
@@ -226,11 +226,11 @@ def _in_units(printed: Quantity, cell: Cell, sources: tuple[Units, ...], scaled:
     percent = printed.percent or (not marked and (own.percent or column.percent))
     # A row "Euro" under "£m" is in pounds.
     scale, currency, unit = printed.scale, printed.currency or column.currency, printed.unit
-    for units in () if percent else sources:
-        if scale == 1 and scaled:
-            scale = units.scale or 1
-        currency = currency or units.currency
-        unit = unit or units.unit
+    if not percent:
+        currency = currency or next((units.currency for units in sources if units.currency), "")
+        unit = unit or next((units.unit for units in sources if units.unit), "")
+    if not percent and scaled and scale == 1:
+        scale = next((units.scale for units in sources if units.scale), 1)
     return Quantity(
         start=cell.start,
         end=cell.end,

@@ -1,5 +1,7 @@
 """Ordinary English about ordinary documents, checked by the reader alone."""
 
+# ruff: noqa: E501 (a document keeps its lines)
+
 import pytest
 from tooldefer.runtime.checking import check_claims
 
@@ -42,6 +44,37 @@ CLUBS = """2009 county cup
 | albion | colne | ann lee | 1 | 450 |
 """
 TRIP = "Hotel: 300 USD\nTrain: 200 EUR\nMeals: 100 GBP\n1 EUR = 1.10 USD; 1 GBP = 1.25 USD"
+STATEMENT = """CONSOLIDATED STATEMENTS OF OPERATIONS
+(in thousands, except per share data)
+| | Year Ended December 31, |
+| | 2023 | | 2022 | | $ Change | | % Change |
+| Revenue: | | | | | | | |
+| Product | $ | 8,000 | | $ | 6,400 | | $ | 1,600 | | 25 | % |
+| Service | 2,000 | | 1,600 | | 400 | | 25 | % |
+| Total revenue | 10,000 | | 8,000 | | 2,000 | | 25 | % |
+| Cost of revenue: | | | | | | | |
+| Product | 3,000 | | 2,500 | | 500 | | 20 | % |
+| Service | 1,000 | | 500 | | 500 | | 100 | % |
+| Total cost of revenue | 4,000 | | 3,000 | | 1,000 | | 33 | % |
+| Gross profit | 6,000 | | 5,000 | | 1,000 | | 20 | % |
+| Sales and marketing | 1,100 | | 1,000 | | 100 | | 10 | % |
+| Interest income, net | 50 | | 40 | | 10 | | 25 | % |
+| Net income (loss) | $ | 900 | | $ | 600 | | $ | 300 | | 50 | % |
+| Net income per share, basic | $ | 0.90 | | $ | 0.75 | | | | |
+Total revenue increased $2.0 million, or 25%, for the year ended December 31, 2023 compared to 2022, driven by new customers. Sales and marketing expenses increased by $0.1 million, primarily due to headcount. We had 120 employees as of December 31, 2023, compared to 100 employees as of December 31, 2022. Our effective tax rate was 21.0% and 20.0% for 2023 and 2022, respectively."""
+TOWERS = """List of tallest towers
+| Rank | Name | City | Height (m) | Floors | Year |
+|---|---|---|---|---|---|
+| 1 | Aster Tower | Leeds | 210 | 50 | 2004 |
+| 2 | Birch House | York | 180 | 44 | 1998 |
+| 3 | Cedar Point | Leeds | 150 | 44 | 2011 |
+| 4 | Dale Plaza | Hull | 120 | 30 | 2004 |"""
+MEDALS = """| Nation | Gold | Silver | Bronze | Total |
+|---|---|---|---|---|
+| Kenya | 4 | 2 | 1 | 7 |
+| Chile | 2 | 0 | 3 | 5 |
+| Peru | 2 | 6 | 4 | 12 |
+| Total | 8 | 8 | 8 | 24 |"""
 LAYOUTS = [
     "item,2021,2022\nRent,400,500\nPower,90,80",
     "item;2021;2022\r\nRent;400;500\r\nPower;90;80\r\n",
@@ -65,6 +98,66 @@ LAYOUTS = [
 ]
 
 DECIDED = [
+    (STATEMENT, "The company's total revenue increased by 25% from 2022 to 2023.", "1"),
+    (STATEMENT, "Product revenue grew 25% in 2023.", "1"),
+    (STATEMENT, "The cost of product revenue increased by 20.0% in 2023 compared with 2022.", "1"),
+    (STATEMENT, "Cost of revenue rose 33.3% in 2023.", "1"),
+    (
+        STATEMENT,
+        "The percentage increase in gross profit from the year ended December 31, 2022 to the year ended December 31, 2023 is approximately 20%.",
+        "1",
+    ),
+    (STATEMENT, "Gross profit as a percentage of total revenue was 60% in 2023.", "1"),
+    (STATEMENT, "Sales and marketing expenses were 11% of revenue in fiscal 2023.", "1"),
+    (STATEMENT, "Net income increased by 50% year-over-year.", "1"),
+    (STATEMENT, "Basic net income per share rose 20% in 2023.", "1"),
+    (
+        STATEMENT,
+        "The number of employees increased by 20% from December 31, 2022 to December 31, 2023.",
+        "1",
+    ),
+    (
+        STATEMENT,
+        "The company experienced a 25.00% growth in net interest income between fiscal years 2022 and 2023.",
+        "1",
+    ),
+    (STATEMENT, "The total of product and service revenue for 2023 is $10,000 thousand.", "1"),
+    (
+        STATEMENT,
+        "The combined total of sales and marketing and total cost of revenue in 2023 was $5,100 thousand.",
+        "1",
+    ),
+    (STATEMENT, "Total revenue in 2023, when compared to 2022, shows an increase of 25%.", "1"),
+    (
+        STATEMENT,
+        "Total revenue increased from $8,000 thousand in 2022 to $10,000 thousand in 2023, representing a 25% increase.",
+        "1",
+    ),
+    (
+        STATEMENT,
+        "Total revenue increased from $8.0 million to $10.0 million, a growth of 25%.",
+        "1",
+    ),
+    (
+        STATEMENT,
+        "Given revenue of $10.0 million in 2023 and $8.0 million in 2022, the percentage increase in revenue is 25%.",
+        "1",
+    ),
+    (STATEMENT, "The year-over-year revenue growth rate for 2023 is 25.0%.", "1"),
+    (STATEMENT, "The proportion of service revenue to total revenue in 2023 is 20%.", "1"),
+    (STATEMENT, "Service revenue contributed 20% to total revenue in 2023.", "1"),
+    (TOWERS, "Two towers are in Leeds.", "1"),
+    (TOWERS, "2 of the towers have 44 floors.", "1"),
+    (TOWERS, "There are 2 towers with a year of 2004.", "1"),
+    (TOWERS, "Two towers have a year after 2000.", "0"),
+    (TOWERS, "The towers in Leeds have a combined height of 360 m.", "1"),
+    (TOWERS, "The towers in Leeds have 94 floors in total.", "1"),
+    (TOWERS, "Aster Tower has 25% more floors than Birch House.", "0"),
+    (TOWERS, "One tower is in York or Hull.", "0"),
+    (MEDALS, "Two nations have 2 gold.", "1"),
+    (MEDALS, "Kenya has 50% of the total gold.", "1"),
+    (MEDALS, "Kenya and Chile have 6 gold together.", "1"),
+    (MEDALS, "There are 3 nations.", "1"),
     (PLAIN, "Ticket sales climbed 25% in 2022.", "1"),
     (PLAIN, "Ticket sales were up 25 percent year over year.", "1"),
     (PLAIN, "Ticket sales grew by twenty-five per cent between 2021 and 2022.", "1"),
@@ -94,16 +187,52 @@ DECIDED = [
     (FERRY, "The total of freight and food and drink for 2021 and 2022 was 1,060.", "1"),
     (FERRY, "Freight exceeded $310 thousand in two years.", "1"),
     (FERRY, "Passenger tickets were $1.5 million in 2022.", "1"),
-    (FILING, "Net revenue increased by approximately 25% for the three months ended June 30, 2023 compared to the same period in 2022.", "1"),
-    (FILING, "The percentage increase in net revenue from $12.0 million in the three months ended June 30, 2022, to $15.0 million in the three months ended June 30, 2023, is 25.0%.", "1"),
-    (FILING, "Acme Pumps Inc. experienced a 10% increase in research and development expenses from Q2 2022 to Q2 2023.", "1"),
-    (FILING, "The company's general and administrative expenses decreased by 12% in the first six months of 2023 compared to the first six months of 2022.", "0"),
-    (FILING, "The percentage change in interest expense for the three months ended June 30, 2023, compared to the three months ended June 30, 2022, is -25%.", "1"),
-    (FILING, "Cash and cash equivalents decreased by 25% from December 31, 2022, to June 30, 2023.", "1"),
-    (FILING, "The net cash used in operating activities increased by 10.00% from the six months ended June 30, 2022 to the six months ended June 30, 2023.", "1"),
-    (FILING, "The percentage increase in net loss from 2022 to 2023 for the three months ended June 30 is 25%.", "1"),
+    (
+        FILING,
+        "Net revenue increased by approximately 25% for the three months ended June 30, 2023 compared to the same period in 2022.",
+        "1",
+    ),
+    (
+        FILING,
+        "The percentage increase in net revenue from $12.0 million in the three months ended June 30, 2022, to $15.0 million in the three months ended June 30, 2023, is 25.0%.",
+        "1",
+    ),
+    (
+        FILING,
+        "Acme Pumps Inc. experienced a 10% increase in research and development expenses from Q2 2022 to Q2 2023.",
+        "1",
+    ),
+    (
+        FILING,
+        "The company's general and administrative expenses decreased by 12% in the first six months of 2023 compared to the first six months of 2022.",
+        "0",
+    ),
+    (
+        FILING,
+        "The percentage change in interest expense for the three months ended June 30, 2023, compared to the three months ended June 30, 2022, is -25%.",
+        "1",
+    ),
+    (
+        FILING,
+        "Cash and cash equivalents decreased by 25% from December 31, 2022, to June 30, 2023.",
+        "1",
+    ),
+    (
+        FILING,
+        "The net cash used in operating activities increased by 10.00% from the six months ended June 30, 2022 to the six months ended June 30, 2023.",
+        "1",
+    ),
+    (
+        FILING,
+        "The percentage increase in net loss from 2022 to 2023 for the three months ended June 30 is 25%.",
+        "1",
+    ),
     (FILING, "The growth rate of net revenue for the quarter ended June 30, 2023 was 25%.", "1"),
-    (FILING, "Research and development expenses represented approximately 14.67% of net revenue for the three months ended June 30, 2023.", "1"),
+    (
+        FILING,
+        "Research and development expenses represented approximately 14.67% of net revenue for the three months ended June 30, 2023.",
+        "1",
+    ),
     (FILING, "R&D expenses rose 10% in the three months ended June 30, 2023.", "1"),
     (SPLIT, "Revenue from pumps rose 20% for the three months ended June 30, 2023.", "1"),
     (SPLIT, "Revenue of the valves segment rose 10% in the six months ended June 30, 2023.", "1"),
@@ -122,12 +251,46 @@ DECIDED = [
     (TRIP, "The expenses total 645 USD.", "1"),
     ("Of the 40 stalls, 10 sell fish.", "25% of the stalls sell fish.", "1"),
     ("6 of the 24 ovens failed.", "25% of the ovens failed.", "1"),
-    ("Mill A ground 120 tonnes and mill B ground 80 tonnes.", "Together they ground 200 tonnes.", "1"),
+    (
+        "Mill A ground 120 tonnes and mill B ground 80 tonnes.",
+        "Together they ground 200 tonnes.",
+        "1",
+    ),
     *[(layout, "Rent rose 25% in 2022.", "1") for layout in LAYOUTS],
 ]
 
 # The call that a careless selector would make on each gives a verdict that is wrong or unfounded.
 UNDECIDED = [
+    (STATEMENT, "Net loss increased by 50% in 2023."),
+    (
+        STATEMENT,
+        "The combined total of sales and marketing and total cost of revenue in 2023 was $5.1 million.",
+    ),
+    (STATEMENT, "The effective tax rate increased by 1% in 2023."),
+    (STATEMENT, "Product rose 25% in 2023."),
+    (STATEMENT, "Revenue rose 25% in 2023, driven by new customers."),
+    (STATEMENT, "Revenue per employee rose 25% in 2023."),
+    (STATEMENT, "Revenue from new customers rose 25% in 2023."),
+    (STATEMENT, "Marketing rose 10% in 2023."),
+    (STATEMENT, "Sales rose 10% in 2023."),
+    (STATEMENT, "Operating income rose 50% in 2023."),
+    (STATEMENT, "Profit rose 20% in 2023."),
+    (STATEMENT, "Consolidated operations rose 25% in 2023."),
+    (STATEMENT, "The company grew 25% in 2023."),
+    (STATEMENT, "The company's value rose 25% in 2023."),
+    (TOWERS, "Two towers were built in 2004."),
+    (TOWERS, "Two towers are in Paris."),
+    (TOWERS, "Two towers are outside Leeds."),
+    (TOWERS, "There are 4 cities."),
+    (TOWERS, "The tallest 2 towers are in Leeds."),
+    (TOWERS, "The top two towers are in Leeds."),
+    (TOWERS, "Only the two towers in Leeds are tall."),
+    (TOWERS, "The two towers in Leeds have 50 floors."),
+    (MEDALS, "Two nations won 2 gold medals."),
+    (MEDALS, "Kenya has 4 gold."),
+    (MEDALS, "Kenya has a total of 7."),
+    (MEDALS, "Chile has 2."),
+    (MEDALS, "Peru is 3."),
     *[
         (PLAIN, claim)
         for claim in """
@@ -214,7 +377,10 @@ UNDECIDED = [
     (FILING, "Net revenue rose 25% in 2023."),
     (FILING, "Net revenue rose 25% in the six months ended June 30, 2023."),
     (FILING, "Net income rose 25% in the three months ended June 30, 2023."),
-    (FILING, "Net cash provided by operating activities rose 10% in the six months ended June 30, 2023."),
+    (
+        FILING,
+        "Net cash provided by operating activities rose 10% in the six months ended June 30, 2023.",
+    ),
     (FILING, "Pump volumes rose 25% in the three months ended June 30, 2023."),
     (FILING, "Expenses rose 10% in the three months ended June 30, 2023."),
     (SPLIT, "Revenue from pumps rose 20% in 2023."),

@@ -21,7 +21,10 @@ TABLE = """Ferry takings (in thousands)
 
 A grant ($75) came late. The new pier cost $2.5 million, and its lights $900 thousand."""
 PLAIN = "The north barn holds 120 sheep, the south barn 178, and 40% of them are lambs, 15% rams."
-RATES = "Oslo office: NOK 900\nLeeds office: GBP 70\nCork office: EUR 80\n1 NOK is 0.09 EUR, and 1 GBP is 1.2 EUR."
+RATES = """Oslo office: NOK 900
+Leeds office: GBP 70
+Cork office: EUR 80
+1 NOK is 0.09 EUR, and 1 GBP is 1.2 EUR."""
 
 
 def percentage(operation, claimed, places, **operands):
