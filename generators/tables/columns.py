@@ -23,6 +23,8 @@ _HEADS_UNITS = re.compile(
     re.IGNORECASE,
 )
 _PART_OF_DATE = re.compile(r"month|quarter|qtr", re.IGNORECASE)
+_DATE = re.compile(r"(?:\w+ )?date", re.IGNORECASE)
+_COMPACT_DATE = re.compile(rf"({YEAR})(0[1-9]|1[0-2])([0-3][0-9])")
 _WRAPPED = re.compile(r"\b(?:of|at|and|to|for|from)$")
 # Enough cells to tell what a column is.
 _SAMPLE = 2_000
@@ -56,6 +58,8 @@ def read_columns(
             continue
         heading = [row[at] for row in frame.header]
         correction = _correct(heading, corrections)
+        if heading and _DATE.fullmatch(heading[-1].text):
+            _respell_dates([row[at] for row in rows])
         role = _role(heading, [row[at].text for row in sample], is_first=at == 0)
         if correction and correction.kind:
             role = "figures" if correction.kind in ("amount", "level") else correction.kind
@@ -83,6 +87,13 @@ def _correct(heading: list[Cell], corrections: tuple[Correction, ...]) -> Correc
         elif correction.name:
             last.text = name + unit if unit != last.text else name
     return correction
+
+
+def _respell_dates(cells: list[Cell]) -> None:
+    """20240131 is a date, under a heading that says so."""
+    if all(_COMPACT_DATE.fullmatch(cell.text) for cell in filled(cells)):
+        for cell in cells:
+            cell.text = _COMPACT_DATE.sub(r"\1-\2-\3", cell.text)
 
 
 def _role(heading: list[Cell], texts: list[str], *, is_first: bool) -> Role:

@@ -1,6 +1,7 @@
 """A table's cells as they stand in its file, without the empty rows and columns."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
@@ -9,6 +10,7 @@ MAX_CELLS = 2_000_000
 MAX_COLUMNS = 1_000
 _BREAK = re.compile(r"\s*[\x00-\x1f\x7f\x85\u2028\u2029]\s*")
 _BREAK_IN_DIGITS = re.compile(r"(?<=[0-9])[\r\n]+(?=[0-9])")
+_FULL_WIDTH = str.maketrans("０１２３４５６７８９．，－％", "0123456789.,-%")
 _INVISIBLE = re.compile("[\ufeff\u200b]")
 
 
@@ -46,6 +48,8 @@ def filled(cells: Iterable[Cell]) -> list[Cell]:
 
 def one_line(text: str) -> str:
     """Text as a cell of a Markdown table can hold it."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", text).translate(_FULL_WIDTH)
     if not text.isprintable():
         # Two figures on two lines are not one figure with a space in it.
         text = _BREAK_IN_DIGITS.sub("; ", text)

@@ -68,6 +68,7 @@ def read_layout(extract: Extract) -> Layout:
     rows = [row for row in frame.body if row[0].row not in banners]
     _refuse_second_header(rows, columns)
     key = find_key(columns, rows, has_sections=bool(banners))
+    _refuse_day_numbers(key, rows)
     if key.dating:
         for column in columns:
             column.head = replace(column.head, stamp=None)
@@ -151,6 +152,16 @@ def _refuse_second_header(rows: list[Row], columns: list[Column]) -> None:
             raise Unreadable(
                 f"row {row[0].row + 1} looks like a second header; "
                 "give each table a file or a sheet of its own"
+            )
+
+
+def _refuse_day_numbers(key: Key, rows: list[Row]) -> None:
+    for column in key.labels:
+        cell = rows[0][column.at]
+        if column.head.text.lower().endswith("date") and re.fullmatch("[1-7][0-9]{4}", cell.text):
+            raise Unreadable(
+                f"{cell.place}, {cell.text!r}, is a spreadsheet's number for a day; "
+                "format the column as dates, such as 2024-01-31"
             )
 
 

@@ -22,8 +22,8 @@ _NOTATIONS = {
         rf"(?P<whole>[0-9]*|[1-9][0-9]{{0,2}}(?:\.[0-9]{{3}})+|{_SPACED})(?:,(?P<decimals>[0-9]+))?"
     ),
 }
-# A program prints a small float in full this way. A spreadsheet's 1.2E+03 has lost digits.
-_SMALL_FLOAT = re.compile(r"[1-9](?:\.[0-9]+)?e-0?[0-9]")
+# From 1E+11 up, a spreadsheet saves only the first digits of a number, so those stay unread.
+_EXPONENT = re.compile(r"[0-9](?:\.[0-9]+)?[eE][-+]?(?:0?[0-9]|10)")
 _FLOAT_DIGITS = 15
 
 
@@ -76,7 +76,7 @@ def _decimal_mark(numbers: list[tuple[Cell, re.Match[str]]], extract: Extract) -
 
 
 def _respelled(digits: str, mark: str) -> str:
-    if _SMALL_FLOAT.fullmatch(digits):
+    if _EXPONENT.fullmatch(digits):
         return _without_noise(f"{Decimal(digits):f}")
     found = _NOTATIONS[mark].fullmatch(digits)
     if not found:

@@ -105,7 +105,7 @@ def test_a_period_may_be_split_over_columns():
     [
         ",2022,2023,Next year\nSales,110,125,160\n",
         ",2022,2023,2024 so far\nSales,110,125,160\n",
-        ",2021,2022,2023\nSales,110,125,1.6E+02\n",
+        ",2021,2022,2023\nSales,110,125,1.6E+12\n",
         "Year,Sales\n2019,90\n2020,95\n2021,100\n2022,110\n2023,125\nLatest,160\n",
     ],
 )

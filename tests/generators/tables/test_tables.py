@@ -76,6 +76,8 @@ def test_a_tables_scale_does_not_reach_per_share_figures_or_counts():
         "sep=;\n" + PLAIN.replace(",", ";"),
         "Sales report\n\n" + PLAIN.replace("\n", ",,\n,,\n"),
         PLAIN.replace(",", " , "),
+        PLAIN.replace("ü", "u\u0308").replace("1204.5", "１２０４．５"),
+        PLAIN.replace("-980.4", "-9.804E+02"),
         PLAIN.replace(",", ";").replace(".", ","),
         "Region;2022;2023\nNorth;1.204,5;1.388,25\nZürich;980,4-;1.011,6\nWest;2.310,75;2.450,1",
         "Region,2022,2023\nNorth,1'204.5,1 388.25\nZürich,-980.4,1\u00a0011.6\nWest,2310.75,2450.1",
@@ -98,7 +100,7 @@ def test_a_file_gives_the_same_figures_however_it_is_saved(text):
         ("Item,2022,2023\nRent,1.204,1.388\nFuel,980,911\n", "cell B2, '1.204', may be thousands"),
         ("Item;2022;2023\nRent;1,204;1,388\nFuel;980;911\n", "cell B2, '1,204', may be thousands"),
         ("Item,2022,2023\nRent,1,204,1,388\nFuel,980,911\n", "column D has figures but no heading"),
-        ("Item,2022,2023\nRent,1.2E+03,5\nFuel,9.8E+02,\n", "cell B2 (1.2E+03): not a plain"),
+        ("Item,2022,2023\nRent,1.2E+12,5\nFuel,9.8E+12,\n", "cell B2 (1.2E+12): not a plain"),
         ("Rent,120,130\nFuel,98,91\n", "no header row"),
         ("Item,2022,2023\nRent,120,130\n,2020,2021\nFuel,98,91\n", "row 3 looks like a second"),
         ("Item,Cost,Tax\nRent,120,13\nFuel,9,1\nName,Age,Pay\nBo,31,900\n", "row 4 looks like a"),
@@ -109,6 +111,7 @@ def test_a_file_gives_the_same_figures_however_it_is_saved(text):
         ("Name,Town\nAnn,Leeds\n", "no figures"),
         ("Town,Latitude,Zip\nAsh,51.5,30301\nElm,48.1,10115\n", "besides ids, ranks, dates"),
         ("Length,Kind\n5.1,oak\n4.9,oak\n6.2,elm\n6.4,elm\n", "tells its rows apart"),
+        ("Date,Sales\n45321,120\n45322,130\n", "'45321', is a spreadsheet's number for a day"),
         ("a," * 1001 + "\n" + "1," * 1001, "more than 1,000 columns"),
         (PLAIN.encode("utf-16"), "not UTF-8"),
         ("", "it is empty"),
@@ -123,13 +126,14 @@ def test_a_table_in_doubt_is_skipped_with_the_reason(text, reason):
     "dates",
     [
         ("2024-02-29", "2024-01-31"),
+        ("20240229", "20240131"),
         ("29/02/2024", "31/01/2024"),
         ("2/29/2024", "1/31/2024"),
         ("Feb 2024", "Jan 2024"),
     ],
 )
 def test_periods_may_run_down_the_side_in_any_order(dates):
-    table = read(f"Month,Revenue,Costs\n{dates[0]},1310,840\n{dates[1]},1200,803\n")
+    table = read(f"Date,Revenue,Costs\n{dates[0]},1310,840\n{dates[1]},1200,803\n")
     assert figures(table) == {"revenue": ["1200", "1310"], "costs": ["803", "840"]}
 
 
