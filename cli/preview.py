@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 )
 @click.option("--seed", type=int, help="Another seed gives other rows.")
 @toolset_option("The toolset. Without a RECIPE, its own recipe is used.")
-@tables_option("Show rows grounded in this CSV, TSV or xlsx file, or folder.")
+@tables_option("Show how this file of tables, or folder, is read, and rows on it.")
 @json_option("Print trajectories, one a line.")
 def preview(recipe_file: str | None, as_json: bool, **choices: Any) -> None:
     """Generate a few train rows, for a person to read."""

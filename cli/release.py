@@ -27,7 +27,7 @@ from .summary import summary_fields, summary_text
     "--validation", type=int, metavar="N", help="Validation rows; with --parent, how many more."
 )
 @toolset_option("The toolset. Without a RECIPE, its own recipe is used.")
-@tables_option("Ground rows in this CSV, TSV or xlsx file, or folder. They are published.")
+@tables_option("Ground rows in this file of tables, or folder. They are published.")
 @click.option(
     "--tables-share",
     type=float,

@@ -80,6 +80,8 @@ def _reads_well(draft: Draft, sheet: TableSheet) -> bool:
         return False
     if not sheet.is_amount and _ONLY_OF_AMOUNTS.search(claim):
         return False
+    if draft.relation == "sum_bound" and _DECIMAL.search(claim):
+        return False
     if draft.relation in ("mean", *_DIVIDING):
         return True
     # A sheet has one precision, but nobody writes 76.00 for a cell that says 76.
@@ -96,7 +98,7 @@ def _means_something(draft: Draft, sheet: TableSheet) -> bool:
     if draft.relation in _DIVIDING:
         return sheet.proportional
     if draft.relation == "base_not_positive":
-        return _is_a_likely_slip(draft)
+        return _is_a_likely_slip(draft, sheet)
     if draft.relation in _RESCALING and not sheet.rescalable:
         return False
     if draft.relation in _ADDING:
@@ -105,10 +107,11 @@ def _means_something(draft: Draft, sheet: TableSheet) -> bool:
     return True
 
 
-def _is_a_likely_slip(draft: Draft) -> bool:
-    """People do state a modest change from a loss or from nil, but no share of one."""
+def _is_a_likely_slip(draft: Draft, sheet: TableSheet) -> bool:
+    """People state a modest change from a loss in a statement, but no share of one."""
     is_change = draft.wording.startswith("change_")
-    return is_change and abs(Decimal(draft.claimed)) <= _MOST_PERCENT_OF_A_LOSS
+    is_statement = sheet.measure is None and all(nature.adds for nature in sheet.natures.values())
+    return is_change and is_statement and abs(Decimal(draft.claimed)) <= _MOST_PERCENT_OF_A_LOSS
 
 
 def _polish(draft: Draft, sheet: TableSheet) -> None:

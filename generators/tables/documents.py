@@ -28,6 +28,9 @@ _HIDING_STYLE = re.compile(
     r"|(?<![\w-])color\s*:\s*transparent|(?:left|text-indent)\s*:\s*-[0-9]{4}",
     re.IGNORECASE,
 )
+_TAKES_NO_ROOM = re.compile(r"display\s*:\s*none", re.IGNORECASE)
+# A newline in the source is only a space, so a line's end needs a mark of its own.
+_LINE_BREAK = "\ue000"
 # Style sheets that a page only links to are not read, and these are what they commonly hide.
 _HIDING_NAMES = {".hidden", ".hide", ".d-none", ".invisible", ".sr-only", ".visually-hidden"}
 _HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6"}
@@ -74,37 +77,55 @@ def read_html(content: bytes) -> list[Extract | Unreadable]:
     return tables
 
 
-def _hidden_names(page: Element) -> set[str]:
-    """The classes and ids that end a selector of some rule that hides."""
-    names = set(_HIDING_NAMES)
-    for style in page.iter("style"):
-        for rule in (style.text or "").split("}"):
-            selectors, _, declarations = rule.rpartition("{")
-            if _HIDING_STYLE.search(declarations.strip()):
-                names.update(re.findall(r"([.#][\w-]+)\s*(?:,|$)", selectors.strip()))
-    return names
+def _hiding_rules(page: Element) -> dict[str, str]:
+    """For each class or id that ends the selector of a rule that hides, that rule's style."""
+    rules = dict.fromkeys(_HIDING_NAMES, "display: none")
+    for sheet in page.iter("style"):
+        for rule in (sheet.text or "").split("}"):
+            selectors, _, style = rule.rpartition("{")
+            if _HIDING_STYLE.search(style.strip()):
+                names = re.findall(r"([.#][\w-]+)\s*(?:,|$)", selectors.strip())
+                rules |= dict.fromkeys(names, style.strip())
+    return rules
+
+
+def _style(element: Element, rules: dict[str, str]) -> str:
+    names = [f".{name}" for name in element.get("class", "").split()] + [f"#{element.get('id')}"]
+    styles = [element.get("style", ""), *(rules[name] for name in names if name in rules)]
+    is_folded = element.tag == "details" and element.get("open") is None
+    if is_folded or element.tag in _UNSHOWN or element.get("hidden") is not None:
+        styles.append("display: none")
+    return ";".join(styles)
 
 
 def _keep_shown(page: Element) -> None:
-    hiding = _hidden_names(page)
-    for element in list(page.iterdescendants()):
-        names = {f".{name}" for name in element.get("class", "").split()}
-        names.add(f"#{element.get('id')}")
-        folded = element.tag == "details" and element.get("open") is None
-        hidden = element.get("hidden") is not None or _HIDING_STYLE.search(element.get("style", ""))
-        if element.tag in _UNSHOWN or folded or hidden or names & hiding:
+    rules = _hiding_rules(page)
+    # Innermost first, so that an element is still in the page when its turn comes.
+    for element in reversed(list(page.iterdescendants())):
+        style = _style(element, rules)
+        if not _HIDING_STYLE.search(style):
+            _mark_up(element)
+        elif element.tag in ("td", "th") and not _TAKES_NO_ROOM.search(style):
+            # An invisible cell still keeps its neighbours in their columns.
+            element.text = ""
+            del element[:]
+        else:
             element.drop_tree()
-        elif element.tag == "sup":
-            # Run into its figure, a footnote's mark would be another digit.
-            mark = element.text_content().strip().strip("[]()")
-            element.clear(keep_tail=True)
-            element.text = f"[{mark}]" if re.fullmatch(r"[0-9]{1,2}|[a-z]", mark) else ""
-        elif element.tag == "br" or element.tag in _BLOCKS:
-            element.tail = "\ue000" + (element.tail or "")
+
+
+def _mark_up(element: Element) -> None:
+    """Keep apart what only markup separates."""
+    if element.tag == "sup":
+        # Run into its figure, a footnote's mark would be another digit.
+        mark = element.text_content().strip().strip("[]()")
+        element.clear(keep_tail=True)
+        element.text = f"[{mark}]" if re.fullmatch(r"[0-9]{1,2}|[a-z]", mark) else ""
+    elif element.tag == "br" or element.tag in _BLOCKS:
+        element.tail = _LINE_BREAK + (element.tail or "")
 
 
 def _text(element: Element) -> str:
-    lines = [" ".join(line.split()) for line in element.text_content().split("\ue000")]
+    lines = [" ".join(line.split()) for line in element.text_content().split(_LINE_BREAK)]
     return one_line("\n".join(filter(None, lines))).replace("\\|", "|")
 
 

@@ -19,8 +19,12 @@ def describe(
         summary += "; figures such as 1.234,5 are printed as 1,234.5"
 
     readings: dict[str, str] = {}
+    last = None
     for series, entry, name, measure in named:
         head = series.head if series.members else entry.head
+        if head is last:
+            continue
+        last = head
         subject = "its figures" if series.members and head.stamp else str(head)
         is_dated = bool(series.timeline.stamps)
         readings.setdefault(subject, f"{_measure(measure, is_dated)}; called {name.text}")

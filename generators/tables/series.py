@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
+from functools import cached_property
 
 from msgspec import Struct, field
 from msgspec.structs import replace
@@ -41,7 +42,7 @@ class Entry(Struct, eq=False):
         return all(figure.value % 1 == 0 for figure in self.figures.values())
 
 
-class Series(Struct, eq=False):
+class Series(Struct, eq=False, dict=True):
     """Items over one timeline."""
 
     #: What stands over all its figures. Its text is the name of their measure, or else empty.
@@ -56,7 +57,7 @@ class Series(Struct, eq=False):
     #: The columns whose text each entry's `labels` are.
     labels: list[Column] = field(default_factory=list[Column])
 
-    @property
+    @cached_property
     def has_whole_numbers(self) -> bool:
         """Whether its figures could be counts."""
         return all(entry.has_whole_numbers for entry in self.entries)

@@ -1,22 +1,21 @@
 """A user's table: read once as a whole, and shown through one or more windows."""
 
 from collections import defaultdict
+from collections.abc import Container
 from hashlib import sha256
 
 from ..domain import Phrase
 from .cutting import Cut, cut_table, print_cut
 from .extract import Extract
 from .figures import Figure
-from .grid import Unreadable
+from .grid import Cell, Unreadable
 from .layout import Layout, read_layout
 from .measures import Measure, measure_entries
 from .naming import name_entries
 from .reading import describe
 from .series import Entry, Series, read_series
 from .totals import find_totals
-from .windows import DOMAIN, Item, Window
-
-__all__ = ["DOMAIN", "Table"]
+from .windows import Item, Window
 
 MAX_GROUNDING_CHARACTERS = 20_000
 
@@ -28,8 +27,10 @@ class Table:
 
     def __init__(self, extract: Extract) -> None:
         layout = read_layout(extract)
-        named = _named_entries(layout)
-        self.windows = _windows(layout, named)
+        cuts = cut_table(layout)
+        cut_of = _cut_of_each_cell(cuts)
+        named = _named_entries(layout, shown=cut_of)
+        self.windows = _windows(layout, cuts, _items_by_cut(named, cut_of))
         #: The rows, columns and cells that no claim is about, each with the reason.
         self.left_out = list(dict.fromkeys(layout.left_out))
         if not self.windows:
@@ -53,11 +54,25 @@ def _identity(layout: Layout) -> str:
     return sha256(" ".join(map(str, sizes)).encode()).hexdigest()
 
 
-def _named_entries(layout: Layout) -> Named:
-    """The entries that have both a sure unit and a name of their own."""
+def _cut_of_each_cell(cuts: list[Cut]) -> dict[Cell, int]:
+    return {
+        record.cells[column.at]: at
+        for at, cut in enumerate(cuts)
+        for record in cut.records
+        for column in cut.columns
+    }
+
+
+def _named_entries(layout: Layout, shown: Container[Cell]) -> Named:
+    """The entries that some window shows, and that have a sure unit and a name of their own."""
     named: Named = []
     found = read_series(layout)
     for series in found:
+        series.entries = [
+            entry
+            for entry in series.entries
+            if not entry.figures or any(figure.cell in shown for figure in entry.figures.values())
+        ]
         find_totals(series)
         qualified = len(found) > 1 or not series.timeline.stamps or bool(series.head.stamp)
         names = name_entries(series, qualified=qualified)
@@ -70,10 +85,9 @@ def _named_entries(layout: Layout) -> Named:
     return named
 
 
-def _windows(layout: Layout, named: Named) -> list[Window]:
-    cuts = cut_table(layout)
+def _windows(layout: Layout, cuts: list[Cut], items: dict[int, list[Item]]) -> list[Window]:
     windows: list[Window] = []
-    for cut, items in zip(cuts, _items_by_cut(cuts, named), strict=True):
+    for at, cut in enumerate(cuts):
         printed = print_cut(layout, cut)
         if len(printed.text) > MAX_GROUNDING_CHARACTERS:
             layout.left_out.append(
@@ -81,21 +95,15 @@ def _windows(layout: Layout, named: Named) -> list[Window]:
                 f"{MAX_GROUNDING_CHARACTERS:,} characters of a grounding"
             )
             continue
-        window = Window(layout, cut, printed, items)
+        window = Window(layout, cut, printed, items.get(at, []))
         if window.sheets:
             windows.append(window)
     return windows
 
 
-def _items_by_cut(cuts: list[Cut], named: Named) -> list[list[Item]]:
+def _items_by_cut(named: Named, cut_of: dict[Cell, int]) -> dict[int, list[Item]]:
     """For each cut, the entries that it shows a figure of."""
-    cut_of = {
-        record.cells[column.at]: at
-        for at, cut in enumerate(cuts)
-        for record in cut.records
-        for column in cut.columns
-    }
-    items: list[list[Item]] = [[] for _ in cuts]
+    items: dict[int, list[Item]] = defaultdict(list)
     for series, entry, name, measure in named:
         shown: dict[int, dict[int, Figure]] = defaultdict(dict)
         for period, figure in entry.figures.items():

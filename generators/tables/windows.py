@@ -142,26 +142,28 @@ class _SheetMaker:
 
     def _has_only(self, stamps: list[Stamp], noun: str) -> bool:
         """Whether the grounding shows no other period that a claim would call by the same noun."""
-        columns = [c.head for c in self._cut.columns if c.role == "figures"]
-        heads = [record.head for record in self._cut.records]
-        if any(head.stamp for head in columns):
-            heads = [head for head in columns if not is_derived(head)]
         own = {(stamp.order, stamp.length) for stamp in stamps}
-        for head in heads:
-            if head.stamp is None:
-                label = head.printed or self._period_cell(head.place)
-                if not AGGREGATE.search(label):
+        for stamp, text in self._shown_periods():
+            if stamp is None:
+                if not AGGREGATE.search(text):
                     return False
                 continue
             # A year's column beside its quarters is not one of the quarters.
-            same_noun = noun == "period" or head.stamp.length == stamps[0].length
-            if same_noun and (head.stamp.order, head.stamp.length) not in own:
+            same_noun = noun == "period" or stamp.length == stamps[0].length
+            if same_noun and (stamp.order, stamp.length) not in own:
                 return False
         return True
 
-    def _period_cell(self, place: str) -> str:
-        record = next(record for record in self._cut.records if record.head.place == place)
-        return " ".join(record.cells[column.at].text for column in self._layout.key.dating)
+    def _shown_periods(self) -> list[tuple[Stamp | None, str]]:
+        """Whatever stands where the periods do, across the top or down the side, and its text."""
+        heads = [column.head for column in self._cut.columns if column.role == "figures"]
+        if any(head.stamp for head in heads):
+            return [(head.stamp, head.printed) for head in heads if not is_derived(head)]
+        dating = self._layout.key.dating
+        return [
+            (record.head.stamp, " ".join(record.cells[column.at].text for column in dating))
+            for record in self._cut.records
+        ]
 
     def _name_rows(self, sheet: TableSheet, items: list[Item]) -> None:
         """Say what a claim that counts the items would call them, if it could mean no others."""

@@ -78,6 +78,7 @@ def test_a_scale_that_may_be_another_tables_is_not_taken_or_ignored():
         '<span class="a key">private</span>',
         '<span class="sr-only">private</span>',
         '<img alt="private"><input value="private">',
+        "<sup><b hidden>private</b></sup>",
         "<template>private</template>",
     ],
 )
@@ -96,6 +97,15 @@ def test_a_label_holds_for_the_rows_that_it_spans():
         "a.htm",
     )
     assert figures(table) == {"Ash's sales": ["41", "52"], "Zürich's sales": ["14", "17"]}
+
+
+def test_an_invisible_cell_keeps_its_column():
+    table = read(
+        "<table><tr><th>Item<th>2022<th>2023<th>2024"
+        '<tr><td>Sales<td style="visibility:hidden">77123<td>41<td hidden>77123<td>52</table>',
+        "a.html",
+    )
+    assert grounding(table).endswith("| Sales |  | 41 | 52 |")
 
 
 def test_a_page_cannot_ask_for_a_huge_table_in_a_few_bytes():
