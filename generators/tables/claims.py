@@ -31,6 +31,7 @@ _CLUMSY = re.compile(
     re.IGNORECASE,
 )
 _ONLY_OF_AMOUNTS = re.compile(r"\bamounts? (?:of|for|given|shown)\b|\btotalled\b", re.IGNORECASE)
+_VOWEL_SOUND = re.compile(r'"?(?!uni|us[ae]|uti|eu)(?:[aeiou]|hour)', re.IGNORECASE)
 _DECIMAL = re.compile(r"\.([0-9]*0)(?![0-9]|%| per ?cent)")
 _ADDING = ("change_of_sum", "share_of_sum", "rescaled_sum")
 _RESCALING = ("rescaled_sum", "hedged_figure")
@@ -172,7 +173,7 @@ def _predicate(threshold: Threshold, sheet: TableSheet, rng: Random) -> str:
     measure = sheet.measure or Phrase("figure")
     article = ""
     if measure.was == "was":
-        article = "an " if measure.text.lstrip('"')[0].lower() in "aeiou" else "a "
+        article = "an " if _VOWEL_SOUND.match(measure.text) else "a "
     words = ("above", "of more than", "over") if threshold.above else ("below", "of less than")
     predicate = f"had {article}{measure.text} {pick(rng, words)} {_limit(threshold)}"
     if sheet.periods[0].name:
