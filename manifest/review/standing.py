@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from decimal import ROUND_CEILING, Context, Decimal
 from typing import NamedTuple
 
 from .decisions import Decision, SampleRate, latest, sample_rate
@@ -75,15 +76,20 @@ class Standing:
         return list({(one.reviewer, one.model): one for one in said}.values())
 
 
+def describe_bound(bound: float) -> str:
+    """A bound as a percentage of three digits. It is rounded up, so it stays true."""
+    percent = Context(prec=3, rounding=ROUND_CEILING).multiply(Decimal(str(bound)), 100)
+    return f"{percent:f}%"
+
+
 def describe_rate(rate: SampleRate) -> str:
-    """The sample's result in a sentence or two. The bound is rounded up, so it stays true."""
+    """The sample's result in a sentence or two."""
     if not rate.rows:
         return "No randomly drawn row has been judged, so there is no bound on the error rate."
-    hundredths = -(-round(rate.bound * 1_000_000) // 100)
     text = (
         f"{rate.rejected:,} of {rate.rows:,} random rows rejected "
-        f"({rate.rejected / rate.rows:.2%}). With 95% confidence, at most {hundredths / 100:.2f}% "
-        "of train and validation is wrong."
+        f"({rate.rejected / rate.rows:.2%}). With 95% confidence, "
+        f"at most {describe_bound(rate.bound)} of train and validation is wrong."
     )
     if rate.skipped:
         text += f" That counts {rate.skipped:,} skipped as wrong, until judged."

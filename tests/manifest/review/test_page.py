@@ -51,7 +51,7 @@ def test_a_review_that_is_killed_half_way_resumes_and_rejects_a_row(browser, sma
         assert (worst[0], worst[3]) == (family, "1")
         page.click("Finish")
         status, printed = server.outcome()
-    assert status == 0 and "5 accepted and 1 rejected" in printed and "at most 58.19%" in printed
+    assert status == 0 and "5 accepted and 1 rejected" in printed and "at most 58.2%" in printed
     assert json.loads(out.read_text().splitlines()[3]) == {
         "id": unsaved,
         "verdict": "reject",

@@ -161,4 +161,4 @@ def test_releases_of_format_1_can_be_reviewed(start, format_1, name):
 
 def test_the_bound_is_rounded_up_when_it_is_put_in_words():
     assert "at most 1.01%" in describe_rate(SampleRate(298, 0, 0, 0.010003))
-    assert "at most 1.00%" in describe_rate(SampleRate(299, 0, 0, 0.00997))
+    assert "at most 0.997%" in describe_rate(SampleRate(299, 0, 0, 0.00997))
