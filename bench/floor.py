@@ -10,14 +10,15 @@ from unittest.mock import patch
 
 from tooldefer.cli.main import main
 from tooldefer.manifest.build import task
+from tooldefer.manifest.record import LeftOut
 from tooldefer.manifest.verify.shards import trajectory_path
 
 built, out, *options = sys.argv[1:]
 
 
-def stored(shard: task.MakeShard, _toolset: object) -> bytes:
+def stored(shard: task.MakeShard, _toolset: object) -> tuple[bytes, LeftOut]:
     """The shard's trajectories, ready-made."""
-    return Path(built, trajectory_path(shard.name)).read_bytes()
+    return Path(built, trajectory_path(shard.name)).read_bytes(), LeftOut()
 
 
 # Outside the guard below, since each worker imports this file.

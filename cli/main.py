@@ -16,7 +16,7 @@ from ..source.terminal import escaped, note
 #: click command called NAME, and the first paragraph of its docstring is its summary.
 COMMANDS = {
     "Build a release": ["preview", "release", "init", "label"],
-    "Inspect a release": ["verify", "validate", "diff", "review"],
+    "Inspect a release": ["verify", "validate", "diff", "review", "overlap"],
     "Share a release": ["push", "export"],
     "Train and score a selector": ["train", "eval"],
     "Check claims and replies": ["check", "call", "contract"],

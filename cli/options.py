@@ -145,3 +145,10 @@ model_options = _together(
     ),
     pace_options,
 )
+
+
+public_option = click.option(
+    "--public",
+    is_flag=True,
+    help="Let a release with your own tables or claims go to a public repository.",
+)

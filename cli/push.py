@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from .options import json_option, toolset_option
+from .options import json_option, public_option, toolset_option
 from .printing import say, say_json
 
 
@@ -13,13 +13,14 @@ from .printing import say, say_json
 @click.argument("repo")
 @click.option(
     "--tag",
-    help="The version's name, which is never moved.  [default: v1, and v1.N for the Nth overlay]",
+    help="The version's name, which is never moved.  [default: the card's version]",
 )
 @click.option(
     "--private",
     is_flag=True,
     help="Create the repository as private, and refuse one that is public.",
 )
+@public_option
 @click.option("--dry-run", is_flag=True, help="List what would change, and change nothing.")
 @click.option(
     "--replace-audit",
@@ -38,6 +39,7 @@ def push(
     repo: str,
     tag: str | None,
     private: bool,
+    public: bool,
     dry_run: bool,
     replace_audit: bool,
     overwrite: bool,
@@ -55,6 +57,7 @@ def push(
         repo,
         tag=tag,
         private=private,
+        public=public,
         dry_run=dry_run,
         replace_audit=replace_audit,
         overwrite=overwrite,

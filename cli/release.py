@@ -10,7 +10,14 @@ from msgspec import to_builtins
 
 from ..source.outputs import check_outputs
 from ..source.terminal import note
-from .options import json_option, refuse_both, shard_options, tables_option, toolset_option
+from .options import (
+    json_option,
+    public_option,
+    refuse_both,
+    shard_options,
+    tables_option,
+    toolset_option,
+)
 from .printing import say
 from .progress import show_progress
 from .summary import summary_fields, summary_text
@@ -51,10 +58,18 @@ from .summary import summary_fields, summary_text
     metavar="FILE",
     help="Model-labelled trajectories to add to an overlay's train split.",
 )
+@click.option("--review", metavar="FILE", help="Record this review, and replace what it rejects.")
+@click.option(
+    "--avoid",
+    multiple=True,
+    metavar="FILE",
+    help="Keep out the rows that repeat a case of this file or release; repeatable.",
+)
 @shard_options
 @click.option(
     "--push", "repo", metavar="REPO", help="Then publish the release to the Hub as NS/NAME."
 )
+@public_option
 @json_option("Print the summary as JSON.")
 def release(
     recipe_file: str | None,
@@ -64,6 +79,7 @@ def release(
     workers: int | None,
     scheduler: str | None,
     repo: str | None,
+    public: bool,
     as_json: bool,
     **overrides: Any,
 ) -> None:
@@ -84,7 +100,7 @@ def release(
         check_destination(repo)
     with open_release(parent) if parent else nullcontext() as base, show_progress() as progress:
         file = Path(recipe_file) if recipe_file else None
-        recipe = recipe_for(file, parent=base, **overrides)
+        recipe = recipe_for(file, parent=base, repo=repo, **overrides)
         manifest = build_release(
             recipe,
             Path(out),
@@ -102,7 +118,9 @@ def release(
     if repo:
         from ..manifest.hub.push import push_release
 
-        pushed = push_release(Path(out), repo, toolset=recipe.toolset, workers=workers)
+        pushed = push_release(
+            Path(out), repo, public=public, toolset=recipe.toolset, workers=workers
+        )
     if as_json:
         say(json.dumps(summary_fields(out, manifest, digest) | {"pushed": to_builtins(pushed)}))
     elif pushed:

@@ -20,6 +20,8 @@ def summary_fields(place: str, manifest: "Manifest", digest: str) -> dict[str, A
         "splits": splits,
         "gates": {gate.name: gate.accuracy for gate in manifest.gates},
         "tables": len(manifest.table_files()),
+        "version": manifest.version,
+        "human_review_complete": manifest.human_review_complete,
     }
 
 
@@ -33,8 +35,16 @@ def summary_text(heading: str, manifest: "Manifest", digest: str) -> str:
         facts.append((name, counts))
     facts.append(("configs", ", ".join(manifest.configs)))
     if tables := len(manifest.table_files()):
-        included = f"{tables:,} of the publisher's own tables, whole, under tables/"
+        included = f"{tables:,} of the publisher's own tables, under tables/"
         facts.append(("includes", included))
+    facts.append(("licence", manifest.license or "none declared; a recipe's [card] can choose one"))
+    if review := manifest.review:
+        accepted = f"{sum(review.accepted.values()):,} rows accepted by people"
+        rejected = f"{len(review.left_out):,} left out, {len(review.errata):,} audit errata"
+        state = "complete" if manifest.human_review_complete else "not complete"
+        facts.append(("review", f"{accepted}, {rejected}; {state}"))
+    if manifest.avoid:
+        facts.append(("avoided", f"{manifest.avoid.rows:,} rows that repeated a case"))
     for gate in manifest.gates:
         shortcut = f"{gate.predicts} from {gate.sees} alone"
         facts.append(("gate", f"{shortcut}: {gate.accuracy:.1%} (bound {gate.bound:.1%})"))

@@ -14,7 +14,7 @@ import tomli_w
 from msgspec.structs import replace
 
 from ..source.errors import InputError
-from .record import MANIFEST, TABLES, AuditRecipe, ColumnKind, Pins, Recipe
+from .record import MANIFEST, REVIEW, TABLES, AuditRecipe, ColumnKind, Pins, Recipe
 
 if TYPE_CHECKING:
     from jsonschema import ValidationError
@@ -48,6 +48,27 @@ _COLUMN = {
     ),
     "required": ["heading"],
 }
+_PATH = {"type": "string", "minLength": 1, "pattern": r"^[^\x00]*$"}
+_LONG_TEXT = {"type": "string", "maxLength": 20_000}
+_CARD = _table(
+    name=_TEXT,
+    version={"type": "string", "pattern": r"^[A-Za-z0-9]+([._-][A-Za-z0-9]+)*\Z", "maxLength": 100},
+    repo={"type": "string", "pattern": r"^[A-Za-z0-9][\w.-]{0,95}/[A-Za-z0-9_][\w.-]{0,95}\Z"},
+    description=_LONG_TEXT,
+    license=_TEXT,
+    authors={"type": "array", "items": _TEXT},
+    citation=_LONG_TEXT,
+)
+# What to write, for the keys where the schema's own message would not say.
+_HINTS = {
+    "configs": 'give a list of one or more names, such as ["sft", "audit"]',
+    "avoid": 'give a list of paths, such as ["cases.jsonl"]',
+    "tables": 'write a [tables] section, with path = "FILE OR FOLDER" under it',
+    "tables.share": "give a fraction above 0 and up to 1, such as 0.25",
+    "card.repo": 'give the dataset\'s name on the Hub, as "NS/NAME"',
+    "card.version": 'give letters and digits joined by . - or _, such as "v2.1"',
+    "card.authors": 'give a list, such as ["Acme Research"]',
+}
 SCHEMA = _table(
     seed=_SEED,
     toolset={"type": "string", "minLength": 1},
@@ -57,10 +78,13 @@ SCHEMA = _table(
     group_rows=_even(2, 64),
     shard_rows=_even(2, 65_536),
     configs={"type": "array", "items": {"type": "string"}, "minItems": 1},
+    review=_PATH,
+    avoid={"type": "array", "items": _PATH},
+    card=_CARD,
     audit=_table(frozen={"type": "boolean"}, rows=_even(2, MAX_ROWS), seed=_SEED),
     weights=_table(families=_WEIGHTS, domains=_WEIGHTS, difficulty=_WEIGHTS),
     tables=_table(
-        path={"type": "string", "minLength": 1, "pattern": r"^[^\x00]*$"},
+        path=_PATH,
         share={"type": "number", "exclusiveMinimum": 0, "maximum": 1},
         columns={"type": "array", "items": _COLUMN},
     ),
@@ -81,8 +105,15 @@ def read_recipe(path: Path) -> Recipe:
     if not content.strip():
         raise InputError(f"{path}: the file is empty; for the default recipe, name no file")
     recipe = parse_recipe(content, str(path))
-    tables = replace(recipe.tables, path=_tables_path(recipe.tables.path, path))
-    return replace(recipe, tables=tables, toolset=_toolset_path(recipe.toolset, path))
+    if recipe.tables.path:
+        tables = _path(recipe.tables.path, path, key="tables.path", shipped=TABLES)
+        recipe = replace(recipe, tables=replace(recipe.tables, path=tables))
+    if recipe.review:
+        recipe = replace(recipe, review=_path(recipe.review, path, key="review", shipped=REVIEW))
+    if recipe.avoid:
+        avoid = tuple(_path(given, path, key="avoid") for given in recipe.avoid)
+        recipe = replace(recipe, avoid=avoid)
+    return replace(recipe, toolset=_toolset_path(recipe.toolset, path))
 
 
 def parse_recipe(content: bytes, place: str) -> Recipe:
@@ -149,15 +180,13 @@ def _is_in_release(recipe_file: Path) -> bool:
     return (recipe_file.parent / MANIFEST).exists()
 
 
-def _tables_path(given: str, recipe_file: Path) -> str:
-    if not given:
-        return ""
-    path = os.path.join(recipe_file.parent, os.path.expanduser(given))
-    if _is_in_release(recipe_file) and (given != TABLES or os.path.islink(path)):
-        raise InputError(
-            f"{recipe_file}: tables.path: a release's recipe may only point at its own {TABLES}/ "
-            "folder"
-        )
+def _path(given: str, recipe_file: Path, *, key: str, shipped: str | None = None) -> str:
+    """A path from the recipe's folder. `shipped` is the only one that a release's may give."""
+    is_address = given.startswith("hf://")
+    path = given if is_address else os.path.join(recipe_file.parent, os.path.expanduser(given))
+    if _is_in_release(recipe_file) and (given != shipped or os.path.islink(path)):
+        allowed = f"only point at its own {shipped}" if shipped else "name no file"
+        raise InputError(f"{recipe_file}: {key}: a release's recipe may {allowed}")
     return path
 
 
@@ -174,13 +203,15 @@ def _toolset_path(given: str, recipe_file: Path) -> str:
 
 def _as_table(recipe: Recipe) -> dict[str, Any]:
     """The recipe as TOML would give it, without the keys that are not set."""
-    table = msgspec.to_builtins(recipe)
-    # The schema takes lists, and not the tuples that `to_builtins` leaves.
-    if recipe.configs is not None:
-        table["configs"] = list(recipe.configs)
-    if recipe.tables.columns:
-        table["tables"]["columns"] = list(table["tables"]["columns"])
+    table = _with_lists(msgspec.to_builtins(recipe))
     return {key: value for key, value in table.items() if value not in (None, {})}
+
+
+def _with_lists(value: Any) -> Any:
+    """The schema takes lists, and not the tuples that `to_builtins` leaves."""
+    if isinstance(value, dict):
+        return {key: _with_lists(item) for key, item in value.items()}
+    return [_with_lists(item) for item in value] if isinstance(value, list | tuple) else value
 
 
 def _from_table(table: dict[str, Any]) -> Recipe:
@@ -218,12 +249,8 @@ def _explain(error: "ValidationError") -> str:
             f"{error.instance} is odd, but rows come in pairs, one tool and one defer: give an "
             "even number"
         )
-    elif keys == ["configs"]:
-        message = 'give a list of one or more names, such as ["sft", "audit"]'
-    elif keys == ["tables"]:
-        message = 'write a [tables] section, with path = "FILE OR FOLDER" under it'
-    elif keys == ["tables", "share"]:
-        message += "; give a fraction, such as 0.25"
+    elif hint := _HINTS.get(".".join(keys)):
+        message += f"; {hint}"
     return f"{'.'.join(keys)}: {message}"
 
 

@@ -10,18 +10,23 @@ from msgspec import Meta, Struct, field
 
 from ..source.errors import CheckError, InputError
 from ..source.trajectory import Route, Split
+from .review.decisions import SampleRate
 
 #: The format that is written. Every earlier one is read too.
 FORMAT_VERSION = 2
 MANIFEST = "manifest.json"
 #: The folder of a release that holds the user's tables.
 TABLES = "tables"
+#: The decisions of its review, and the ids of the rows left out for repeating a case.
+REVIEW = "review.jsonl"
+AVOIDED = "avoided.txt"
 MAX_MANIFEST_BYTES = 64_000_000
 #: The widths, in characters, of the bins of the length histograms.
 GROUNDING_BIN = 100
 CLAIM_BIN = 20
 
 Digest = Annotated[str, Meta(pattern=r"^[0-9a-f]{64}\Z")]
+RowId = Annotated[str, Meta(pattern=r"^[0-9a-f]{16}-[0-9a-f]{8}\Z")]
 Count = Annotated[int, Meta(ge=0)]
 
 _PATH_PART = re.compile(r"[^\x00-\x1f\\:/]{1,255}")
@@ -64,6 +69,19 @@ class TablesRecipe(Struct, frozen=True, omit_defaults=True):
     columns: tuple[ColumnRecipe, ...] = ()
 
 
+class CardRecipe(Struct, frozen=True, omit_defaults=True):
+    """What the publisher says of the dataset on its card."""
+
+    name: str = ""
+    version: str = ""
+    #: NS/NAME on the Hub.
+    repo: str = ""
+    description: str = ""
+    license: str = ""
+    authors: tuple[str, ...] = ()
+    citation: str = ""
+
+
 class Pins(Struct, frozen=True, omit_defaults=True):
     """Hashes that a build must meet. An empty one is not pinned."""
 
@@ -75,6 +93,8 @@ class Pins(Struct, frozen=True, omit_defaults=True):
     labelled_sha256: str = ""
     #: Of the table files that the release adds.
     tables_sha256: str = ""
+    #: Of the files of cases that it avoids.
+    avoid_sha256: str = ""
 
 
 class Recipe(Struct, frozen=True):
@@ -89,6 +109,10 @@ class Recipe(Struct, frozen=True):
     shard_rows: int = 4096
     #: The configs to write, the default first. None writes them all.
     configs: tuple[str, ...] | None = None
+    #: The path of a review file, and those of files of cases that no row may repeat.
+    review: str | None = None
+    avoid: tuple[str, ...] | None = None
+    card: CardRecipe = CardRecipe()
     audit: AuditRecipe = AuditRecipe()
     weights: Weights = field(default_factory=Weights)
     tables: TablesRecipe = TablesRecipe()
@@ -167,6 +191,41 @@ class Ancestor(Struct, frozen=True):
     validation: Count
 
 
+class ReviewRecord(Struct, frozen=True, kw_only=True):
+    """What the decisions in review.jsonl say of a release. Each row's last decision counts."""
+
+    people: list[str]
+    models: list[str]
+    #: The rows of each split that a person accepted, and the rows that a model did.
+    accepted: dict[Split, Count]
+    accepted_by_models: Count
+    #: The rejected train and validation rows, and the stand-in of each that was generated.
+    left_out: list[RowId]
+    replaced: dict[RowId, RowId]
+    #: The rejected audit rows, which stay.
+    errata: list[RowId]
+    #: The error rate of the randomly drawn rows, before any was replaced.
+    sample: SampleRate | None
+
+
+class LeftOut(Struct, frozen=True):
+    """The rows that a build made and did not keep, by their ids."""
+
+    #: Rejected in a review, and for each of the first rows in a place, the row that now fills it.
+    rejected: list[str] = field(default_factory=list)
+    replaced: dict[str, str] = field(default_factory=dict)
+    #: Found to repeat a case that the recipe avoids.
+    avoided: list[str] = field(default_factory=list)
+
+
+class AvoidRecord(Struct, frozen=True):
+    """The files of cases that a release's new rows avoid. It does not ship them."""
+
+    files: list[Digest]
+    #: How many rows it and its ancestors left out for that. avoided.txt has their ids.
+    rows: Count
+
+
 class Manifest(Struct, frozen=True, kw_only=True):
     """What a release holds, what made it and what was checked. It pins every other file."""
 
@@ -196,9 +255,29 @@ class Manifest(Struct, frozen=True, kw_only=True):
     gates: list[GateRecord]
     #: Families whose claims can never be supported, and which are exempt from label balance.
     always_false: list[str] = field(default_factory=list[str])
+    #: True only when a person has accepted every row of every split.
     human_review_complete: bool = False
+    review: ReviewRecord | None = None
+    avoid: AvoidRecord | None = None
     #: Every file but the manifest, by its POSIX path in the release.
     files: dict[str, FileRecord] = field(default_factory=dict[str, FileRecord])
+
+    @property
+    def version(self) -> str:
+        """The card's version and the default tag: the recipe's, or else v1, v1.1 and so on."""
+        return self.recipe.card.version or (f"v1.{len(self.lineage)}" if self.lineage else "v1")
+
+    @property
+    def holds_users_text(self) -> bool:
+        """Whether it has its publisher's own tables or claims."""
+        return bool(self.table_files()) or any(
+            split.model_labelled for split in self.splits.values()
+        )
+
+    @property
+    def license(self) -> str:
+        """The data's licence. A publisher's own text gets none that they did not choose."""
+        return self.recipe.card.license or ("" if self.holds_users_text else "apache-2.0")
 
     def trajectory_files(self, split: Split) -> list[str]:
         """The paths of a split's trajectory files, in the order of its rows."""

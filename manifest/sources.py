@@ -11,6 +11,8 @@ from .record import FileRecord, SourceRecord
 from .toolsets import LoadedToolset
 
 REGISTRY = "source/deterministic_tools.py"
+#: The files of tooldefer's own licence.
+LEGAL = ("LICENSE", "NOTICE")
 
 _ROOT = Path(__file__).parent.parent
 _DECIDING = ("source", "prompt", "generators", "validators")
@@ -25,6 +27,7 @@ def record_of(content: bytes) -> FileRecord:
 def source_files(toolset: LoadedToolset) -> dict[str, bytes]:
     """The registry, tooldefer's deciding files and the toolset's, by their paths in a release."""
     files = {REGISTRY: toolset.contract.registry}
+    files |= {f"source/tooldefer/{name}": legal_text(name) for name in LEGAL}
     for name in _DECIDING:
         files |= {f"source/tooldefer/{path}": content for path, content in _package(name).items()}
     return files | {f"source/toolset/{path}": content for path, content in toolset.sources.items()}
@@ -38,8 +41,13 @@ def source_digest(files: Mapping[str, FileRecord]) -> str:
 
 
 def tables_digest(files: Iterable[FileRecord]) -> str:
-    """The SHA-256 of the files' hashes, sorted and one a line, or "" for no files."""
-    listing = "".join(sorted(f"{record.sha256}\n" for record in files))
+    """The pin of some table files, whatever their names."""
+    return hashes_digest(record.sha256 for record in files)
+
+
+def hashes_digest(hashes: Iterable[str]) -> str:
+    """The SHA-256 of these hashes, sorted and one a line, or "" for none."""
+    listing = "".join(sorted(f"{digest}\n" for digest in hashes))
     return sha256(listing.encode()).hexdigest() if listing else ""
 
 

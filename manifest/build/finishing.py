@@ -9,11 +9,13 @@ from msgspec.structs import replace
 from ...source.errors import InputError
 from ...source.trajectory import Route
 from ..documents.card import render_card
+from ..documents.mix import MIX, render_mix
 from ..documents.report import render_report
 from ..documents.sample import sample_rows
 from ..recipe import encode_recipe
 from ..record import FORMAT_VERSION, MANIFEST, Ancestor, Manifest, encode_manifest
-from ..sources import installed_source, legal_text, record_of, source_files
+from ..review.record import is_complete
+from ..sources import LEGAL, installed_source, legal_text, record_of, source_files
 from ..stored import joined_sha256, pinned_bytes
 from ..verify.lineage import ancestor_of, ancestor_path
 from ..verify.proof import Proof
@@ -21,6 +23,7 @@ from ..verify.shards import Shard, shard_name
 from ..verify.wholeset import CHECKS, check_whole_set
 from ..views.configs import configs_named, stored_splits
 from .inputs import Inputs, check_pins
+from .leaving import account_for
 from .repeats import showing_repeats
 from .staging import write_files
 
@@ -28,7 +31,7 @@ from .staging import write_files
 def check_and_describe(
     folder: Path, inputs: Inputs, shards: Sequence[Shard], canary: str
 ) -> Manifest:
-    """Check the shards as a whole. Returns their manifest, which pins no other file yet."""
+    """Check the shards as a whole. Returns their manifest, which pins no document yet."""
     files = {path: record for shard in shards for path, record in shard.files.items()}
     audit = [shard.path for shard in shards if shard.split == "audit"]
     pins = replace(inputs.recipe.pins, audit_sha256=joined_sha256(folder, audit, files))
@@ -43,10 +46,12 @@ def check_and_describe(
     families = inputs.toolset.catalog().families
     routes: dict[str, Route] = {family.name: family.route for family in families}
     always_false = _always_false(inputs)
+    kept = _kept_shards(inputs)
+    account = account_for(inputs.exclusions, shards, inputs.dropped, inputs.parent)
     with showing_repeats(folder):
-        splits, gates = check_whole_set(shards, recipe, _kept_shards(inputs), always_false, routes)
+        splits, gates = check_whole_set(shards, recipe, kept, always_false, routes, account.review)
 
-    return Manifest(
+    manifest = Manifest(
         toolset=recipe.toolset,
         prompt_sha256=pins.prompt_sha256,
         registry_sha256=pins.registry_sha256,
@@ -63,8 +68,12 @@ def check_and_describe(
         checks=CHECKS,
         gates=gates,
         always_false=always_false,
+        review=account.review,
+        avoid=account.avoid,
         files=files,
     )
+    manifest = replace(manifest, human_review_complete=is_complete(manifest))
+    return _write_and_pin(folder, manifest, account.files)
 
 
 def write_the_rest(folder: Path, inputs: Inputs, manifest: Manifest) -> Manifest:
@@ -83,9 +92,11 @@ def write_the_rest(folder: Path, inputs: Inputs, manifest: Manifest) -> Manifest
     documents = {
         "README.md": render_card(folder, manifest, inputs.prompt, sample).encode(),
         "report.html": render_report(manifest, sample).encode(),
-        "LICENSE": legal_text("LICENSE"),
-        "NOTICE": legal_text("NOTICE"),
+        MIX: render_mix(manifest).encode(),
     }
+    # At the top of a release these would speak for its data. They are under source/ in any case.
+    if manifest.license.lower() == "apache-2.0":
+        documents |= {name: legal_text(name) for name in LEGAL}
     manifest = _write_and_pin(folder, manifest, documents)
     write_files(folder, {MANIFEST: encode_manifest(manifest)})
     return manifest

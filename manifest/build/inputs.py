@@ -7,16 +7,22 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from ...prompt.selector import Prompt
+from ...source.canonical import encode_rows
 from ...source.errors import CheckError, InputError
 from ..executors import Runner
 from ..planning.tables import Notify, Tables, read_tables, shipped_tables
 from ..recipe import TABLES_SHARE, encode_recipe, frozen_audit
-from ..record import TABLES, AuditRecipe, Pins, Recipe, TablesRecipe
-from ..sources import fingerprint
+from ..record import REVIEW, TABLES, AuditRecipe, LeftOut, Pins, Recipe, TablesRecipe
+from ..sources import fingerprint, hashes_digest
 from ..toolsets import LoadedToolset
 from ..verify.proof import Proof
 from ..views.configs import choose_configs
-from .overlay import labelled_shards, prove_parent
+from .leaving import Exclusions, drop_unwanted, read_exclusions
+from .overlay import inherited_card, prove_parent, read_labelled
+
+# For messages, where a pin's own name would not do.
+_NEEDED_BY = {"tables": "a release with tables", "avoid": "a release that avoids some cases"}
+_PINNED = {"tables": "set of tables", "avoid": "set of files to avoid"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,6 +37,9 @@ class Inputs:
     parent: Proof | None
     #: Model-labelled rows, as the trajectory files of some train shards.
     labelled: list[bytes]
+    exclusions: Exclusions
+    #: The model-labelled rows that those rule out.
+    dropped: LeftOut
     #: The toolset's packaged audit as a trajectory file, if the recipe takes it.
     frozen_audit: bytes
     #: The tables that this release adds, and the parent's table files.
@@ -40,13 +49,14 @@ class Inputs:
     @property
     def key(self) -> str:
         """Equal for two builds whose shards are the same, so that one can resume the other."""
-        identity = encode_recipe(self.recipe) + fingerprint(self.toolset).encode()
+        rejected = sorted(self.exclusions.unwanted.rejected)
+        identity = encode_recipe(self.recipe) + f"{fingerprint(self.toolset)}{rejected}".encode()
         return sha256(identity).hexdigest()[:32]
 
 
 def check_sizes(recipe: Recipe, parent: Path | None, labelled: Path | None) -> None:
     """Raises InputError if the build would add no row, or would have no train split."""
-    if parent and not (recipe.train or recipe.validation or labelled):
+    if parent and not (recipe.train or recipe.validation or labelled or recipe.review):
         raise InputError("an overlay adds rows: give --train N, --validation N or --labelled FILE")
     if not parent and labelled:
         raise InputError("--labelled adds rows to an overlay, so it needs --parent")
@@ -63,15 +73,19 @@ def gather_inputs(
     runner: Runner,
     notify: Notify,
 ) -> Inputs:
-    """Read and check the labelled rows, the parent, the audit and the tables."""
+    """Read and check the labelled rows, the parent, the review, the audit and the tables."""
     contract = toolset.contract
     if recipe.prompt not in contract.prompts:
         raise InputError(f"prompt: toolset {contract.name} has no {recipe.prompt} prompt")
     prompt = contract.prompts[recipe.prompt]
     configs = choose_configs(recipe.configs)
 
-    given = labelled_shards(labelled, contract, recipe.shard_rows) if labelled else []
+    rows = read_labelled(labelled, contract) if labelled else []
     base = prove_parent(parent, prompt.sha256, runner) if parent else None
+    exclusions = read_exclusions(recipe, base, notify)
+    rows, dropped = drop_unwanted(rows, exclusions.unwanted)
+    starts = range(0, len(rows), recipe.shard_rows)
+    given = [encode_rows(rows[start : start + recipe.shard_rows]) for start in starts]
     audit = frozen_audit(contract.name) if recipe.audit.frozen and not base else b""
     inherited_tables = shipped_tables(base.folder, base.manifest) if base else {}
     tables = read_tables(recipe, toolset, inherited_tables, notify)
@@ -85,27 +99,40 @@ def gather_inputs(
         parent_sha256=base.sha256 if base else "",
         labelled_sha256=_digest(b"".join(given)),
         tables_sha256=tables.sha256,
+        avoid_sha256=hashes_digest(exclusions.hashes),
     )
-    check_pins(recipe.pins, pins)
+    # A pin of the labelled rows was made before these were ruled out.
+    is_thinned = dropped != LeftOut()
+    check_pins(replace(recipe.pins, labelled_sha256="") if is_thinned else recipe.pins, pins)
 
-    # A path is a setting of the run, so a release names its toolset and its own copy of the tables.
     recipe = replace(recipe, toolset=contract.name, configs=configs, pins=pins)
-    if tables.files:
-        # The shipped files hold the corrections of their columns.
-        recipe = replace(recipe, tables=TablesRecipe(TABLES, recipe.tables.share or TABLES_SHARE))
-    if base:
-        recipe = replace(recipe, audit=AuditRecipe())
     return Inputs(
-        recipe=recipe,
+        recipe=_as_recorded(recipe, base, tables, exclusions),
         toolset=toolset,
         prompt=prompt,
         configs=configs,
         parent=base,
         labelled=given,
+        exclusions=exclusions,
+        dropped=dropped,
         frozen_audit=audit,
         tables=tables,
         inherited_tables=inherited_tables,
     )
+
+
+def _as_recorded(
+    recipe: Recipe, parent: Proof | None, tables: Tables, exclusions: Exclusions
+) -> Recipe:
+    """A path is a setting of the run, so a release's recipe names only what the release ships."""
+    recipe = replace(recipe, review=REVIEW if exclusions.decisions else None, avoid=None)
+    if tables.files:
+        # The shipped files hold the corrections of their columns.
+        recipe = replace(recipe, tables=TablesRecipe(TABLES, recipe.tables.share or TABLES_SHARE))
+    if parent:
+        card = inherited_card(recipe.card, parent.manifest)
+        recipe = replace(recipe, audit=AuditRecipe(), card=card)
+    return recipe
 
 
 def check_pins(pinned: Pins, found: Pins) -> None:
@@ -114,10 +141,10 @@ def check_pins(pinned: Pins, found: Pins) -> None:
         wanted, actual = getattr(pinned, key), getattr(found, key)
         name = key.removesuffix("_sha256")
         if wanted and not actual:
-            kind = "a release with tables" if name == "tables" else "an overlay"
+            kind = _NEEDED_BY.get(name, "an overlay")
             raise InputError(f"pins.{key}: this is the recipe of {kind}, so it needs --{name}")
         if wanted and wanted != actual:
-            what = "set of tables" if name == "tables" else name
+            what = _PINNED.get(name, name)
             raise CheckError(
                 f"pins.{key}: the {what} has drifted: the recipe pins {wanted}, but its hash is "
                 f"{actual}. Restore it or, if the change is meant, change the pin"

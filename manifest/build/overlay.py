@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
-from ...source.canonical import decode_row, encode_rows, strict_json
+from ...source.canonical import decode_row, strict_json
 from ...source.errors import CheckError, InputError
 from ...source.lines import read_lines
 from ...source.trajectory import Call, Trajectory
@@ -13,6 +13,8 @@ from ...validators.rows import check_row
 from ..executors import Runner
 from ..record import (
     MANIFEST,
+    CardRecipe,
+    Manifest,
     Pins,
     Recipe,
     TablesRecipe,
@@ -37,9 +39,24 @@ def overlay_recipe(parent: Path, toolset: str | None = None) -> Recipe:
         train=0,
         validation=0,
         configs=tuple(manifest.configs),
+        review=None,
+        card=CardRecipe(),
         tables=TablesRecipe(),
         pins=Pins(),
     )
+
+
+def inherited_card(card: CardRecipe, parent: Manifest) -> CardRecipe:
+    """An overlay's card: the parent's, at the next version, but for what `card` says."""
+    before = parent.recipe.card
+    if before.version:
+        # v2 is followed by v2.1, and that by v2.2.
+        stem, dot, minor = before.version.rpartition(".")
+        following = (
+            f"{stem}.{int(minor) + 1}" if dot and minor.isdecimal() else f"{before.version}.1"
+        )
+        before = replace(before, version=following)
+    return replace(before, **{key: value for key, value in asdict(card).items() if value})
 
 
 def prove_parent(parent: Path, prompt_sha256: str, runner: Runner) -> Proof:
@@ -63,8 +80,8 @@ def prove_parent(parent: Path, prompt_sha256: str, runner: Runner) -> Proof:
         raise CheckError(f"the parent does not verify:\n{error}") from None
 
 
-def labelled_shards(file: Path, contract: Contract, shard_rows: int) -> list[bytes]:
-    """A file of model-labelled trajectories, checked, as the trajectory files of some shards."""
+def read_labelled(file: Path, contract: Contract) -> list[Trajectory]:
+    """The model-labelled trajectories of a file, checked."""
     rows: list[Trajectory] = []
     places: dict[str, str] = {}
     problems: list[str] = []
@@ -80,8 +97,7 @@ def labelled_shards(file: Path, contract: Contract, shard_rows: int) -> list[byt
     fail_on(problems)
     if not rows:
         raise InputError(f"{file}: holds no rows")
-    starts = range(0, len(rows), shard_rows)
-    return [encode_rows(rows[start : start + shard_rows]) for start in starts]
+    return rows
 
 
 def _labelled_row(place: str, line: str) -> Trajectory:

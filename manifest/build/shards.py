@@ -64,7 +64,13 @@ def make_shards(work: Path, plan: BuildPlan, inputs: Inputs, runner: Runner) -> 
     shared = Shared(inputs.prompt, plan.canary)
     tasks = [
         MakeShard(
-            work=work, split=split, name=name, source=source, configs=inputs.configs, shared=shared
+            work=work,
+            split=split,
+            name=name,
+            source=source,
+            configs=inputs.configs,
+            shared=shared,
+            unwanted=inputs.exclusions.unwanted,
         )
         for (split, name), source in plan.sources.items()
     ]

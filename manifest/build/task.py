@@ -7,12 +7,14 @@ from uuid import uuid4
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ...generators.plan import ShardPlan
 from ...source.canonical import encode_rows
 from ...source.errors import CheckError, InputError
 from ...source.trajectory import Split
-from ..record import FORMAT_VERSION, FileRecord
+from ..planning.refill import Unwanted, make_without
+from ..record import FORMAT_VERSION, FileRecord, LeftOut
 from ..sources import record_of
 from ..stored import pinned_bytes
 from ..toolsets import LoadedToolset
@@ -47,6 +49,7 @@ class MakeShard(Struct, frozen=True, kw_only=True):
     source: Source
     configs: tuple[str, ...]
     shared: Shared
+    unwanted: Unwanted
 
     @property
     def rows(self) -> int:
@@ -60,7 +63,7 @@ class MakeShard(Struct, frozen=True, kw_only=True):
                 f"a worker cannot see {self.work}: workers need the output's folder at the same "
                 "path"
             )
-        content = self._trajectories(toolset)
+        content, left_out = self._trajectories(toolset)
         # What is proven is what a reader will get, not the objects that the generators made.
         rows = decode_shard(self.name, content)
         check_rows(self.split, self.name, rows, toolset.contract)
@@ -74,6 +77,7 @@ class MakeShard(Struct, frozen=True, kw_only=True):
 
         records = {path: record_of(stored) for path, stored in files.items()}
         shard = summarise(self.split, self.name, records, rows, toolset.contract)
+        shard = replace(shard, left_out=left_out)
         body = msgspec.msgpack.encode(shard)
         self._write(self._receipt, self._seal(body) + body)
         return shard
@@ -92,15 +96,15 @@ class MakeShard(Struct, frozen=True, kw_only=True):
             return None
         return shard
 
-    def _trajectories(self, toolset: LoadedToolset) -> bytes:
+    def _trajectories(self, toolset: LoadedToolset) -> tuple[bytes, LeftOut]:
         path = trajectory_path(self.name)
         if isinstance(self.source, bytes):
-            return self.source
+            return self.source, LeftOut()
         if isinstance(self.source, StoredRows):
-            return pinned_bytes(self.source.folder, path, self.source.record)
-        rows = toolset.make_shard(self.source)
+            return pinned_bytes(self.source.folder, path, self.source.record), LeftOut()
+        rows, left_out = make_without(toolset, self.source, self.unwanted)
         try:
-            return encode_rows(rows)
+            return encode_rows(rows), left_out
         except (TypeError, ValueError, OverflowError) as error:
             raise CheckError(
                 f"{path}: a family of {toolset.contract.name} made a row that is not JSON: {error}"

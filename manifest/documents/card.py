@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from decimal import ROUND_CEILING, Decimal
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,8 @@ from ..sources import record_of
 from ..views.columns import Kind
 from ..views.configs import Config, configs_of
 from ..views.loading import count_rows
+from .marking import pair_twins
+from .mix import MIX
 
 # The Hub's size categories, each by the rows that it stays under.
 _SIZES = {
@@ -27,6 +30,7 @@ _SIZES = {
     10**8: "10M<n<100M",
 }
 _MARKUP = re.compile(r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])")
+_BLOCK_OPENING = re.compile(r"^(\d*)([#+=.)-])")
 
 
 def render_card(
@@ -38,35 +42,42 @@ def render_card(
     )
     environment.filters |= {
         "text": _as_text,
+        "paragraphs": _as_paragraphs,
+        "at_most": _rounded_up,
         "fenced": _fenced,
         "json": canonical_json,
         "n": "{:,}".format,
         "percent": "{:.1%}".format,
     }
     template = environment.from_string(Path(__file__).with_name("card.md.j2").read_text("utf-8"))
-    tool, twin = _example(sample)
     body = template.render(
         m=manifest,
+        card=manifest.recipe.card,
+        title=_title(manifest),
+        mix=MIX,
         prompt=prompt,
         configs=configs_of(manifest),
         tables=len(manifest.table_files()),
         table_rows={name: split.domains.get(TABLES, 0) for name, split in manifest.splits.items()},
-        tool=tool,
-        twin=twin,
+        example=_example(sample),
         families=_families(manifest),
     )
     header = yaml.safe_dump(_header(folder, manifest), sort_keys=False, width=1000)
     return f"---\n{header}---\n\n{body}"
 
 
-def _example(sample: Sequence[Trajectory]) -> tuple[Trajectory, Trajectory]:
-    """The tool row with the shortest grounding, and its twin. Model-labelled rows have none."""
+def _title(manifest: Manifest) -> str:
+    if name := manifest.recipe.card.name:
+        return name
+    suffix = "" if manifest.toolset == "v1" else f" ({manifest.toolset} toolset)"
+    return f"Tool-selector data{suffix}"
+
+
+def _example(sample: Sequence[Trajectory]) -> Sequence[Trajectory]:
+    """The twins with the shortest grounding, or none if no train row has its twin beside it."""
     generated = [row for row in sample if row.split == "train" and not row.origin.model]
-    tool_rows = [row for row in generated if row.route == "tool"]
-    tool = min(tool_rows, key=lambda row: len(row.grounding))
-    group = [row for row in generated if row.group == tool.group]
-    from_tool_on = group[group.index(tool) :] + group
-    return tool, next(row for row in from_tool_on if row.route == "defer")
+    twins = [rows for rows in pair_twins(generated) if len(rows) == 2]
+    return min(twins, key=lambda rows: len(rows[0].grounding), default=[])
 
 
 def _families(manifest: Manifest) -> list[tuple[str, Route]]:
@@ -84,7 +95,8 @@ def _header(folder: Path, manifest: Manifest) -> dict[str, Any]:
     entries = [_config_entry(manifest, config) for config in configs]
     entries[0]["default"] = True
     return {
-        "license": "apache-2.0",
+        "pretty_name": " ".join(_title(manifest).split()),
+        **_license_entry(manifest.license),
         "language": ["en"],
         "task_categories": ["text-generation"],
         "tags": ["function-calling", "tool-use", "fact-checking", "synthetic", "tooldefer"],
@@ -92,6 +104,13 @@ def _header(folder: Path, manifest: Manifest) -> dict[str, Any]:
         "configs": entries,
         "dataset_info": [_info_entry(folder, manifest, config) for config in configs],
     }
+
+
+def _license_entry(license: str) -> dict[str, str]:
+    """The Hub takes only its own identifiers here, so a licence in words is "other"."""
+    if not license:
+        return {}
+    return {"license": license.lower() if re.fullmatch(r"[\w.+-]+", license) else "other"}
 
 
 def _config_entry(manifest: Manifest, config: Config) -> dict[str, Any]:
@@ -127,6 +146,17 @@ def _feature(name: str, kind: Kind) -> dict[str, Any]:
 def _as_text(value: str) -> str:
     """A user's words on one line, as text and never as Markdown or HTML."""
     return _MARKUP.sub(r"\\\g<0>", " ".join(value.split()))
+
+
+def _as_paragraphs(value: str) -> str:
+    """The same for a text with empty lines in it. No paragraph opens a heading, list or rule."""
+    paragraphs = [_as_text(part) for part in re.split(r"\n\s*\n", value.strip())]
+    return "\n\n".join(_BLOCK_OPENING.sub(r"\1\\\2", part) for part in paragraphs)
+
+
+def _rounded_up(share: float) -> str:
+    """A bound in percent, which rounding must not lower."""
+    return f"{Decimal(str(share)).scaleb(2).quantize(Decimal('0.01'), ROUND_CEILING)}%"
 
 
 def _fenced(value: str) -> str:

@@ -13,7 +13,7 @@ def check_privacy(remote: Remote, head: Head, *, private: bool) -> None:
     if private and not head.private:
         raise CheckError(
             f"{remote.repo} is public, so nothing was uploaded; "
-            "make it private, or choose another name"
+            "make it private, choose another name, or publish with --public"
         )
 
 

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from tenacity import Retrying, retry_if_exception_type, stop_after_attempt, wait_exponential
 
 from ...source.errors import CheckError, InputError
+from ...source.terminal import note
 from ..record import MANIFEST, read_manifest
 from ..verify import verify_release
 from . import limits
@@ -17,7 +18,7 @@ from .harm import check_losses, check_privacy
 from .landing import land_release
 from .remote import Head, Remote
 from .session import CreationConflict, bounded_requests
-from .tags import check_tag_name, default_tag, tag_release, tagged_commit
+from .tags import check_tag_name, tag_release, tagged_commit
 from .upload import Upload
 
 _CREATE_TRIES = 4
@@ -78,6 +79,7 @@ def push_release(
     *,
     tag: str | None = None,
     private: bool = False,
+    public: bool = False,
     dry_run: bool = False,
     replace_audit: bool = False,
     overwrite: bool = False,
@@ -86,17 +88,25 @@ def push_release(
 ) -> Pushed:
     """Verify the release in `folder`, and publish it as the dataset `repo`.
 
-    The keywords are the flags of `tooldefer push`. The default tag is v1, and v1.N for the Nth
-    overlay. After a CheckError, main holds the old release or the new one, never a part of each.
+    The keywords are the flags of `tooldefer push`. The default tag is the release's version. One
+    with its publisher's own text stays private unless `public` is given. After a CheckError, main
+    holds the old release or the new one, never a part of each.
     """
+    if private and public:
+        raise InputError("give --private or --public, not both")
     remote = check_destination(repo, tag)
     # Before verifying, which takes minutes at a size that does not fit.
     limits.check_layout([MANIFEST, *read_manifest(folder).files])
     manifest = verify_release(folder, toolset=toolset, workers=workers)
+    if manifest.recipe.card.repo not in ("", repo):
+        note(f"the card tells its readers to load {manifest.recipe.card.repo}, and not {repo}")
+    if manifest.holds_users_text and not (public or private):
+        note("the release holds your own tables or claims, so without --public it stays private")
+        private = True
     upload = Upload(
         remote=remote,
         release=LocalRelease(folder, manifest),
-        tag=tag or default_tag(manifest),
+        tag=tag or manifest.version,
     )
     with bounded_requests():
         return _push(

@@ -3,7 +3,6 @@
 import re
 
 from ...source.errors import CheckError, InputError
-from ..record import Manifest
 from .changes import LocalRelease
 from .errors import SAFE_TO_REPEAT, HubError
 from .remote import Remote
@@ -12,12 +11,6 @@ _TAG = re.compile(r"[A-Za-z0-9]+(?:[._-][A-Za-z0-9]+)*")
 # Git would read these as something other than a tag.
 _RESERVED = re.compile(r"main|HEAD|[0-9a-f]{40,}|.*\.lock")
 _MAX_TAG_CHARACTERS = 100
-
-
-def default_tag(manifest: Manifest) -> str:
-    """v1 for a release with no parent, and v1.N for one with N ancestors."""
-    ancestors = len(manifest.lineage)
-    return f"v1.{ancestors}" if ancestors else "v1"
 
 
 def check_tag_name(tag: str) -> None:

@@ -24,8 +24,8 @@ def verify_release(
 ) -> Manifest:
     """Check every hash, pin, row and view, and the whole set. Returns the release's manifest.
 
-    With `skip_audit` no audit file is opened, so nothing about the audit is proven. `expect` is
-    the SHA-256 that the manifest must have. `rebuild` also generates the rows again.
+    With `skip_audit` no audit file is opened, so neither the audit nor a review is proven.
+    `expect` is the SHA-256 that the manifest must have. `rebuild` also generates the rows again.
     `workers=None` chooses a number by the release's size. Raises CheckError, one problem a line.
     """
     content = manifest_bytes(folder)

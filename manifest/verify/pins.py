@@ -17,7 +17,7 @@ from ..stored import joined_sha256, list_files, pinned_bytes
 from ..views.configs import configs_of, stored_splits
 from .shards import trajectory_path
 
-_REQUIRED = ("README.md", "LICENSE", "NOTICE", "recipe.toml", "report.html", REGISTRY)
+_REQUIRED = ("README.md", "recipe.toml", "report.html", REGISTRY)
 # `datasets` would obey these over the card.
 _OVERRIDES = (".huggingface.yaml", "dataset_infos.json")
 _SHARD_FILE = re.compile(
@@ -101,7 +101,8 @@ def find_wrong_configs(folder: Path, manifest: Manifest) -> Iterator[str]:
 
 def _data_files_on_card(folder: Path) -> object:
     try:
-        _, header, _ = (folder / "README.md").read_text("utf-8").split("---\n", 2)
+        card = (folder / "README.md").read_text("utf-8")
+        _, header, _ = re.split(r"^---\n", card, maxsplit=2, flags=re.MULTILINE)
         configs = yaml.safe_load(header)["configs"]
         return {config["config_name"]: config["data_files"] for config in configs}
     except (ValueError, LookupError, TypeError, RecursionError, yaml.YAMLError):

@@ -12,6 +12,7 @@ from ..record import MANIFEST, Manifest, decode_manifest
 from ..stored import read_prompt
 from ..toolsets import toolset_for
 from ..views.columns import Shared
+from .exclusions import find_kept_exclusions, find_unfounded_exclusions
 from .lineage import find_broken_lineage, read_lineage
 from .pins import files_by_shard, find_changed_files, find_drifted_pins, find_wrong_configs
 from .replay import ProveShard
@@ -48,15 +49,20 @@ def prove(folder: Path, content: bytes, runner: Runner, *, skip_audit: bool = Fa
         fail_on(find_broken_lineage(manifest, ancestors))
         toolset = toolset_for(runner.registry_sha256, runner.toolset)
         fail_on(find_unfounded_statements(manifest, toolset.contract.name))
+        fail_on(find_unfounded_exclusions(manifest))
         shards = _replay(folder, manifest, splits, runner)
     except OSError as error:
         raise InputError(f"{error.filename or folder}: {error.strerror}") from None
 
     kept = _kept_shards(manifest, ancestors, shards)
-    records, gates = check_whole_set(shards, manifest.recipe, kept, manifest.always_false, {})
+    records, gates = check_whole_set(
+        shards, manifest.recipe, kept, manifest.always_false, {}, manifest.review
+    )
     fail_on(find_wrong_figures(manifest, {split: records[split] for split in splits}, gates))
     added = [shard for shard in shards if shard.name not in kept]
     fail_on(find_unasked_rows(folder, manifest, added))
+    if not skip_audit:
+        fail_on(find_kept_exclusions(folder, manifest, shards))
     return Proof(folder, manifest, content, shards)
 
 

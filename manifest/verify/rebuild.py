@@ -9,12 +9,14 @@ from ...source.canonical import encode_rows
 from ...source.errors import CheckError, InputError
 from ...source.trajectory import SPLITS, Split
 from ..executors import Runner
+from ..planning.refill import Unwanted, make_without
 from ..planning.rows import plan_rows, rows_asked
 from ..planning.tables import ground_in_tables, shipped_tables, stored_tables
 from ..recipe import checked, frozen_audit
 from ..record import FileRecord, Manifest, SourceRecord
 from ..sources import installed_source, record_of
 from ..toolsets import LoadedToolset, toolset_for
+from .exclusions import shipped_avoided
 from .lineage import read_lineage
 from .proof import Proof
 from .shards import Shard, shard_name, trajectory_path
@@ -23,9 +25,10 @@ from .wholeset import fail_on, generated_counts
 
 class _Regenerate(Struct, frozen=True):
     plan: ShardPlan
+    unwanted: Unwanted
 
     def __call__(self, toolset: LoadedToolset) -> FileRecord:
-        return record_of(encode_rows(toolset.make_shard(self.plan)))
+        return record_of(encode_rows(make_without(toolset, self.plan, self.unwanted).rows))
 
 
 def check_rebuild(proof: Proof, runner: Runner) -> None:
@@ -46,7 +49,12 @@ def check_rebuild(proof: Proof, runner: Runner) -> None:
             plans += its_plans
             stored.update(shard.path for shard in its_shards)
 
-    tasks = [_Regenerate(plan) for plan in plans]
+    review = proof.manifest.review
+    unwanted = Unwanted(
+        rejected=frozenset(review.left_out if review else ()),
+        avoided=shipped_avoided(proof.folder, proof.manifest),
+    )
+    tasks = [_Regenerate(plan, unwanted) for plan in plans]
     records = runner.run("rebuilding", tasks, [plan.rows for plan in plans])
     paths = [trajectory_path(shard_name(plan.split, plan.index)) for plan in plans]
     rebuilt = dict(zip(paths, records, strict=True))

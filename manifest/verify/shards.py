@@ -3,13 +3,13 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from ...source.trajectory import Label, Route, Split, Trajectory
 from ...validators.contract import Contract
 from ...validators.sets.digests import digest_rows
 from ...validators.sets.shortcuts import Texts, gate_texts
-from ..record import CLAIM_BIN, GROUNDING_BIN, FileRecord
+from ..record import CLAIM_BIN, GROUNDING_BIN, FileRecord, LeftOut
 
 
 class Shard(Struct, frozen=True):
@@ -25,6 +25,7 @@ class Shard(Struct, frozen=True):
     tallies: dict[str, dict[str, int]]
     digests: bytes
     texts: list[Texts]
+    left_out: LeftOut = field(default_factory=LeftOut)
 
     @property
     def path(self) -> str:
@@ -73,7 +74,7 @@ def summarise(
         name=name,
         files=dict(files),
         counts=[(*key, count) for key, count in counts.items()],  # pyright: ignore[reportArgumentType]
-        tallies={field: dict(Counter(filter(None, keys))) for field, keys in tallied.items()},
+        tallies={key: dict(Counter(filter(None, values))) for key, values in tallied.items()},
         digests=digest_rows(rows, contract),
         # Nothing is ever fitted to the audit, not even these classifiers.
         texts=gate_texts([] if split == "audit" else rows),

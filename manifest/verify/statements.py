@@ -15,8 +15,6 @@ _FIRST_GATES = ("route_from_grounding", "label_from_claim")
 
 def find_unfounded_statements(manifest: Manifest, toolset: str) -> Iterator[str]:
     """What a manifest vouches for that nothing in the release bears out."""
-    if manifest.human_review_complete:
-        yield f"{MANIFEST}: human_review_complete is true, but the release holds no review"
     for name in sorted(manifest.checks.keys() - CHECKS.keys()):
         yield f"{MANIFEST}: it lists the check {name[:80]!a}, which this tooldefer does not know"
     if manifest.toolset != toolset or manifest.recipe.toolset != toolset:

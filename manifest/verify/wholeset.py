@@ -16,7 +16,7 @@ from ...validators.sets.balance import (
 from ...validators.sets.digests import SplitDigests
 from ...validators.sets.leakage import find_duplicates, find_leaks
 from ...validators.sets.shortcuts import GATES, score_gate
-from ..record import FamilyCount, GateRecord, Recipe, SplitRecord
+from ..record import FamilyCount, GateRecord, Recipe, ReviewRecord, SplitRecord
 from .shards import Shard
 
 MOST_PROBLEMS = 20
@@ -63,6 +63,7 @@ def check_whole_set(
     kept: Collection[str],
     always_false: Collection[str],
     families: Mapping[str, Route],
+    review: ReviewRecord | None = None,
 ) -> tuple[dict[Split, SplitRecord], list[GateRecord]]:
     """Raises CheckError, or returns the figures for the manifest.
 
@@ -81,7 +82,7 @@ def check_whole_set(
         routes: dict[str, Route] = {family: route for route, family, _ in counts}
         weights = recipe.weights.families
         problems += find_duplicates(digests[split])
-        problems += find_uneven_groups(digests[split])
+        problems += find_uneven_groups(digests[split], review.replaced if review else {})
         problems += find_uneven_counts(split, counts, always_false)
         problems += find_uneven_families(split, counts, before, weights, {**families, **routes})
 

@@ -4,7 +4,7 @@ import json
 
 import pytest
 from tampering import model_labelled
-from tooldefer.manifest.build.overlay import labelled_shards
+from tooldefer.manifest.build.overlay import read_labelled
 from tooldefer.manifest.stored import read_split
 from tooldefer.manifest.toolsets import load_toolset
 from tooldefer.source.canonical import canonical_json, encode_rows
@@ -15,13 +15,12 @@ def test_labelled_rows_with_sorted_keys_are_stored_in_the_contracts_order(small_
     rows = [model_labelled(row) for row in read_split(small_release, "train")]
     lines = [json.dumps(json.loads(canonical_json(row)), sort_keys=True) for row in rows]
     (tmp_path / "rows.jsonl").write_text("\r\n".join(lines))
-    assert labelled_shards(tmp_path / "rows.jsonl", load_toolset().contract, 4096) == [
-        encode_rows(rows)
-    ]
+    labelled = read_labelled(tmp_path / "rows.jsonl", load_toolset().contract)
+    assert encode_rows(labelled) == encode_rows(rows)
 
     (tmp_path / "rows.jsonl").write_text('{"label": "0", ' + lines[0][1:])
     with pytest.raises(InputError, match=r"rows\.jsonl:1: .* repeats the key 'label'"):
-        labelled_shards(tmp_path / "rows.jsonl", load_toolset().contract, 4096)
+        read_labelled(tmp_path / "rows.jsonl", load_toolset().contract)
 
 
 @pytest.mark.parametrize(

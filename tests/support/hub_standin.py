@@ -204,7 +204,9 @@ class Handler(BaseHTTPRequestHandler):
         return status, {"url": f"{self.server.url}/datasets/{name}"}, {}
 
     def on_validate(self):
-        card = yaml.safe_load(json.loads(self.body)["content"].split("---\n")[1])
+        card = yaml.safe_load(
+            json.loads(self.body)["content"].split("\n---\n")[0].removeprefix("---\n")
+        )
         splits = [files["split"] for config in card["configs"] for files in config["data_files"]]
         errors = [
             {"message": f"bad split {split}"}

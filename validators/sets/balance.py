@@ -19,11 +19,18 @@ Counts = Counter[tuple[Route, str, Label]]
 _MOST = 10
 
 
-def find_uneven_groups(split: SplitDigests) -> Iterator[str]:
-    """A message for each grounding that has more rows on one route than on the other."""
-    _, first_rows, group_of_row = np.unique(
-        split.rows["group"], return_index=True, return_inverse=True
-    )
+def find_uneven_groups(split: SplitDigests, replaced: Mapping[str, str]) -> Iterator[str]:
+    """A message for each grounding that has more rows on one route than on the other.
+
+    `replaced` leads from a rejected row's id to that of its stand-in, which counts in its place.
+    """
+    groups = split.rows["group"].copy()
+    if replaced:
+        original_of = {stand_in: original for original, stand_in in replaced.items()}
+        for position, id in enumerate(split.ids()):
+            if id in original_of:
+                groups[position] = int(original_of[id].partition("-")[0], 16)
+    _, first_rows, group_of_row = np.unique(groups, return_index=True, return_inverse=True)
     tool_leads = np.bincount(group_of_row, weights=split.rows["side"], minlength=len(first_rows))
     for group in np.flatnonzero(tool_leads)[:_MOST].tolist():
         lead = int(tool_leads[group])

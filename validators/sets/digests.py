@@ -1,6 +1,6 @@
 """Rows reduced to a few bytes each, which is all that the checks on a whole set need of them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from hashlib import blake2b
 from typing import NamedTuple
 
@@ -29,7 +29,7 @@ ROW = np.dtype(
 )
 _ID = np.dtype([("group", ">u8"), ("claim", ">u4")])
 #: The `origin.generator` of rows that are grounded in a user's table.
-_TABLE_GENERATOR = "table"
+TABLE_GENERATOR = "table"
 
 
 class _Groundings(Struct, frozen=True):
@@ -55,6 +55,16 @@ class Groundings(NamedTuple):
     rows: NDArray[np.int64]
 
 
+def is_brought(row: Trajectory) -> bool:
+    """Whether a row's grounding is a user's, and no generator's."""
+    return bool(row.origin.model) or row.origin.generator == TABLE_GENERATOR
+
+
+def words_digest(text: str) -> int:
+    """Equal for texts with the same words and numbers in order, whatever their case and layout."""
+    return _digest(b" ".join(words_of(text)))
+
+
 def digest_rows(rows: Sequence[Trajectory], contract: Contract) -> bytes:
     """What `SplitDigests` needs of one shard's rows.
 
@@ -63,8 +73,7 @@ def digest_rows(rows: Sequence[Trajectory], contract: Contract) -> bytes:
     generated: dict[str, int] = {}
     brought: dict[str, int] = {}
     for position, row in enumerate(rows):
-        is_brought = row.origin.model or row.origin.generator == _TABLE_GENERATOR
-        first_rows = brought if is_brought else generated
+        first_rows = brought if is_brought(row) else generated
         first_rows.setdefault(row.grounding, position)
 
     # Users' texts are compared with the audit's phrases, so those are always kept.
@@ -95,6 +104,11 @@ class SplitDigests:
         self.brought = self._placed([shard.brought for shard in shards])
         #: For each file of the audit, its groundings' tables read down the columns.
         self.columns = self._placed([shard.columns for shard in shards])
+
+    def ids(self) -> Iterator[str]:
+        """Each row's id, in order."""
+        halves = zip(self.rows["group"].tolist(), self.rows["claim"].tolist(), strict=True)
+        return (f"{group:016x}-{claim:08x}" for group, claim in halves)
 
     def name(self, index: int) -> str:
         """The file, line and id of the row at this position in the split."""
@@ -132,7 +146,7 @@ def _digest_each(rows: Sequence[Trajectory], contract: Contract) -> NDArray[np.v
     ids = np.frombuffer(bytes.fromhex(hex_ids), _ID)
 
     groundings = {row.group: row.grounding for row in rows}
-    words = {group: _digest(b" ".join(words_of(text))) for group, text in groundings.items()}
+    words = {group: words_digest(text) for group, text in groundings.items()}
 
     roles = {operation.family: operation.roles for operation in contract.operations}
     operands = [

@@ -1,0 +1,149 @@
+"""What a build leaves out: the rows that a review rejects, and those that repeat a team's cases."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import NamedTuple
+
+from ...source.errors import CheckError, InputError
+from ...source.trajectory import Trajectory
+from ...validators.sets.overlap import CaseIndex
+from ..overlap import overlap_with
+from ..overlap.cases import read_cases
+from ..planning.refill import Unwanted
+from ..planning.tables import Notify
+from ..record import AVOIDED, REVIEW, AvoidRecord, LeftOut, Recipe, ReviewRecord
+from ..review.decisions import Decision, encode_decisions, latest, read_decisions
+from ..review.record import describe_review
+from ..verify.exclusions import locate_rows, shipped_avoided, shipped_decisions
+from ..verify.proof import Proof
+from ..verify.shards import Shard
+
+_MOST_NAMED = 5
+
+
+@dataclass(frozen=True, kw_only=True)
+class Exclusions:
+    """A build's review and cases, with those of its parent's review."""
+
+    #: The parent's decisions, and then the new ones.
+    decisions: list[Decision]
+    unwanted: Unwanted
+    #: Of the files of cases, sorted.
+    hashes: list[str]
+
+
+class Account(NamedTuple):
+    """What a release records of the rows that it left out."""
+
+    review: ReviewRecord | None
+    avoid: AvoidRecord | None
+    #: The files that go with the two, by their paths in the release.
+    files: dict[str, bytes]
+
+
+def read_exclusions(recipe: Recipe, parent: Proof | None, notify: Notify) -> Exclusions:
+    """Read the recipe's review and cases. Raises an error if they rule out a row of the parent."""
+    new = read_decisions(recipe.review) if recipe.review else []
+    if recipe.review and not new:
+        raise InputError(f"{recipe.review}: holds no decisions")
+    inherited = shipped_decisions(parent.folder, parent.manifest) if parent else []
+    repeated = set(new)
+    decisions = [decision for decision in inherited if decision not in repeated] + new
+    rejected = frozenset(id for id, last in latest(decisions).items() if last.verdict == "reject")
+
+    cases = read_cases(recipe.avoid or ())
+    index = CaseIndex(cases.cases) if recipe.avoid else None
+    if parent:
+        _check_none_rejected(parent, rejected)
+    if parent and index:
+        _check_none_repeated(parent, index)
+    if parent and parent.manifest.avoid and not index:
+        notify("the parent avoided some cases; to keep them out of the new rows too, give --avoid")
+    unwanted = Unwanted(rejected=rejected, cases=index)
+    return Exclusions(decisions=decisions, unwanted=unwanted, hashes=cases.hashes)
+
+
+def drop_unwanted(
+    rows: Sequence[Trajectory], unwanted: Unwanted
+) -> tuple[list[Trajectory], LeftOut]:
+    """Model-labelled rows without the unwanted ones. No generator could fill their places."""
+    avoided = unwanted.repeats(rows)
+    rejected = {row.id for row in rows} & unwanted.rejected
+    kept = [row for row in rows if row.id not in avoided and row.id not in rejected]
+    return kept, LeftOut(rejected=sorted(rejected), avoided=sorted(avoided))
+
+
+def account_for(
+    exclusions: Exclusions, shards: Sequence[Shard], dropped: LeftOut, parent: Proof | None
+) -> Account:
+    """The records of a finished set of shards. `dropped` names model-labelled rows."""
+    total = LeftOut()
+    for part in (_left_out_by(parent), dropped, *(shard.left_out for shard in shards)):
+        total.rejected.extend(part.rejected)
+        total.replaced.update(part.replaced)
+        total.avoided.extend(part.avoided)
+
+    files: dict[str, bytes] = {}
+    review = avoid = None
+    if exclusions.decisions:
+        review, files[REVIEW] = _review_of(exclusions, shards, total)
+    earlier = parent.manifest.avoid if parent else None
+    if exclusions.hashes or earlier:
+        avoided = sorted(set(total.avoided))
+        avoid = AvoidRecord(files=exclusions.hashes, rows=len(avoided))
+        files[AVOIDED] = "".join(f"{id}\n" for id in avoided).encode()
+    return Account(review, avoid, files)
+
+
+def _left_out_by(parent: Proof | None) -> LeftOut:
+    if not parent:
+        return LeftOut()
+    avoided = list(shipped_avoided(parent.folder, parent.manifest))
+    review = parent.manifest.review
+    if not review:
+        return LeftOut(avoided=avoided)
+    return LeftOut(rejected=review.left_out, replaced=review.replaced, avoided=avoided)
+
+
+def _review_of(
+    exclusions: Exclusions, shards: Sequence[Shard], total: LeftOut
+) -> tuple[ReviewRecord, bytes]:
+    split_of = locate_rows(shards, {decision.id for decision in exclusions.decisions})
+    known = split_of.keys() | total.rejected
+    # A rejected row that this build never made may be wrong in another form, under another id.
+    strays = sorted(exclusions.unwanted.rejected - known - set(total.avoided))
+    decisions = [decision for decision in exclusions.decisions if decision.id in known]
+    if strays or not decisions:
+        named = ", ".join(id[:40] for id in strays[:_MOST_NAMED]) or "none of its rows"
+        raise InputError(
+            f"--review: it is of other rows than this recipe gives ({named}). Build from the "
+            "recipe.toml of the release that was reviewed, with the tooldefer that made it"
+        )
+    record = describe_review(
+        decisions,
+        split_of,
+        drawn_among=sum(shard.rows for shard in shards if shard.split != "audit"),
+        left_out=total.rejected,
+        replaced=total.replaced,
+    )
+    return record, encode_decisions(decisions)
+
+
+def _check_none_rejected(parent: Proof, rejected: frozenset[str]) -> None:
+    split_of = locate_rows(parent.shards, rejected)
+    ids = sorted(id for id, split in split_of.items() if split != "audit")
+    if ids:
+        raise InputError(
+            f"--review: it rejects rows of the parent, which an overlay keeps: "
+            f"{', '.join(ids[:_MOST_NAMED])}. Build the parent again with this review first"
+        )
+
+
+def _check_none_repeated(parent: Proof, index: CaseIndex) -> None:
+    found = list(islice(overlap_with(index, parent.folder, ["train", "validation"]), _MOST_NAMED))
+    if found:
+        heading = (
+            "avoid: an overlay keeps its parent's rows, so build the parent again with --avoid"
+        )
+        raise CheckError("\n".join([heading, *map(str, found)]))

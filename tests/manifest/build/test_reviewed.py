@@ -1,0 +1,180 @@
+"""`release --review`. The decisions here are scripted."""
+
+import json
+
+import pytest
+from tampering import copy_of, edit_manifest, model_labelled, repin, snapshot
+from tooldefer.manifest.record import read_manifest
+from tooldefer.manifest.stored import read_split
+from tooldefer.source.canonical import encode_rows
+from tooldefer.source.trajectory import SPLITS
+
+RECIPE = 'train = 48\nvalidation = 24\nconfigs = ["sft"]\n[audit]\nrows = 24\n'
+
+
+def rows_of(release, splits=SPLITS):
+    return [row for split in splits for row in read_split(release, split)]
+
+
+def decide(file, rows, verdict, **more):
+    with file.open("a") as stream:
+        for row in rows:
+            print(
+                json.dumps({"id": row.id, "verdict": verdict, "reviewer": "A <b>"} | more),
+                file=stream,
+            )
+    return file
+
+
+def rebuilt(run, release, review, out):
+    result = run("release", release / "recipe.toml", "--review", review, "--out", out)
+    assert result.exit_code == 0, result.output
+    verified = run("verify", out, "--rebuild")
+    assert verified.exit_code == 0, verified.output
+    return out
+
+
+@pytest.fixture(scope="module")
+def first(run, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("first")
+    (folder / "r.toml").write_text(RECIPE)
+    assert run("release", folder / "r.toml", "--out", folder / "release").exit_code == 0
+    return folder / "release"
+
+
+@pytest.fixture(scope="module")
+def rejected(first):
+    """A tool row, a defer row, a pair of twins, a validation row and an audit row."""
+    rows = rows_of(first)
+    return [rows[index] for index in (0, 11, 20, 21, 50, 80)]
+
+
+@pytest.fixture(scope="module")
+def second(run, first, rejected, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("second")
+    decide(folder / "review.jsonl", rows_of(first)[:5], "accept")
+    decide(folder / "review.jsonl", rejected, "reject", note="unclear")
+    return rebuilt(run, first, folder / "review.jsonl", folder / "release")
+
+
+def test_rejected_rows_give_way_to_their_like_and_all_others_stay(first, second, rejected):
+    changed = [
+        (old, new) for old, new in zip(rows_of(first), rows_of(second), strict=True) if old != new
+    ]
+    assert [old for old, _ in changed] == rejected[:5]
+    for old, new in changed:
+        assert (old.split, old.family, old.label) == (new.split, new.family, new.label)
+    for file in second.rglob("*"):
+        assert not (file.is_file() and rejected[0].claim.encode() in file.read_bytes()), file
+
+    manifest = read_manifest(second)
+    assert manifest.review.replaced == {old.id: new.id for old, new in changed}
+    assert manifest.review.accepted == {"train": 4, "validation": 0, "audit": 0}
+    assert manifest.review.errata == [rejected[5].id]
+    assert manifest.audit_sha256 == read_manifest(first).audit_sha256
+    assert not manifest.human_review_complete
+    card = (second / "README.md").read_text()
+    assert r"Reviewed by A \<b\>, who accepted 4 train" in card
+    assert f"stay in it: `{rejected[5].id}`" in card
+
+
+def test_a_reviewed_releases_recipe_gives_it_again(run, second, tmp_path):
+    assert run("release", second / "recipe.toml", "--out", tmp_path / "out").exit_code == 0
+    assert snapshot(tmp_path / "out") == snapshot(second)
+
+
+def test_a_rejected_stand_in_gives_way_in_its_turn_and_no_other_moves(run, second, tmp_path):
+    before = rows_of(second)
+    review = tmp_path / "review.jsonl"
+    review.write_bytes((second / "review.jsonl").read_bytes())
+    after = rows_of(rebuilt(run, second, decide(review, [before[20]], "reject"), tmp_path / "out"))
+    assert [index for index, row in enumerate(after) if row != before[index]] == [20]
+
+
+def test_a_review_is_complete_only_when_a_person_has_accepted_every_row(run, first, tmp_path):
+    def is_complete():
+        return read_manifest(rebuilt(run, first, review, out)).human_review_complete
+
+    review, out = tmp_path / "review.jsonl", tmp_path / "out"
+    decide(review, rows_of(first), "accept")
+    decide(review, rows_of(first)[:1], "reject")
+    assert not is_complete()
+    decide(review, rows_of(out)[:1], "accept", model="a-model")
+    assert not is_complete()
+    decide(review, rows_of(out)[:1], "accept")
+    assert is_complete()
+    assert "`human_review_complete: true`" in (out / "README.md").read_text()
+
+
+def test_the_card_bounds_the_error_rate_by_the_drawn_rows_alone(run, first, tmp_path):
+    review, rows = tmp_path / "review.jsonl", rows_of(first)
+    for place, row in enumerate(rows[:29], 1):
+        decide(review, [row], "accept", draw={"seed": 0, "place": place, "among": 72})
+    decide(review, rows[29:60], "accept")
+    card = (rebuilt(run, first, review, tmp_path / "out") / "README.md").read_text()
+    assert "Of 29 train and validation rows drawn at random, 0 were rejected" in card
+    # 1 - 0.05 ** (1 / 29) is 9.8145%, and a bound is rounded up.
+    assert "at most 9.82% of the rows" in card
+
+
+def test_a_review_of_other_rows_is_refused(run, first, rejected, tmp_path):
+    review = decide(tmp_path / "review.jsonl", rejected, "reject")
+    options = ("--review", review, "--seed", 1, "--out", tmp_path / "out")
+    result = run("release", first / "recipe.toml", *options)
+    assert (result.exit_code, (tmp_path / "out").exists()) == (2, False)
+    assert "of other rows than this recipe gives" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("forge", "message"),
+    [
+        (lambda m: m.update(human_review_complete=True), "not what the review gives"),
+        (lambda m: m["review"]["accepted"].update(train=48), "review.accepted is not"),
+        (lambda m: m["review"].update(people=["Someone else"]), "review.people is not"),
+        (lambda m: m["review"].update(errata=[]), "review.errata is not"),
+        (lambda m: m["review"]["left_out"].pop(), "neither has nor left out"),
+        (lambda m: m["review"]["left_out"].append(f"{0:016}-{0:08}"), "which nobody rejected"),
+        (lambda m: m["review"].update(replaced={}), "its group has 1 more"),
+        (
+            lambda m: m["review"].update(
+                sample={"rows": 299, "rejected": 0, "skipped": 0, "bound": 0.01}
+            ),
+            "review.sample is not",
+        ),
+        (lambda m: m.update(review=None), "do not go together"),
+    ],
+)
+def test_a_forged_review_record_fails(run, second, tmp_path, forge, message):
+    forged = copy_of(second, tmp_path)
+    edit_manifest(forged, forge)
+    result = run("verify", forged)
+    assert (result.exit_code, message in result.stderr) == (1, True), result.stderr
+
+
+def test_a_release_that_keeps_a_rejected_row_fails(run, second, tmp_path):
+    forged, row = copy_of(second, tmp_path), rows_of(second)[30]
+    repin(forged, "review.jsonl", decide(forged / "review.jsonl", [row], "reject").read_bytes())
+    edit_manifest(forged, lambda manifest: manifest["review"]["errata"].append(row.id))
+    assert f"rejects the train row {row.id}, but the release has it" in run("verify", forged).stderr
+
+
+def test_an_overlay_keeps_its_parents_review_and_takes_one_of_its_own_rows(
+    run, second, small_release, tmp_path
+):
+    labelled = [model_labelled(row) for row in rows_of(small_release)[100:106] if row.result]
+    (tmp_path / "mine.jsonl").write_bytes(encode_rows(labelled))
+    out = tmp_path / "out"
+    overlay = ("release", "--parent", second, "--train", 8, "--labelled", tmp_path / "mine.jsonl")
+    assert run(*overlay, "--out", out).exit_code == 0
+    assert read_manifest(out).review == read_manifest(second).review
+
+    added = rows_of(out, ["train"])[48:]
+    review = decide(tmp_path / "review.jsonl", [added[1], labelled[0]], "reject")
+    assert run(*overlay, "--review", review, "--out", out).exit_code == 0
+    assert run("verify", out, "--rebuild").exit_code == 0
+    kept = rows_of(out, ["train"])[48:]
+    assert [row for row in added if row not in kept] == [added[1], labelled[0]]
+    assert len(kept) == len(added) - 1
+
+    decide(review, rows_of(second)[30:31], "reject")
+    assert "it rejects rows of the parent" in run(*overlay, "--review", review, "--out", out).stderr
