@@ -34,6 +34,9 @@ if TYPE_CHECKING:
 )
 @click.option("--details", type=OUTPUT_FILE, help="Write each case's outcome as JSONL.")
 @click.option("--plot", type=OUTPUT_FILE, help="Write coverage against wrong verdicts as SVG.")
+@click.option(
+    "--recipe-out", type=OUTPUT_FILE, help="Write the recipe of an overlay aimed at the errors."
+)
 @json_option("Print the report as JSON.")
 def eval(
     source: str,
@@ -45,6 +48,7 @@ def eval(
     save: Path | None,
     details: Path | None,
     plot: Path | None,
+    recipe_out: Path | None,
     as_json: bool,
     **models: Any,
 ) -> None:
@@ -63,11 +67,13 @@ def eval(
         save=save,
         details=details,
         plot=plot,
+        recipe_out=recipe_out,
     )
+    choice = ModelChoice(**models)
     with show_progress() as progress:
-        evaluated = evaluate(job, ModelChoice(**models), progress)
+        evaluated = evaluate(job, choice, progress)
     if as_json:
         say_json(evaluated.report)
     else:
         say(render_summary(evaluated.report))
-    write_findings(job, evaluated)
+    write_findings(job, choice, evaluated)

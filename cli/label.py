@@ -25,7 +25,6 @@ if TYPE_CHECKING:
 @click.argument("file")
 @click.option(
     "--model",
-    required=True,
     metavar="NAME",
     help="The teacher: a model, a folder, or a name at --endpoint.",
 )
@@ -50,9 +49,10 @@ if TYPE_CHECKING:
 def label(
     file: str, out: Path, rejects: Path | None, journal: Path | None, as_json: bool, **models: Any
 ) -> None:
-    """Have a teacher model turn your claims into training rows.
+    """Turn your own claims into training rows.
 
-    FILE is JSONL or CSV with grounding, claim and, where you know it, label.
+    FILE is JSONL or CSV with grounding, claim and, where you know it, label. A teacher model
+    chooses each call. Without --model, each record's own call is used.
     """
     from ..runtime.checking.model_choice import ModelChoice
     from ..runtime.labelling.job import label_file, name_files

@@ -32,6 +32,8 @@ def summary_text(heading: str, manifest: "Manifest", digest: str) -> str:
         counts = f"{split.rows:,} rows: {split.tool:,} tool, {split.defer:,} defer"
         if split.model_labelled:
             counts += f" ({split.model_labelled:,} model-labelled)"
+        if split.user_given:
+            counts += f" ({split.user_given:,} given by you)"
         facts.append((name, counts))
     facts.append(("configs", ", ".join(manifest.configs)))
     if tables := len(manifest.table_files()):

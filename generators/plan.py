@@ -23,6 +23,8 @@ class Mix(Struct, frozen=True):
     difficulty: dict[str, float] = field(default_factory=DIFFICULTY.copy)
     #: The most rows that share one grounding; even.
     group_rows: int = 8
+    #: Whether the families' weights leave out of account the rows that a split already holds.
+    of_added_rows: bool = False
 
 
 class ShardPlan(Struct, frozen=True):
@@ -67,7 +69,8 @@ def plan_split(
             f"{split} has {rows} rows, but a split is half tool and half defer: give an even size"
         )
     held = held or {}
-    pairs = _pair_families(catalog, rows // 2, mix, held) if rows else {}
+    weighed = {} if mix.of_added_rows else held
+    pairs = _pair_families(catalog, rows // 2, mix, weighed) if rows else {}
     supported = _even_labels(catalog.families, _rows_by_family(pairs), held)
     plans: list[ShardPlan] = []
     while any(pairs.values()):

@@ -82,7 +82,9 @@ SCHEMA = _table(
     avoid={"type": "array", "items": _PATH},
     card=_CARD,
     audit=_table(frozen={"type": "boolean"}, rows=_even(2, MAX_ROWS), seed=_SEED),
-    weights=_table(families=_WEIGHTS, domains=_WEIGHTS, difficulty=_WEIGHTS),
+    weights=_table(
+        of_added_rows={"type": "boolean"}, families=_WEIGHTS, domains=_WEIGHTS, difficulty=_WEIGHTS
+    ),
     tables=_table(
         path=_PATH,
         share={"type": "number", "exclusiveMinimum": 0, "maximum": 1},
@@ -216,10 +218,11 @@ def _with_lists(value: Any) -> Any:
 
 def _from_table(table: dict[str, Any]) -> Recipe:
     _check_schema(table)
-    weights = table.get("weights", {})
+    given = table.get("weights", {})
+    weights = {kind: named for kind, named in given.items() if isinstance(named, dict)}
     _check_numbers(table.get("tables", {}).get("share", 0), weights)
     # Recipes that mean the same are equal, whatever the order of weights and the case of pins.
-    table["weights"] = {kind: dict(sorted(given.items())) for kind, given in weights.items()}
+    table["weights"] = given | {kind: dict(sorted(weights[kind].items())) for kind in weights}
     table["pins"] = {name: pin.lower() for name, pin in table.get("pins", {}).items()}
     try:
         recipe = msgspec.convert(table, Recipe)

@@ -43,6 +43,8 @@ class AuditRecipe(Struct, frozen=True, omit_defaults=True):
 class Weights(Struct, frozen=True, omit_defaults=True):
     """How often each family, domain and difficulty is drawn, by its name."""
 
+    #: Whether the families' weights share out an overlay's new rows alone, and not the whole split.
+    of_added_rows: bool = False
     families: dict[str, float] = field(default_factory=dict[str, float])
     domains: dict[str, float] = field(default_factory=dict[str, float])
     difficulty: dict[str, float] = field(default_factory=dict[str, float])
@@ -140,7 +142,7 @@ class FamilyCount(Struct, frozen=True):
         return self.supported + self.unsupported
 
 
-class SplitRecord(Struct, frozen=True):
+class SplitRecord(Struct, frozen=True, kw_only=True):
     """What a split holds, in counts of rows."""
 
     rows: Count
@@ -148,8 +150,9 @@ class SplitRecord(Struct, frozen=True):
     defer: Count
     #: Distinct groundings.
     groups: Count
-    #: How many of the rows a model labelled. They are counted everywhere here.
+    #: The rows that a model labelled, and those whose call a user gave. All count everywhere here.
     model_labelled: Count
+    user_given: Count = 0
     families: dict[str, FamilyCount]
     #: Rows by `origin.domain`, by `origin.rendering`, and by each entry of `origin.unseen`.
     domains: dict[str, int]
@@ -270,9 +273,8 @@ class Manifest(Struct, frozen=True, kw_only=True):
     @property
     def holds_users_text(self) -> bool:
         """Whether it has its publisher's own tables or claims."""
-        return bool(self.table_files()) or any(
-            split.model_labelled for split in self.splits.values()
-        )
+        labelled = (split.model_labelled or split.user_given for split in self.splits.values())
+        return bool(self.table_files()) or any(labelled)
 
     @property
     def license(self) -> str:

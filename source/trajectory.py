@@ -60,6 +60,13 @@ class Origin(Struct, omit_defaults=True, gc=False):
     # Which of "wording", "domain" and "names" never occur in the train split.
     unseen: tuple[str, ...] = ()
     model: str = ""
+    # "user" where the call came with the claim, from no model.
+    given_by: str = ""
+
+    @property
+    def is_labelled(self) -> bool:
+        """Whether a model or a user chose the call. Such a row has no twin and no evidence."""
+        return bool(self.model or self.given_by)
 
 
 class Trajectory(Struct, forbid_unknown_fields=True, gc=False):

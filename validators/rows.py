@@ -37,7 +37,7 @@ def _check_kind(row: Trajectory, contract: Contract) -> None:
             f"the call is not one of family {row.family} and route {row.route}: "
             f"{canonical_json(row.call)}"
         )
-    if row.origin.model and row.split != "train":
+    if row.origin.is_labelled and row.split != "train":
         raise Fault(f"a model-labelled row cannot be in the {row.split} split")
 
 
@@ -51,7 +51,7 @@ def _check_call(row: Trajectory, contract: Contract) -> None:
     if call.arguments.keys() != operation.roles.keys():
         raise Fault(f"the arguments must be exactly: {', '.join(operation.roles)}")
 
-    if row.origin.model:
+    if row.origin.is_labelled:
         # A teacher gives no evidence, so its call is held to the text as a live one would be.
         refusal = guard(call, replayed, row.grounding, row.claim, contract, stored=True)
         if refusal:
@@ -74,7 +74,7 @@ def _check_deferral(row: Trajectory, contract: Contract) -> None:
     """The claim's relation belongs to the reason, and recomputing it gives the label."""
     if row.result is not None:
         raise Fault("a deferral has no result")
-    if row.origin.model:
+    if row.origin.is_labelled:
         return
 
     name = row.origin.relation
@@ -98,7 +98,7 @@ def _check_rejected(row: Trajectory, contract: Contract) -> None:
     """The rejected reply takes another route or reason, fails, or gives another result."""
     rejected = row.rejected
     if rejected is None:
-        if not row.origin.model:
+        if not row.origin.is_labelled:
             raise Fault("the row has no rejected reply")
         return
 

@@ -12,7 +12,7 @@ from ...source.errors import CheckError, InputError
 from ..executors import Runner
 from ..planning.tables import Notify, Tables, read_tables, shipped_tables
 from ..recipe import TABLES_SHARE, encode_recipe, frozen_audit
-from ..record import REVIEW, TABLES, AuditRecipe, LeftOut, Pins, Recipe, TablesRecipe
+from ..record import REVIEW, TABLES, AuditRecipe, LeftOut, Pins, Recipe, TablesRecipe, read_manifest
 from ..sources import fingerprint, hashes_digest
 from ..toolsets import LoadedToolset
 from ..verify.proof import Proof
@@ -78,7 +78,8 @@ def gather_inputs(
     if recipe.prompt not in contract.prompts:
         raise InputError(f"prompt: toolset {contract.name} has no {recipe.prompt} prompt")
     prompt = contract.prompts[recipe.prompt]
-    configs = choose_configs(recipe.configs)
+    inherited_configs = list(read_manifest(parent).configs) if parent else None
+    configs = choose_configs(recipe.configs or inherited_configs)
 
     rows = read_labelled(labelled, contract) if labelled else []
     base = prove_parent(parent, prompt.sha256, runner) if parent else None

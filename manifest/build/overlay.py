@@ -38,7 +38,7 @@ def overlay_recipe(parent: Path, toolset: str | None = None) -> Recipe:
         toolset=toolset or toolset_for(manifest.registry_sha256).contract.name,
         train=0,
         validation=0,
-        configs=tuple(manifest.configs),
+        configs=None,
         review=None,
         card=CardRecipe(),
         tables=TablesRecipe(),
@@ -106,9 +106,10 @@ def _labelled_row(place: str, line: str) -> Trajectory:
         row = decode_row(line)
     except ValueError as error:
         raise InputError(f"{place}: not a trajectory: {error}") from None
-    if not row.origin.model or row.split != "train":
+    if not row.origin.is_labelled or row.split != "train":
         raise InputError(
-            f"{place}: --labelled takes train rows with origin.model set, as `label` writes them"
+            f"{place}: --labelled takes train rows with origin.model set, as `label` writes them. "
+            "For cases with calls of your own, run `label` without --model"
         )
     return row
 

@@ -26,7 +26,7 @@ def showing_repeats(folder: Path) -> Iterator[None]:
             raise
         with (folder / repeat["path"]).open("rb") as lines:
             row = decode_row(next(islice(lines, int(repeat["line"]) - 1, None)))
-        if row.origin.model:
+        if row.origin.is_labelled:
             raise
         raise CheckError(
             f"{error}\nfamily {row.family}, on {row.origin.generator} scenes, is too narrow to "

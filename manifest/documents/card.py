@@ -75,7 +75,7 @@ def _title(manifest: Manifest) -> str:
 
 def _example(sample: Sequence[Trajectory]) -> Sequence[Trajectory]:
     """The twins with the shortest grounding, or none if no train row has its twin beside it."""
-    generated = [row for row in sample if row.split == "train" and not row.origin.model]
+    generated = [row for row in sample if row.split == "train" and not row.origin.is_labelled]
     twins = [rows for rows in pair_twins(generated) if len(rows) == 2]
     return min(twins, key=lambda rows: len(rows[0].grounding), default=[])
 

@@ -90,7 +90,7 @@ def mark_grounding(twins: Sequence[Trajectory]) -> list[Block]:
 
 
 def _completes(card: list[Trajectory], row: Trajectory) -> bool:
-    if len(card) > 1 or card[0].origin.model or row.origin.model:
+    if len(card) > 1 or card[0].origin.is_labelled or row.origin.is_labelled:
         return False
     return (card[0].route, row.route) == ("tool", "defer") and row.grounding == card[0].grounding
 

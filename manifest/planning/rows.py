@@ -12,6 +12,7 @@ from ...source.trajectory import Split
 from ...validators.sets.balance import Counts
 from ..recipe import unknown_name
 from ..record import Recipe
+from ..toolsets import LoadedToolset
 
 #: A shard's name has five digits.
 MAX_SHARDS = 100_000
@@ -59,14 +60,25 @@ def only_families(recipe: Recipe, catalog: Catalog, chosen: Collection[str]) -> 
     return replace(recipe, weights=replace(recipe.weights, families=weights))
 
 
+def twins_by_family(toolset: LoadedToolset) -> dict[str, list[str]]:
+    """Each family of a toolset, with those of the other route that can stand beside it."""
+    catalog = toolset.catalog()
+    return {family.name: twins_of(catalog, family.name) for family in catalog.families}
+
+
 def _mix_of(recipe: Recipe, catalog: Catalog) -> Mix:
     weights = recipe.weights
     families = [family.name for family in catalog.families]
     _check_weights("families", weights.families, families, recipe.toolset)
     _check_weights("domains", weights.domains, list(catalog.domains), recipe.toolset)
     _check_weights("difficulty", weights.difficulty, list(DIFFICULTY), recipe.toolset)
-    difficulty = DIFFICULTY | weights.difficulty
-    return Mix(weights.families, weights.domains, difficulty, recipe.group_rows)
+    return Mix(
+        families=weights.families,
+        domains=weights.domains,
+        difficulty=DIFFICULTY | weights.difficulty,
+        group_rows=recipe.group_rows,
+        of_added_rows=weights.of_added_rows,
+    )
 
 
 def _check_weights(key: str, given: Mapping[str, float], known: list[str], toolset: str) -> None:

@@ -91,6 +91,6 @@ def check_rows(split: Split, name: str, rows: Sequence[Trajectory], contract: Co
 def _misplaced(row: Trajectory, split: Split) -> str | None:
     if row.split != split:
         return f"it belongs to the {row.split} split"
-    if row.origin.model and split != "train":
-        return "a model-labelled row may only be in the train split"
+    if row.origin.is_labelled and split != "train":
+        return "a labelled row may only be in the train split"
     return None

@@ -19,7 +19,7 @@ class Shard(Struct, frozen=True):
     #: Such as "train-00000".
     name: str
     files: dict[str, FileRecord]
-    #: Rows by route, family, label, and whether a model labelled them.
+    #: Rows by route, family, label, and whether a model or a user labelled them.
     counts: list[tuple[Route, str, Label, bool, int]]
     #: Rows by each of the other counts in a SplitRecord, under its field's name.
     tallies: dict[str, dict[str, int]]
@@ -38,8 +38,8 @@ class Shard(Struct, frozen=True):
         return sum(rows for *_, rows in self.counts)
 
     @property
-    def model_labelled(self) -> bool:
-        """Whether a model labelled any of them."""
+    def is_labelled(self) -> bool:
+        """Whether a model or a user labelled any of them."""
         return any(labelled for *_, labelled, _ in self.counts)
 
 
@@ -61,10 +61,11 @@ def summarise(
     contract: Contract,
 ) -> Shard:
     """Reduce rows that have passed their own checks to a Shard."""
-    counts = Counter([(row.route, row.family, row.label, bool(row.origin.model)) for row in rows])
+    counts = Counter([(row.route, row.family, row.label, row.origin.is_labelled) for row in rows])
     tallied = {
         "domains": [row.origin.domain for row in rows],
         "renderings": [row.origin.rendering for row in rows],
+        "given_by": [row.origin.given_by for row in rows if not row.origin.model],
         "unseen": [what for row in rows for what in row.origin.unseen],
         "grounding_lengths": [_bin(row.grounding, GROUNDING_BIN) for row in rows],
         "claim_lengths": [_bin(row.claim, CLAIM_BIN) for row in rows],

@@ -47,7 +47,7 @@ def find_unasked_rows(folder: Path, manifest: Manifest, added: Sequence[Shard]) 
         made = generated_counts(shard for shard in added if shard.split == split).total()
         if made != size:
             yield f"recipe.toml: asks for {size:,} {split} rows, but {made:,} were generated"
-    labelled = [shard.path for shard in added if shard.model_labelled]
+    labelled = [shard.path for shard in added if shard.is_labelled]
     digest = joined_sha256(folder, labelled, manifest.files) if labelled else ""
     if recipe.pins.labelled_sha256 != digest:
         yield "recipe.toml: labelled_sha256 is not the hash of the model-labelled rows it added"

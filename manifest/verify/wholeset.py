@@ -48,11 +48,11 @@ def fail_on(problems: Iterable[str]) -> None:
 
 
 def generated_counts(shards: Iterable[Shard]) -> Counts:
-    """The rows of these shards that no model labelled, by route, family and label."""
+    """The rows of these shards that a generator made, by route, family and label."""
     counts = Counts()
     for shard in shards:
-        for route, family, label, model_labelled, rows in shard.counts:
-            if not model_labelled:
+        for route, family, label, is_labelled, rows in shard.counts:
+            if not is_labelled:
                 counts[route, family, label] += rows
     return counts
 
@@ -84,6 +84,8 @@ def check_whole_set(
         problems += find_duplicates(digests[split])
         problems += find_uneven_groups(digests[split], review.replaced if review else {})
         problems += find_uneven_counts(split, counts, always_false)
+        if recipe.weights.of_added_rows:
+            counts, before = counts - before, Counts()
         problems += find_uneven_families(split, counts, before, weights, {**families, **routes})
 
     gates = _measure_gates(shards)
@@ -130,12 +132,15 @@ def _describe(shards: Sequence[Shard], digests: SplitDigests) -> SplitRecord:
         for route, family, _ in tools_first
     }
     tool = sum(count.rows for count in families.values() if count.route == "tool")
+    labelled = counts.total() - generated_counts(shards).total()
+    user_given = sum(_tally(shards, "given_by").values())
     return SplitRecord(
         rows=counts.total(),
         tool=tool,
         defer=counts.total() - tool,
         groups=len(np.unique(digests.rows["group"])),
-        model_labelled=counts.total() - generated_counts(shards).total(),
+        model_labelled=labelled - user_given,
+        user_given=user_given,
         families=families,
         domains=_tally(shards, "domains"),
         renderings=_tally(shards, "renderings"),

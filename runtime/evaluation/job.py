@@ -11,11 +11,14 @@ from ...source.canonical import canonical_json
 from ...source.errors import InputError
 from ...source.outputs import check_outputs, write_whole
 from ...source.progress import Progress, quiet
+from ...source.terminal import note
 from ...source.trajectory import Split
 from ..checking.model_choice import ModelChoice, unnamed_model
 from ..checking.roles import PROMPT_SHA256
+from ..checking.selector import Selector
 from .answers import Answer, encode_answers, read_answers
 from .cases import case_from_row, read_cases
+from .next_recipe import AUDIT_REFUSAL, check_not_the_audit, next_recipe
 from .plot import coverage_plot
 from .report import Report, Setup, describe, make_report
 from .scoring import Score
@@ -36,6 +39,7 @@ class Evaluation:
     save: Path | None = None
     details: Path | None = None
     plot: Path | None = None
+    recipe_out: Path | None = None
 
 
 @dataclass(frozen=True)
@@ -44,13 +48,15 @@ class Evaluated:
 
     report: Report
     scores: list[Score]
-    threshold: float | None
+    selector: Selector
 
 
 def evaluate(job: Evaluation, models: ModelChoice, progress: Progress = quiet) -> Evaluated:
     """Score the selector, asking the models only for what is not recorded, and write `job.save`."""
     _check_job(job, models)
     trial = _open_trial(job, models)
+    if job.recipe_out:
+        check_not_the_audit(trial.cases, trial.selector.contract)
     if job.replies:
         trial.take(read_answers(job.replies))
     if job.baseline:
@@ -58,17 +64,25 @@ def evaluate(job: Evaluation, models: ModelChoice, progress: Progress = quiet) -
     _ask_models(trial, models, job.save, progress)
     scores = trial.scores()
     report = make_report(scores, trial.verified, _setup(job, models, trial))
-    return Evaluated(report, scores, trial.selector.threshold)
+    return Evaluated(report, scores, trial.selector)
 
 
-def write_findings(job: Evaluation, evaluated: Evaluated) -> None:
-    """Write `job.details` and `job.plot`. This is apart, so that a report can be shown first."""
+def write_findings(job: Evaluation, models: ModelChoice, evaluated: Evaluated) -> None:
+    """Write the details, plot and recipe. This is apart, so that a report can be shown first."""
+    selector = evaluated.selector
     if job.details:
         lines = [canonical_json(describe(score)) + "\n" for score in evaluated.scores]
         write_whole(job.details, "".join(lines).encode())
     if job.plot:
-        plot = coverage_plot(evaluated.report.curve, len(evaluated.scores), evaluated.threshold)
+        plot = coverage_plot(evaluated.report.curve, len(evaluated.scores), selector.threshold)
         write_whole(job.plot, plot.encode())
+    if job.recipe_out:
+        toolset = models.toolset or selector.contract.name
+        recipe = next_recipe(evaluated.scores, selector, toolset, job.recipe_out)
+        if recipe is None:
+            note(f"no family of the toolset failed, so {job.recipe_out} was not written")
+        else:
+            write_whole(job.recipe_out, recipe.encode())
 
 
 def _check_job(job: Evaluation, models: ModelChoice) -> None:
@@ -76,7 +90,9 @@ def _check_job(job: Evaluation, models: ModelChoice) -> None:
         raise InputError("--baseline takes the place of --model")
     if models.verifier_endpoint and not models.verifier:
         raise unnamed_model("--verifier-endpoint", "--verifier")
-    outputs = [job.save, job.details, job.plot]
+    if job.recipe_out and (job.final or job.split == "audit"):
+        raise InputError(AUDIT_REFUSAL)
+    outputs = [job.save, job.details, job.plot, job.recipe_out]
     check_outputs([*outputs, models.journal], [job.source, job.replies, *models.inputs()])
     astray = [path for path in outputs if path and not path.parent.is_dir()]
     if astray:

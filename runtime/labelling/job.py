@@ -14,6 +14,7 @@ from ...source.progress import Progress, quiet
 from ..checking.model_choice import ModelChoice
 from ..models import Journal
 from .claims import read_claims
+from .gold import take_gold_calls
 from .teacher import Labelling, label_claims
 
 
@@ -61,19 +62,25 @@ def name_files(out: Path, rejects: Path | None, journal: Path | None) -> LabelFi
 def label_file(
     path: str, files: LabelFiles, models: ModelChoice, progress: Progress = quiet
 ) -> LabelCounts:
-    """Have `models.model` label the claims in `path`. If it never replies, nothing is replaced."""
-    if not models.model:
-        raise InputError("name a teacher with --model")
+    """Have `models.model` label the claims in `path` or, without one, take their own calls.
+
+    If that gives nothing, no file is replaced.
+    """
     check_outputs(files, [path, *models.inputs()])
     contract = load_toolset(models.toolset or "v1").contract
     claims = read_claims(path)
-    teacher = models.open_model(models.model)
-    files.journal.parent.mkdir(parents=True, exist_ok=True)
-    journal = Journal(files.journal)
+    if models.model:
+        teacher = models.open_model(models.model)
+        files.journal.parent.mkdir(parents=True, exist_ok=True)
+        journal = Journal(files.journal)
+        labelling = label_claims(claims, teacher, contract, journal, models.max_tokens, progress)
+    elif any(claim.call for claim in claims) and not models.endpoint:
+        labelling = take_gold_calls(claims, contract)
+    else:
+        raise InputError("name a teacher with --model, or give the claims a call of your own")
 
-    labelling = label_claims(claims, teacher, contract, journal, models.max_tokens, progress)
     reasons = Counter(reject.reason for reject in labelling.rejects)
-    if reasons["model_error"] == labelling.primary_calls:
+    if models.model and reasons["model_error"] == labelling.primary_calls:
         cause = labelling.rejects[0].detail
         raise CheckError(f"the teacher gave no reply, so nothing was written: {cause}")
     _write(files, labelling)

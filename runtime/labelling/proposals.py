@@ -85,7 +85,9 @@ def read_proposal(reply: Reply) -> str:
     return text
 
 
-def proposed_row(claim: Unlabelled, proposal: str, teacher: str, contract: Contract) -> Trajectory:
+def proposed_row(
+    claim: Unlabelled, proposal: str, origin: Origin, contract: Contract
+) -> Trajectory:
     """The row that the proposal's call gives. Raises Rejected unless it passes every check."""
     fields = _fields(proposal)
     payload = Reply(bytes(fields.get("call", b"null")).decode())
@@ -118,7 +120,7 @@ def proposed_row(claim: Unlabelled, proposal: str, teacher: str, contract: Contr
         label=label,
         rejected=None,
         evidence=[],
-        origin=Origin(model=teacher),
+        origin=origin,
     )
     if fault := check_row(row, contract):
         raise Rejected("invalid_row", fault)

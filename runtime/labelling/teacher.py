@@ -5,10 +5,9 @@ from dataclasses import dataclass
 from functools import partial
 
 from msgspec import Struct
-from msgspec.structs import asdict
 
 from ...source.progress import Progress, quiet
-from ...source.trajectory import Trajectory
+from ...source.trajectory import Origin, Trajectory
 from ...validators.contract import Contract
 from ..models import Journal, Model, Reply, ask
 from ..models.interface import Request
@@ -56,12 +55,8 @@ class _Attempt:
         self.detail = detail
 
     def as_reject(self) -> Reject:
-        return Reject(
-            **asdict(self.claim),
-            reason=self.reason,
-            detail=self.detail,
-            proposal=self.said,
-            repair=self.repair,
+        return Reject.of(
+            self.claim, self.reason, self.detail, proposal=self.said, repair=self.repair
         )
 
 
@@ -114,7 +109,7 @@ def _judge_payload(attempt: _Attempt, reply: Reply, teacher: str, contract: Cont
         attempt.said = reply.content
     try:
         attempt.proposal = read_proposal(reply)
-        attempt.row = proposed_row(attempt.claim, attempt.proposal, teacher, contract)
+        attempt.row = proposed_row(attempt.claim, attempt.proposal, Origin(model=teacher), contract)
     except Rejected as rejected:
         attempt.reject(rejected.reason, rejected.detail)
 

@@ -57,7 +57,7 @@ class Groundings(NamedTuple):
 
 def is_brought(row: Trajectory) -> bool:
     """Whether a row's grounding is a user's, and no generator's."""
-    return bool(row.origin.model) or row.origin.generator == TABLE_GENERATOR
+    return row.origin.is_labelled or row.origin.generator == TABLE_GENERATOR
 
 
 def words_digest(text: str) -> int:
@@ -164,7 +164,7 @@ def _digest_each(rows: Sequence[Trajectory], contract: Contract) -> NDArray[np.v
 
 
 def _side(row: Trajectory) -> int:
-    if row.origin.model:
+    if row.origin.is_labelled:
         return 0
     return 1 if row.route == "tool" else -1
 

@@ -85,7 +85,7 @@ def gate_texts(rows: Sequence[Trajectory]) -> list[Texts]:
     groundings: dict[str, _Example] = {}
     claims: list[_Example] = []
     for row in rows:
-        if row.origin.model:
+        if row.origin.is_labelled:
             continue
         if row.group not in groundings:
             half = int(row.group, 16) % 2
