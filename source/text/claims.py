@@ -195,10 +195,14 @@ def _is_value(text: str, found: PrintedPeriod) -> bool:
 
 
 def _without_particles(words: list[Word]) -> list[Word]:
-    """Blank the "up" of "made up", and the "one" of "the total one"."""
+    """Blank the "up" of "made up" and the "one" of "the total one", and see to "the company"."""
     kept = words[:1]
     for before, word in pairwise(words):
         is_particle = word.text == "up" and before.text in GRAMMAR["before_up"]
         is_pronoun = word.text == "one" and before.text in ("total", "every", "which")
-        kept.append(word._replace(text="to", stem="") if is_particle or is_pronoun else word)
+        if is_particle or is_pronoun:
+            word = word._replace(text="to", stem="")
+        elif word.text in GRAMMAR["owners"] and before.text in ("the", "a", "our", "its", "this"):
+            word = word._replace(text="entity")
+        kept.append(word)
     return kept

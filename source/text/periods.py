@@ -42,13 +42,13 @@ class Period(NamedTuple):
     @property
     def is_short(self) -> bool:
         """Whether it is less than a year, and so not what a bare year means."""
-        if self.months:
-            return self.months != 12
-        return bool(self.part or (self.month and not self.day))
+        if self.part or self.months:
+            return bool(self.part) or self.months != 12
+        return bool(self.month and not self.day)
 
     def means(self, printed: "Period") -> bool:
         """Whether a claim that names this period can mean a figure of the printed one."""
-        if self.part and not printed.part and printed.month:
+        if self.part and not printed.part and printed.month and self.months != 12:
             return self._replace(part="").within(_CALENDAR[self.part]).means(printed)
         if self.months and printed.part and not printed.months:
             return self.means(printed._replace(part="").within(_CALENDAR[printed.part]))

@@ -141,6 +141,8 @@ def _confirm(
     except Unread:
         _check_without_names(arguments, roles, statement, document, kind)
         raise
+    if kind.result == "scaled":
+        values.check_scale_is_known(statement, meaning.choice.figures[0])
     try:
         choice = match(arguments, roles, kind, meaning, at)
     except Contradicted as fault:

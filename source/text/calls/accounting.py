@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from ..claims import Statement, outside
 from ..documents import Document, Figure
+from ..documents.figures import NARROWING
 from ..lexicon import GRAMMAR, MOVES, NEUTRAL, QUALIFIERS, RELATIONS, SCALES, any_of
 from ..quantities import Quantity, same_currency
 from ..words import Span, Word, read_words, stems_of
@@ -61,6 +62,7 @@ def unexplained(
             is_explained = True
         else:
             is_explained = word.stem in context and not _has_units(statement, word)
+            is_explained = is_explained and not _narrows(word, figures)
             is_explained = is_explained and not _names_a_neighbour(
                 statement, word, document, choice
             )
@@ -112,6 +114,12 @@ def _neighbours(label: str) -> frozenset[tuple[str, str]]:
     return frozenset(pairwise(word.stem or word.text for word in read_words(label)))
 
 
+def _narrows(word: Word, figures: tuple[Figure, ...]) -> bool:
+    """A caption's "non-audit" or "deferred" does not make "Total fees" the total of those."""
+    is_narrowing = word.stem.startswith("non") or word.stem in NARROWING
+    return is_narrowing and any(figure.total and figure.item.words for figure in figures)
+
+
 def _has_units(statement: Statement, word: Word) -> bool:
     around = (other for other in statement.others if other.start <= word.start < other.end)
     return any(map(_has_units_of_its_own, around))
@@ -127,11 +135,13 @@ def _names_a_neighbour(
     """Whether a word of the caption is here the name of another row or column of the table."""
     said = {found.stem for found in statement.words}
     blocks = {figure.block for figure in choice.figures if not choice.group}
+    # A row may be named with the words of its total, but one total not with another's.
+    is_total = any(figure.total for figure in choice.figures)
     return any(
-        word.stem in label.words and label.words <= said and not label.total
+        word.stem in label.words and label.words <= said and (is_total or not label.total)
         for figure in document.figures
         if figure.block in blocks and figure.position is not None
-        for label in (figure.item, figure.column)
+        for label in (figure.item, figure.column, figure.section)
     )
 
 
@@ -200,6 +210,9 @@ def restates(statement: Statement, other: Quantity, choice: Choice) -> bool:
         if dated and found.start == dated.end() - 1 and not before.endswith(" by "):
             meant = [figure for figure in meant if found.period.means(figure.period)]
     if len(figures) != 2 or figures[0].period == figures[1].period:
+        # A clause of its own may have words that were taken to name the operands.
+        if ", with " in before:
+            return False
         return any(_is_beside_its_name(statement, other, figure, figures) for figure in meant)
     old, new = figures
     if before.endswith(("from ", "compared to ", "compared with ")):

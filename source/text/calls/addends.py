@@ -6,7 +6,7 @@ from ..claims import Statement
 from ..documents import Document, Figure
 from ..lexicon import GRAMMAR, RELATIONS
 from .findings import Choice, Unread
-from .naming import Mention, candidates, fit, mention, of_period, ranked, series
+from .naming import TIE, Mention, candidates, fit, mention, of_period, ranked, series
 
 SAYS = RELATIONS["sum"] | RELATIONS["span"] | RELATIONS["mean"]
 
@@ -115,10 +115,15 @@ def over_group(statement: Statement, document: Document) -> list[Choice]:
     """All the items of a section, a list or a sentence, in one period."""
     named = mention(statement, SAYS)
     best = sorted(groups(document, named), key=lambda choice: -choice.score)[:_MOST_PIECES]
+    # "Total income" may be printed, and is then not the sum of one section of it.
+    printed = ranked(document, named, named.periods[0] if named.periods else None)[:1]
+    totals = {figure.quantity.number for _, figure in printed if figure.total}
     return [
         choice
         for choice in best
-        if _agrees_with_total(statement, document, choice.figures)
+        if choice.score > best[0].score - TIE
+        and totals <= {sum(figure.quantity.number for figure in choice.figures)}
+        and _agrees_with_total(statement, document, choice.figures)
         and not _names_one(choice.figures, named)
     ]
 
@@ -174,4 +179,10 @@ def _agrees_with_total(
         return sum(values) == total.quantity.number
     # Nothing shows that the rows of a table are parts of one whole, unless the claim adds them.
     is_added = last.position is None or bool(statement.said & SAYS - GRAMMAR["totals"])
-    return is_added and (len(values) < 3 or sum(values[:-1]) != values[-1])
+    items = {figure.item for figure in figures}
+    place = last.block, last.position, last.section
+    beside = (
+        found for found in document.figures if (found.block, found.position, found.section) == place
+    )
+    is_whole = last.position is None or all(found.item in items or found.total for found in beside)
+    return is_added and is_whole and (len(values) < 3 or sum(values[:-1]) != values[-1])

@@ -10,8 +10,7 @@ from typing import Any
 from ...roles import Role
 from ..claims import Statement
 from ..documents import Document, Figure
-from ..lexicon import NEUTRAL
-from ..quantities import read_units
+from ..lexicon import NEUTRAL, SCALES
 from ..words import Span
 from .findings import Choice, Contradicted, Operand, Unread
 from .kinds import Kind
@@ -54,7 +53,7 @@ def check_printed(arguments: Arguments, roles: Roles, document: Document) -> Non
         if used[number] > places + (len(figures) if number == 0 else 0):
             raise Contradicted(f"{name} {text} is used more often than the grounding prints it")
     for name, text in in_roles(arguments, roles, Role.EXPANDED):
-        if not any(_may_expand_to(figure, exact(text), document) for figure in document.figures):
+        if not any(_may_expand_to(figure, exact(text)) for figure in document.figures):
             detail = f"{name} {text} is no number of the grounding with its unit multiplied in"
             raise Contradicted(detail)
     for name, text in in_roles(arguments, roles, Role.RATES):
@@ -63,11 +62,13 @@ def check_printed(arguments: Arguments, roles: Roles, document: Document) -> Non
             raise Contradicted(f"{name} {text} is not in the grounding")
 
 
-def _may_expand_to(figure: Figure, value: Decimal | None, document: Document) -> bool:
-    """A figure whose scale was not found may be in the one that the document states."""
+def _may_expand_to(figure: Figure, value: Decimal | None) -> bool:
+    """A figure whose scale was not found may be in any, if it is in a table."""
     quantity = figure.quantity
-    scale = quantity.scale if quantity.scale != 1 else read_units(document.text).scale
-    return value in (quantity.value, quantity._replace(scale=scale or 1).value)
+    scales = [quantity.scale]
+    if quantity.scale == 1 and figure.position is not None:
+        scales += SCALES.values()
+    return any(value == quantity._replace(scale=scale).value for scale in scales)
 
 
 def places_of(arguments: Arguments, roles: Roles, document: Document) -> tuple[Operand, ...]:

@@ -6,7 +6,7 @@ from itertools import islice, product
 
 from ..claims import Statement
 from ..documents import Document, Figure
-from ..lexicon import MOVES, RELATIONS, any_of
+from ..lexicon import DIRECTION, MOVES, RELATIONS, any_of
 from ..periods import Period
 from .findings import Choice, Unread
 from .naming import candidates, fit, mention, of_period, series
@@ -30,6 +30,10 @@ _OF_A_SHARE = re.compile(
     r"(?:\b(?:in|of) (?:the )?|^the |\bas an? |'s )"
     r"(?:percent(?:age)?|%) of\b(?! (?:change|increase|decrease))"
 )
+_THAN_ANOTHER = re.compile(
+    rf"(?:#+ \w+|percent {any_of(DIRECTION['comparatives'])}\b.*) than "
+    r"(?![^,?]*(?:@|\b(?:year|quarter|period)\b))"
+)
 _MOST_PAIRS = 16
 
 
@@ -45,6 +49,8 @@ def changes(statement: Statement, document: Document) -> list[Choice]:
         raise Unread("the claim may give a change for each period")
     if _OF_A_SHARE.search(outline):
         raise Unread("the claim may be about the change of a share")
+    if _THAN_ANOTHER.search(outline):
+        raise Unread("the claim may set one item against another")
     if _YET_TO_COME.search(outline):
         raise Unread("the claim may be about a change that is yet to come")
     periods = _in_order(statement, named.periods)

@@ -44,9 +44,11 @@ def over_limit(statement: Statement, document: Document) -> list[Choice]:
     else:
         raise Unread("the claim counts neither periods nor line items")
     counted = tuple(word[:2] for word in statement.words if word.text in _TIMES)
+    best = max((choice.score for choice in choices), default=0)
     return [
         choice._replace(mask=beyond(choice.figures, test, limit), explained=(span, *counted))
         for choice in choices
+        if choice.score > best - 1
         if all(_is_like(figure.quantity, limit) for figure in choice.figures)
     ]
 
@@ -66,6 +68,9 @@ def bound_span(statement: Statement, limit: Quantity) -> Span:
 def beyond(figures: Sequence[Figure], test: str, limit: Quantity) -> tuple[bool, ...]:
     """Which figures pass the test. A bare limit of the size of a table's cells is in their unit."""
     largest = max(abs(figure.quantity.number) for figure in figures)
+    is_unscaled = all(figure.quantity.scale == 1 for figure in figures)
+    if is_unscaled and limit.scale > 1 and abs(limit.value) > 100 * largest:
+        raise Unread("the grounding does not say in what scale its figures are")
     as_printed = limit.scale == 1 and abs(limit.number) < 20 * largest
     return tuple(
         TESTS[test](

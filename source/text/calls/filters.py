@@ -69,7 +69,11 @@ def _choice(statement: Statement, table: Table, *, summed: bool) -> Choice:
     if not summed:
         _check_counted(statement, free, conditions, rows)
     used = {found.position for found in conditions}
-    position = _summed_column(free, table, rows, used) if summed else None
+    value = statement.value
+    has_unit = bool(value and (value.currency or value.unit))
+    position = _summed_column(free, table, rows, used, has_unit) if summed else None
+    if position is not None:
+        _check_not_a_count(statement, free, table, position)
     mask = _mask(statement, conditions, len(rows), summed=summed)
     figures = ()
     if position is not None:
@@ -98,6 +102,20 @@ def _is_a_cell(statement: Statement, table: Table, rows: list[Row]) -> bool:
     after = [word for word in statement.all_words if word.start == end + 1]
     numeric = [table.columns[at] for at in _numeric(table, rows) if at]
     return any(_is_named(word, column) for word in after for column in numeric)
+
+
+def _check_not_a_count(statement: Statement, free: list[Word], table: Table, position: int) -> None:
+    """In "how many goals" or "the number of goals" the noun must be the column that is added."""
+    column, end = table.columns[position], statement.value.end if statement.value else 0
+    for word in free:
+        is_noun = word.start == end + 1 and word.stem and word.text not in _IDLE
+        in_table = word.stem in table.context or any(_is_named(word, at) for at in table.columns)
+        if is_noun and in_table and not _is_named(word, column):
+            raise Unread("the claim may count rows, and not add them up")
+    for asked in re.finditer(r"\b(?:how many|number of) ", statement.outline):
+        nouns = [word for word in free if word.start >= asked.end()][:2]
+        if not any(_is_named(word, column) for word in nouns):
+            raise Unread("the claim may count rows, and not add them up")
 
 
 def _check_counted(
@@ -177,13 +195,16 @@ def _mask(
     return tuple(all(at in rows for rows in met.values()) for at in range(size))
 
 
-def _summed_column(words: list[Word], table: Table, rows: list[Row], used: set[int]) -> int:
+def _summed_column(
+    words: list[Word], table: Table, rows: list[Row], used: set[int], has_unit: bool
+) -> int:
     numeric = _numeric(table, rows)
     scores = {at: _column_fit(words, table.columns[at]) - 0.5 * (at in used) for at in numeric}
     ranking = sorted(numeric, key=lambda at: -scores[at])
-    if len(ranking) == 1:
-        return ranking[0]
-    if not ranking or scores[ranking[0]] <= max(scores[ranking[1]], 0):
+    rival = scores[ranking[1]] if len(ranking) > 1 else -1
+    # A claim in money or in a unit needs no name for the only column of numbers.
+    is_the_only = len(ranking) == 1 and has_unit
+    if not ranking or not (is_the_only or scores[ranking[0]] > max(rival, 0)):
         raise Unread("the claim names no one column of numbers")
     return ranking[0]
 

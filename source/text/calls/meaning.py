@@ -1,10 +1,10 @@
 """What a claim means, read as one of a kind: the figures that it names best, with nothing left."""
 
-from itertools import takewhile
+from itertools import permutations, takewhile
 from typing import NamedTuple
 
 from ..claims import Statement
-from ..documents import Document
+from ..documents import Document, Figure
 from ..lexicon import RELATIONS
 from . import values
 from .accounting import unexplained
@@ -77,6 +77,7 @@ def _fault(statement: Statement, document: Document, kind: Kind, choice: Choice)
         return f"nothing accounts for {', '.join(map(ascii, words))} in the claim"
     said = frozenset(word.stem for word in statement.words)
     unsaid = [name for figure in choice.figures if (name := unsaid_name(figure, said))]
+    unsaid += _named_by_another(choice.figures, said)
     if unsaid and not choice.group:
         return f"the claim does not name {unsaid[0][:80]!a}"
     # "No, they cannot" says one thing twice.
@@ -97,6 +98,16 @@ def _fault(statement: Statement, document: Document, kind: Kind, choice: Choice)
     if kind.result == "none" and len(denials) > 1:
         return "the claim has two denials"
     return None
+
+
+def _named_by_another(figures: tuple[Figure, ...], said: frozenset[str]) -> list[str]:
+    """The labels of which the claim says only what it says of another operand too."""
+    labels = {figure.item for figure in figures[:_RIVALS] if figure.position is not None}
+    return [
+        label.text
+        for label, other in permutations(sorted(labels, key=lambda label: label.text), 2)
+        if not label.total and label.words & said <= other.words and label.words - other.words
+    ]
 
 
 def _two_ways(first: Choice, second: Choice) -> Unread:
@@ -141,6 +152,7 @@ def check_value(statement: Statement, document: Document, kind: Kind, choice: Ch
     if kind.result == "amount":
         values.check_amount(statement, document, choice.included)
     elif kind.result == "scaled":
+        values.check_scale_is_known(statement, choice.figures[0])
         values.check_unit(statement, document, choice.figures[0])
     elif kind.result == "converted" and statement.value:
         scale = choice.figures[0].quantity.scale

@@ -87,7 +87,9 @@ def fit(figure: Figure, named: Mention) -> float:
     score = len(named.words & names) + 0.5 * min(len((named.words - names) & figure.context), 3)
     score += 0.1 * len((named.idle | named.shared) & names)
     unsaid = item - said
-    score -= 0.6 * min(len(unsaid), 3) - 0.3 * min(len(unsaid & named.shared), 3)
+    score -= 0.6 * min(len(unsaid), 3 if figure.position is not None else 5) - 0.3 * min(
+        len(unsaid & named.shared), 3
+    )
     # Columns of which the claim says nothing are all alike, however long their names.
     unsaid_column = column - said - named.shared
     if column - figure.context - unsaid_column:
@@ -153,7 +155,8 @@ def unsaid_name(figure: Figure, said: frozenset[str]) -> str | None:
     if item.words and not named:
         # A row of records is named by any of its cells, and a total by its caption.
         is_total = item.total and figure.position is not None and "total" in said
-        return None if is_total or figure.fields & said else item.text
+        is_record = figure.fields & said and "total" not in said
+        return None if is_total or is_record else item.text
     unsaid = item.words - said - item.minor
     if " and " not in item.text:
         unsaid -= _GENERIC

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from decimal import Decimal
 
+from ...deterministic_tools import MAX_ITEMS
 from ..claims import Statement
 from ..documents import Document, Figure
 from ..lexicon import DIRECTION, FALLS, GRAMMAR, MOVES, QUALIFIERS, RELATIONS, RISES, SCALES, any_of
@@ -59,7 +60,11 @@ def check_flat(statement: Statement, document: Document) -> None:
         # A name may hold such a word, as "no-shows" and "target audience" do.
         is_verb = _DENIES_OR_EXPECTS.match(statement.outline, word.start) is not None
         answers_no = word.text == "no" and word.start >= claim.answer > 0 and not value
-        is_weighty = (is_verb or answers_no) and not supposes
+        # In "loans that will mature" the verb is part of a name.
+        in_a_clause = not denies and re.search(
+            r"\b(?:that|which) ", statement.outline[: word.start]
+        )
+        is_weighty = (is_verb or answers_no) and not (supposes or in_a_clause)
         if is_weighty and not is_in_label(statement, word, tuple(document.figures)):
             what = "denies" if denies else "only supposes"
             raise Contradicted(f"the claim {what} what the call checks: it says {word.text!a}")
@@ -89,6 +94,10 @@ def direction(statement: Statement, figures: tuple[Figure, ...]) -> int:
 
 def _is_name(statement: Statement, word: Word, figures: tuple[Figure, ...]) -> bool:
     others = [found for found in statement.words if found.text in MOVES and found != word]
+    # As in "hours lost", where that is what the table is about.
+    is_rare = word.text in DIRECTION["rarer_falls"] | DIRECTION["rarer_rises"]
+    if is_rare and any(word.stem in figure.names | figure.context for figure in figures):
+        return True
     return bool(others) and is_in_label(statement, word, figures)
 
 
@@ -160,6 +169,8 @@ def check_count(statement: Statement) -> None:
     assert value, "a count has a value"
     if value.percent or value.currency or value.scale != 1 or value.places:
         raise Contradicted(f"{value.printed} is no count in the claim, and the result is one")
+    if value.number > MAX_ITEMS or value.unit not in ("", "year", "month", "week", "day"):
+        raise Unread(f"{value.printed} may be an amount, and no count of rows")
     is_answer = value.start >= statement.claim.answer > 0
     if is_answer and not re.search(r"\b(?:many|number|count\w*)\b", statement.outline):
         raise Unread("the question asks for no count")
@@ -198,6 +209,14 @@ def check_amount(statement: Statement, document: Document, figures: Sequence[Fig
     raise Contradicted(
         f"the claim's scale is {scale:,}, and that of {figure.place} is {printed.scale:,}"
     )
+
+
+def check_scale_is_known(statement: Statement, figure: Figure) -> None:
+    """A cell that is a thousand times off is likelier under a unit that was not found."""
+    value, printed = statement.value, figure.quantity
+    is_unscaled = figure.position is not None and printed.scale == 1
+    if value and is_unscaled and abs(value.value) > 200 * abs(printed.value):
+        raise Unread(f"the grounding does not say in what scale {figure.place} is")
 
 
 def check_unit(statement: Statement, document: Document, figure: Figure) -> None:

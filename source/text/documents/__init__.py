@@ -26,7 +26,10 @@ _SENTENCE_END = re.compile(
 _BULLET = re.compile(r"\s*(?:[-*•]|#+|[0-9]{1,2}[.)]) +")
 _INTRODUCES = re.compile(rf"\b{any_of(GRAMMAR['introducing'])}\b|:$", re.IGNORECASE)
 _STATES_UNITS = re.compile(r"\([^()]*\)|\bin (?:thousand|million|billion)s\b.{0,20}", re.IGNORECASE)
-_AMOUNT = re.compile(r"[0-9][,.][0-9]|[$€£%]|: .*[0-9]|\b(?:was|were|is|are|had|has|sold)\b.*[0-9]")
+_AMOUNT = re.compile(
+    r"[0-9][,.][0-9]|[$€£] ?(?!000)[0-9]|[0-9] ?%|: .*[0-9]"
+    r"|\b(?:was|were|is|are|had|has|sold)\b.*[0-9]"
+)
 _YEAR = re.compile(r"(?<![0-9,.$])(?:19|20)[0-9]{2}(?![0-9])")
 _LONGEST_HEADING = 120
 _LONGEST_CAPTION = 12
@@ -169,6 +172,8 @@ def _caption(text: str, headings: list[Span], *, before: Caption) -> Caption:
         heading = text[start:end]
         words |= stems_of(heading)
         stated = read_units(" ".join(_STATES_UNITS.findall(heading)))
+        if len(heading) <= _LONGEST_HEADING and read_units(heading).scale:
+            stated = read_units(heading)
         units = stated._replace(percent=False) if any(stated) else units
         periods = {found.period for found in read_periods(heading)}
         if len(periods) == 1:

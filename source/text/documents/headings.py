@@ -12,7 +12,8 @@ from .grids import Line
 
 _NIL = re.compile(r"[$€£¥]? *(?:[-–—−]{1,3}|(?i:nil)) ?%?")
 _USUAL = re.compile(r"(\$ ?)?(\()?((?:[0-9]{1,3}(?:,[0-9]{3})+|[0-9]+)(?:\.[0-9]+)?)(?(2)\))(%?)")
-_WORDS = re.compile(r"^[A-Za-z]{5}|^[^0-9]{12}")
+# A word, a range, a date or a score.
+_NO_NUMBER = re.compile(r"^[A-Za-z]{5}|^[^0-9]{12}|[0-9][-–/:][0-9]")
 _YEAR = re.compile(r"(?:1[89]|20)[0-9]{2}")
 _DURATION = re.compile(r"[0-9]+ (?:years?|months|weeks)", re.IGNORECASE)
 _FOOTNOTE = re.compile(r" ?(?:\([0-9a-z]\)|\[\w+\]|[*†‡]+)$")
@@ -34,7 +35,7 @@ def read_cell(text: str) -> Quantity | None:
         return Quantity(
             0, len(text), printed, percent=bool(percent), currency="$" if dollar else ""
         )
-    if _WORDS.search(text):
+    if _NO_NUMBER.search(text):
         return None
     if _NIL.fullmatch(text):
         return Quantity(0, len(text), "0", percent="%" in text)

@@ -98,7 +98,7 @@ def _head(reading: _Reading, fresh: list[Line]) -> None:
     corners = [line.cells[0].text for line in reading.headings]
     reading.corner = " ".join([reading.corner[:500], *(line.cells[0].text for line in fresh)])
     texts = [" ".join(filter(None, column)) for column in [corners, *zip(*stack, strict=True)]]
-    reading.columns = _told_by_period([_column(text) for text in texts])
+    reading.columns = _told_by_period(_told_apart([_column(text) for text in texts]))
     if period := reading.columns[0].label.period:
         reading.period = period
 
@@ -108,6 +108,20 @@ def _column(text: str) -> _Column:
     return _Column(read_label(text), read_units(text), movement=moves)
 
 
+def _told_apart(columns: list[_Column]) -> list[_Column]:
+    """Words that head every column, as "Payments due" may, need not be said to name one."""
+    if len(columns) < 3:
+        return columns
+    common = frozenset[str].intersection(*(column.label.words for column in columns[1:]))
+    return [_loosened(column, common - NARROWING) for column in columns]
+
+
+def _loosened(column: _Column, stems: frozenset[str]) -> _Column:
+    label = column.label
+    asides = label.asides | (label.words & stems)
+    return column._replace(label=label._replace(words=label.words - stems, asides=asides))
+
+
 def _told_by_period(columns: list[_Column]) -> list[_Column]:
     """Where no two columns have one period, "53 weeks" or "Final" does not make another series."""
     dated = [column for column in columns[1:] if column.label.period.year and not column.movement]
@@ -115,15 +129,8 @@ def _told_by_period(columns: list[_Column]) -> list[_Column]:
         return columns
     kept = NARROWING | frozenset[str].intersection(*(column.label.words for column in dated))
 
-    loose = set(dated)
-
-    def loosened(label: Label) -> Label:
-        return label._replace(words=label.words & kept, asides=label.asides | label.words - kept)
-
-    return [
-        column._replace(label=loosened(column.label)) if column in loose else column
-        for column in columns
-    ]
+    loose = {column: _loosened(column, column.label.words - kept) for column in dated}
+    return [loose.get(column, column) for column in columns]
 
 
 def _open_section(reading: _Reading, line: Line, *, nested: bool) -> None:
@@ -149,7 +156,9 @@ def _is_figure(reading: _Reading, position: int, cell: Cell) -> bool:
     if is_amount(cell):
         return True
     heading = reading.columns[position].label if position < len(reading.columns) else _NO_LABEL
-    return position > 0 and (bool(heading.period) or not (heading.words or heading.asides) & _TIME)
+    return position > 0 and (
+        bool(heading.period.year) or not (heading.words | heading.asides) & _TIME
+    )
 
 
 def _row(reading: _Reading, line: Line) -> Row:

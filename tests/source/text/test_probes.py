@@ -237,6 +237,18 @@ DECIDED = [
     (SPLIT, "Revenue from pumps rose 20% for the three months ended June 30, 2023.", "1"),
     (SPLIT, "Revenue of the valves segment rose 10% in the six months ended June 30, 2023.", "1"),
     (SPLIT, "Pumps were 78.2% of total revenue for the six months ended June 30, 2023.", "1"),
+    ("£m\n| | 2019 |\n|---|---|\n| Capital | 9.3 |", "Capital was £9,300 thousand.", "1"),
+    ("$'000\n| | 2019 |\n|---|---|\n| Capital | 930 |", "Capital was $0.93 million.", "1"),
+    (
+        "| | | Due | |\n| | 1 year | 2-5 years | Total |\n| Leases | 20 | 60 | 80 |",
+        "Leases due in 2-5 years were 75% of total leases.",
+        "1",
+    ),
+    (
+        "| Month | Trips |\n|---|---|\n| 2021-01-01 | 40 |\n| 2021-02-01 | 50 |",
+        "Trips rose 25% from January 2021 to February 2021.",
+        "1",
+    ),
     (BRITISH, "Turnover grew 25% in 2019.", "1"),
     (BRITISH, "Staff costs were 40% of turnover in 2019.", "1"),
     (BRITISH, "Staff costs were down 20%.", "1"),
@@ -363,6 +375,11 @@ UNDECIDED = [
         Ticket sales were nearly $0.51 billion in 2022.
         """.strip().split("\n        ")
     ],
+    ("| | 2019 |\n|---|---|\n| Capital | 9.3 |", "Capital was $9.3 million."),
+    (
+        "Trips\n| | 2021 | 2022 |\n|---|---|---|\n| Leisure | 3 | 4 |\n| Total trips | 4 | 5 |",
+        "Business trips rose 25% in 2022.",
+    ),
     (FERRY, "Freight rose 25%."),
     (FERRY, "Freight and passenger tickets rose 25% in 2022."),
     (FERRY, "Takings other than freight rose 25% in 2022."),
