@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from decimal import ROUND_CEILING, Decimal
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +12,7 @@ from ...prompt.selector import Prompt
 from ...source.canonical import canonical_json
 from ...source.trajectory import Route, Trajectory
 from ..record import TABLES, Manifest
+from ..review.standing import describe_bound
 from ..sources import record_of
 from ..views.columns import Kind
 from ..views.configs import Config, configs_of
@@ -43,7 +43,7 @@ def render_card(
     environment.filters |= {
         "text": _as_text,
         "paragraphs": _as_paragraphs,
-        "at_most": _rounded_up,
+        "at_most": describe_bound,
         "fenced": _fenced,
         "json": canonical_json,
         "n": "{:,}".format,
@@ -152,11 +152,6 @@ def _as_paragraphs(value: str) -> str:
     """The same for a text with empty lines in it. No paragraph opens a heading, list or rule."""
     paragraphs = [_as_text(part) for part in re.split(r"\n\s*\n", value.strip())]
     return "\n\n".join(_BLOCK_OPENING.sub(r"\1\\\2", part) for part in paragraphs)
-
-
-def _rounded_up(share: float) -> str:
-    """A bound in percent, which rounding must not lower."""
-    return f"{Decimal(str(share)).scaleb(2).quantize(Decimal('0.01'), ROUND_CEILING)}%"
 
 
 def _fenced(value: str) -> str:

@@ -22,7 +22,10 @@ def describe_review(
     """
     verdicts = [last for id, last in latest(decisions).items() if id in split_of]
     accepted = [last for last in verdicts if last.verdict == "accept"]
-    by_people = Counter(split_of[last.id] for last in accepted if last.by_person)
+    # A model that agrees later takes nothing from a person's word, and one that differs adds none.
+    of_people = latest(decision for decision in decisions if decision.by_person)
+    vouched = {id for id, last in of_people.items() if last.verdict == "accept"}
+    by_people = Counter(split_of[last.id] for last in accepted if last.id in vouched)
     errata = [last.id for last in verdicts if last.verdict == "reject"]
     sample = sample_rate(decisions, among=drawn_among)
     return ReviewRecord(

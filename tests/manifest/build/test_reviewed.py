@@ -102,6 +102,7 @@ def test_a_review_is_complete_only_when_a_person_has_accepted_every_row(run, fir
     decide(review, rows_of(out)[:1], "accept", model="a-model")
     assert not is_complete()
     decide(review, rows_of(out)[:1], "accept")
+    decide(review, rows_of(out)[1:2], "accept", model="a-model")
     assert is_complete()
     assert "`human_review_complete: true`" in (out / "README.md").read_text()
 
@@ -112,7 +113,7 @@ def test_the_card_bounds_the_error_rate_by_the_drawn_rows_alone(run, first, tmp_
         decide(review, [row], "accept", draw={"seed": 0, "place": place, "among": 72})
     decide(review, rows[29:60], "accept")
     card = (rebuilt(run, first, review, tmp_path / "out") / "README.md").read_text()
-    assert "Of 29 train and validation rows drawn at random, 0 were rejected" in card
+    assert "Rejected: 0 of 29 train and validation rows drawn at random" in card
     # 1 - 0.05 ** (1 / 29) is 9.8145%, and a bound is rounded up.
     assert "at most 9.82% of the rows" in card
 
