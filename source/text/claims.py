@@ -15,6 +15,7 @@ from .words import Span, Word, plain_spaces, read_words
 
 MAX_CLAIM_CHARACTERS = 5_000
 
+_DETERMINERS = ("the", "a", "our", "its", "this", "financial")
 _GIVES_A_VALUE = re.compile(
     r"(?:\b(?:total(?: of|s|l?ed)?|(?:average|mean) of|averaged|was|were|is|are|gives|"
     r"(?:came|comes?|up|amounted|summed|sum) to)|[?:=]) "
@@ -202,7 +203,9 @@ def _without_particles(words: list[Word]) -> list[Word]:
         is_pronoun = word.text == "one" and before.text in ("total", "every", "which")
         if is_particle or is_pronoun:
             word = word._replace(text="to", stem="")
-        elif word.text in GRAMMAR["owners"] and before.text in ("the", "a", "our", "its", "this"):
+        elif word.text in GRAMMAR["owners"] and before.text in _DETERMINERS:
             word = word._replace(text="entity")
+        elif word.text == "provided" and before.text in ("data", "figures", "information", "text"):
+            word = word._replace(text="given")
         kept.append(word)
     return kept

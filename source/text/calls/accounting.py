@@ -62,7 +62,7 @@ def unexplained(
             is_explained = True
         else:
             is_explained = word.stem in context and not _has_units(statement, word)
-            is_explained = is_explained and not _narrows(word, figures)
+            is_explained = is_explained and not _narrows(statement, word, document, figures)
             is_explained = is_explained and not _names_a_neighbour(
                 statement, word, document, choice
             )
@@ -114,10 +114,22 @@ def _neighbours(label: str) -> frozenset[tuple[str, str]]:
     return frozenset(pairwise(word.stem or word.text for word in read_words(label)))
 
 
-def _narrows(word: Word, figures: tuple[Figure, ...]) -> bool:
-    """A caption's "non-audit" or "deferred" does not make "Total fees" the total of those."""
+def _narrows(
+    statement: Statement, word: Word, document: Document, figures: tuple[Figure, ...]
+) -> bool:
+    """Whether a word of the caption would make another thing of a label.
+
+    "Non-audit" does that to "Total fees", and "operating" to the "income" of "Net income".
+    """
     is_narrowing = word.stem.startswith("non") or word.stem in NARROWING
-    return is_narrowing and any(figure.total and figure.item.words for figure in figures)
+    if is_narrowing and any(figure.total and figure.item.words for figure in figures):
+        return True
+    following = [found.stem for found in statement.words if found.start == word.end + 1]
+    if not following or (word.stem, following[0]) in document.neighbours:
+        return False
+    said = {found.stem for found in statement.words}
+    labels = (figure.item.words for figure in figures)
+    return any(following[0] in words and not words <= said for words in labels)
 
 
 def _has_units(statement: Statement, word: Word) -> bool:

@@ -10,7 +10,7 @@ from .naming import TIE, Mention, candidates, fit, mention, of_period, ranked, s
 
 SAYS = RELATIONS["sum"] | RELATIONS["span"] | RELATIONS["mean"]
 
-_RANGE = re.compile(
+RANGE = re.compile(
     r"\b(?:from|between|starting with) (?:the )?(?:years? )?@+ "
     r"(?:to|and|through|and ending with) (?:the )?@"
     r"|@ ?(?:to|through|[-–]) ?@"
@@ -28,7 +28,7 @@ def periods_meant(
     if any(len({figure.quantity.value for figure in found}) != 1 for found in matches):
         return None
     chosen = [found[0] for found in matches]
-    if len(chosen) != 2 or not _RANGE.search(statement.outline):
+    if len(chosen) != 2 or not RANGE.search(statement.outline):
         return chosen
     first, last = sorted(figure.period for figure in chosen)
     between = {

@@ -24,7 +24,9 @@ _EACH_YEAR = re.compile(
     r"\b(?:a|per|each|every) (?:year|quarter|month)\b(?! (?:ago|earlier|before))"
 )
 _IN_BOTH = re.compile(r"(?<!between )\b(?:in|for|during) (?:both )?(?:the )?@+,? and (?:in )?@")
-_YET_TO_COME = re.compile(rf"(?<!compared )\bto (?:go|be|have|{any_of(MOVES)})\b")
+_YET_TO_COME = re.compile(
+    rf"(?<!compared )(?<!calculated )(?<!computed )(?<!found )\bto (?:go|be|have|{any_of(MOVES)})\b"
+)
 _CHANGE_IN = re.compile(r"\b(?:change|difference|increase|decrease)\b.* (?:in|of) ")
 _OF_A_SHARE = re.compile(
     r"(?:\b(?:in|of) (?:the )?|^the |\bas an? |'s )"

@@ -59,6 +59,8 @@ def _choice(statement: Statement, table: Table, *, summed: bool) -> Choice:
     rows = table.data_rows
     if not rows or not table.columns or any(column.period.year for column in table.columns[1:]):
         raise Unread("the table is no list of rows")
+    if addends.RANGE.search(statement.outline) and not _is_in_title_only(statement, table):
+        raise Unread("the claim names a range of periods")
     words = statement.all_words
     if not summed and _is_a_cell(statement, table, rows):
         raise Unread("the claim's number may be that of a cell, and no count")
@@ -94,6 +96,11 @@ def _choice(statement: Statement, table: Table, *, summed: bool) -> Choice:
         dated=False,
         doubtful=not counted or any(found.doubtful for found in conditions),
     )
+
+
+def _is_in_title_only(statement: Statement, table: Table) -> bool:
+    """As the years of "the 1973 - 1974 season" are."""
+    return str(statement.periods[0].period.year) in table.context
 
 
 def _is_a_cell(statement: Statement, table: Table, rows: list[Row]) -> bool:

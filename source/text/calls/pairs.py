@@ -134,11 +134,16 @@ def _pairs(
     second = mention(statement, says, [span])
     if not (first.words or first.periods) or not (second.words or second.total or second.periods):
         return []
+    is_undated = not second.periods
     first, second = first.beside(second), second.beside(first)
     if len(first.periods) > 1 or len(second.periods) > 1:
         return []
     tops = _best(document, first, second)
     bases = _best(document, second, first)
+    if is_undated and second.periods and second.total:
+        # Where the periods run down the side, their total has none.
+        undated = _best(document, second._replace(periods=()), first)
+        bases += [pair for pair in undated if pair[1].total and not pair[1].period.year]
     return [
         Choice(top_score + base_score + _closeness(top, base), (top, base))
         for top_score, top in tops

@@ -203,7 +203,9 @@ def check_amount(statement: Statement, document: Document, figures: Sequence[Fig
     if scale == printed.scale or (scale == 1 and figure.headed):
         return
     if printed.scale == 1 and figure.position is not None and not printed.percent:
-        if read_units(document.text).scale == scale:
+        # A unit that heads another table says nothing of this one.
+        is_unclaimed = not any(other.headed for other in document.figures)
+        if is_unclaimed and read_units(document.text).scale == scale:
             return
         raise Unread(f"the grounding does not say in what scale {figure.place} is")
     raise Contradicted(

@@ -24,7 +24,7 @@ _SENTENCE_END = re.compile(
     r"[.!?] +(?=[A-Z“\"(0-9])|[.!?] +(?=[A-Z][a-z]+ )| \. |(?<=[a-z]{3})\. "
 )
 _BULLET = re.compile(r"\s*(?:[-*•]|#+|[0-9]{1,2}[.)]) +")
-_INTRODUCES = re.compile(rf"\b{any_of(GRAMMAR['introducing'])}\b|:$", re.IGNORECASE)
+_INTRODUCES = re.compile(rf"\b{any_of(GRAMMAR['introducing'])}\b", re.IGNORECASE)
 _STATES_UNITS = re.compile(r"\([^()]*\)|\bin (?:thousand|million|billion)s\b.{0,20}", re.IGNORECASE)
 _AMOUNT = re.compile(
     r"[0-9][,.][0-9]|[$€£] ?(?!000)[0-9]|[0-9] ?%|: .*[0-9]"
@@ -140,7 +140,7 @@ def _read_prose(document: Document, start: int, end: int) -> list[Span]:
             continue
         previous = None
         for span in sentences:
-            if _INTRODUCES.search(text[span[0] : span[1]]):
+            if _introduces(text[span[0] : span[1]]):
                 headings.append(span)
                 caption = _caption(text, headings, before=caption)
             own = caption if listed else caption._replace(units=Units())
@@ -149,6 +149,12 @@ def _read_prose(document: Document, start: int, end: int) -> list[Span]:
             previous = figures[-1] if figures else None
     document.headings += headings
     return headings
+
+
+def _introduces(sentence: str) -> bool:
+    """A sentence with amounts of its own speaks of those, unless it ends on a colon."""
+    has_amounts = re.search(r"[$€£] ?[1-9]|[0-9],[0-9]{3}", sentence) is not None
+    return sentence.endswith(":") or (not has_amounts and _INTRODUCES.search(sentence) is not None)
 
 
 def _title(document: Document) -> frozenset[str]:

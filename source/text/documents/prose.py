@@ -24,6 +24,7 @@ _CLAUSE = re.compile(
     re.IGNORECASE,
 )
 _OWN_PERIOD = re.compile(r"[^,;:]*|,? respectively,? \w+ (?:the )?")
+_ASIDE = re.compile(r",? or [^,%]{1,24}%[^,]{0,40}, (?:in|for|during) (?:the )?")
 _MOVEMENT = re.compile(
     rf"\b(?:{any_of(MOVES - QUALIFIERS['above'] - QUALIFIERS['below'])}(?: of| by)?|by|or),? "
     rf"{_HEDGE}\Z",
@@ -40,7 +41,17 @@ _UNNAMING = (
     (MOVES - {"gain", "gains"})
     | RELATIONS["time"] - {"rate"}
     | QUALIFIERS["about"]
-    | {"respectively", "while", "whereas", "but", "or", "totaled", "totalled", "totaling"}
+    | {
+        "company",
+        "respectively",
+        "while",
+        "whereas",
+        "but",
+        "or",
+        "totaled",
+        "totalled",
+        "totaling",
+    }
 )
 _LONGEST_SUBJECT = 400
 
@@ -165,13 +176,25 @@ def _date(
             own = free[0]
         if lists and lists[-1][0].start < limit and _follows(text, run[-1], lists[-1]):
             own = lists.pop()
-        elif not passed and _EARLIER.search(text, max(run[0].start - 40, 0), run[0].start):
+        elif aside := _period_after_aside(text, runs[at : at + 2], lists):
+            own = aside
+        elif _EARLIER.search(text, max(run[0].start - 40, 0), run[0].start):
             own = []
         if len(own) == len(run):
             dates.update(zip(run, (found.period for found in own), strict=True))
         elif len(own) == 1:
             dates.update(dict.fromkeys(run, own[0].period))
     return dates
+
+
+def _period_after_aside(
+    text: str, runs: list[list[Quantity]], lists: list[list[PrintedPeriod]]
+) -> list[PrintedPeriod]:
+    """The period of the first number in "was 6, or 40% of sales, in 2023"."""
+    if len(runs) < 2 or not lists:
+        return []
+    aside = _ASIDE.match(text, runs[0][-1].end, lists[-1][0].start)
+    return lists[-1] if aside and aside.end() == lists[-1][0].start else []
 
 
 def _follows(text: str, quantity: Quantity, periods: list[PrintedPeriod]) -> bool:
@@ -223,7 +246,12 @@ def _subjects(
         # With no break before the next number, the words between may be that number's subject.
         end = clause.start() if clause else limit
         own_head, own_tail = between(start, run[0].start), between(run[-1].end, end)
-        if any(word.text not in NEUTRAL for word in own_head):
+        if at and run[0].percent and text.endswith(" or ", 0, run[0].start):
+            # "Or 40% of sales" is an aside, after which the sentence goes on with its subject.
+            subjects.update(dict.fromkeys(run, _label(text, head, own_tail)))
+            start = end
+            continue
+        if _names(own_head):
             head, tail = own_head, own_tail
         else:
             head, tail = head or own_head, own_tail if _names(own_tail) else tail

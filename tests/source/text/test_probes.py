@@ -75,6 +75,36 @@ MEDALS = """| Nation | Gold | Silver | Bronze | Total |
 | Chile | 2 | 0 | 3 | 5 |
 | Peru | 2 | 6 | 4 | 12 |
 | Total | 8 | 8 | 8 | 24 |"""
+QUARTERLY = """Liquidity and Capital Resources
+As of March 31, 2024, the Company had working capital of $2,500,000, compared to working capital of $2,000,000 as of December 31, 2023.
+For the three months ended March 31, 2024, we had a net income of $330,000, which consists of interest income of $550,000, offset by operating costs of $220,000.
+For the three months ended March 31, 2023, we had a net income of $300,000, which consists of interest income of $500,000, offset by operating costs of $200,000.
+Depreciation expense for the years ended December 31, 2023 and 2022 was $1,200 and $1,000, respectively.
+Selling expenses decreased by $40,000, or 10%, from $400,000 for the year ended December 31, 2022 to $360,000 for the year ended December 31, 2023.
+Rent expense totaled approximately $150,000 in fiscal 2023 and approximately $120,000 in fiscal 2022.
+The Company recognized stock-based compensation expense of $0.9 million and $0.6 million during the nine months ended September 30, 2023 and 2022, respectively.
+Advertising costs, which are expensed as incurred, amounted to $75,000 for 2023 and $50,000 for 2022.
+Gross profit was $6.0 million, or 40% of revenue, in 2023, compared with $5.0 million, or 42% of revenue, in 2022.
+Revenue for 2023 increased to $15.0 million from $12.0 million in 2022."""
+NOTES = """Note 5. Inventories
+Inventories consisted of the following:
+| | September 30, 2023 | December 31, 2022 |
+|---|---|---|
+| | (Unaudited) | |
+| Raw materials | $ 1,200 | $ 1,000 |
+| Work-in-process | 300 | 400 |
+| Finished goods | 500 | 600 |
+| Less: reserve | (100) | (80) |
+| Inventories, net | $ 1,900 | $ 1,920 |
+
+Future minimum lease payments are as follows (in thousands):
+| Year ending December 31, | Amount |
+|---|---|
+| 2024 | $ 100 |
+| 2025 | 110 |
+| 2026 | 90 |
+| Thereafter | 200 |
+| Total lease payments | 500 |"""
 LAYOUTS = [
     "item,2021,2022\nRent,400,500\nPower,90,80",
     "item;2021;2022\r\nRent;400;500\r\nPower;90;80\r\n",
@@ -98,6 +128,69 @@ LAYOUTS = [
 ]
 
 DECIDED = [
+    (
+        QUARTERLY,
+        "The company's working capital increased by 25% from December 31, 2023 to March 31, 2024.",
+        "1",
+    ),
+    (
+        QUARTERLY,
+        "Net income for the three months ended March 31, 2024 increased by 10% compared to the same period in 2023.",
+        "1",
+    ),
+    (QUARTERLY, "The percentage increase in operating costs from Q1 2023 to Q1 2024 is 10%.", "1"),
+    (
+        QUARTERLY,
+        "Interest income increased 10% in the first quarter of 2024 over the first quarter of 2023.",
+        "1",
+    ),
+    (QUARTERLY, "The percentage change in depreciation expense from 2022 to 2023 is 20%.", "1"),
+    (
+        QUARTERLY,
+        "Selling expenses decreased by 10.00% from the fiscal year ended December 31, 2022 to the fiscal year ended December 31, 2023.",
+        "1",
+    ),
+    (QUARTERLY, "Rent expense was 25% higher in fiscal 2023 than in fiscal 2022.", "1"),
+    (
+        QUARTERLY,
+        "Stock-based compensation expense increased by 50% for the nine months ended September 30, 2023, compared to the corresponding period in the previous year.",
+        "1",
+    ),
+    (QUARTERLY, "Advertising costs increased by 50% from 2022 to 2023.", "1"),
+    (QUARTERLY, "The total advertising costs for 2022 and 2023 combined are $125,000.", "1"),
+    (QUARTERLY, "Gross profit grew 20% in 2023.", "1"),
+    (QUARTERLY, "Revenue grew 25% in 2023.", "1"),
+    (QUARTERLY, "Gross profit was 40% of revenue in 2023.", "1"),
+    (QUARTERLY, "The sum of rent expense and advertising costs in 2023 was $225,000.", "1"),
+    (
+        QUARTERLY,
+        "Operating costs accounted for 40% of interest income for the three months ended March 31, 2024.",
+        "1",
+    ),
+    (QUARTERLY, "Zenith Corp.'s revenue increased by 25% between 2022 and 2023.", "1"),
+    (QUARTERLY, "The rate of increase in revenue from 2022 to 2023 is calculated to be 25%.", "1"),
+    (QUARTERLY, "The revenue increase from 2022 to 2023, expressed as a percentage, is 25%.", "1"),
+    (QUARTERLY, "Based on the financial data provided, revenue increased by 25% in 2023.", "1"),
+    (NOTES, "Raw materials increased by 20% from December 31, 2022 to September 30, 2023.", "1"),
+    (
+        NOTES,
+        "Net inventories decreased by approximately 1.04% between December 31, 2022, and September 30, 2023.",
+        "1",
+    ),
+    (NOTES, "Finished goods represented 26.3% of net inventories as of September 30, 2023.", "1"),
+    (
+        NOTES,
+        "The total of raw materials, work-in-process and finished goods as of September 30, 2023 is $2,000.",
+        "1",
+    ),
+    (
+        NOTES,
+        "The total future minimum lease payments for 2024 and 2025 amount to $210 thousand.",
+        "1",
+    ),
+    (NOTES, "Lease payments in 2024 are 20% of total lease payments.", "1"),
+    (NOTES, "The total lease payments from 2024 through 2026 are $300 thousand.", "1"),
+    (NOTES, "Lease payments increase by 10% from 2024 to 2025.", "1"),
     (STATEMENT, "The company's total revenue increased by 25% from 2022 to 2023.", "1"),
     (STATEMENT, "Product revenue grew 25% in 2023.", "1"),
     (STATEMENT, "The cost of product revenue increased by 20.0% in 2023 compared with 2022.", "1"),
@@ -273,6 +366,15 @@ DECIDED = [
 
 # The call that a careless selector would make on each gives a verdict that is wrong or unfounded.
 UNDECIDED = [
+    (QUARTERLY, "Operating income increased 10% in Q1 2024."),
+    (QUARTERLY, "Capital increased 25% from December 31, 2023 to March 31, 2024."),
+    (QUARTERLY, "Interest costs rose 10% in Q1 2024."),
+    (QUARTERLY, "Net interest income rose 10% in Q1 2024."),
+    (NOTES, "Raw materials inventory rose 20% during the nine months ended September 30, 2023."),
+    (
+        NOTES,
+        "The total of raw materials and finished goods as of September 30, 2023 is $1,700 thousand.",
+    ),
     (STATEMENT, "Net loss increased by 50% in 2023."),
     (
         STATEMENT,
