@@ -34,9 +34,7 @@ from .progress import show_progress
     metavar="NAME",
     help="A chat model that counts a response's unsupported claims directly.",
 )
-@click.option(
-    "--json", is_flag=True, expose_value=False, help="Print JSONL, which is the default."
-)
+@click.option("--json", is_flag=True, expose_value=False, help="Print JSONL, which is the default.")
 def check(
     file: str,
     mode: Literal["shadow", "active"],

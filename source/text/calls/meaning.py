@@ -26,7 +26,7 @@ class Meaning(NamedTuple):
 def read_meaning(statement: Statement, document: Document, kind: Kind) -> Meaning:
     """The one choice that accounts for the whole claim. Raises Unread if there is not just one."""
     if kind.needs and not kind.needs & statement.said:
-        raise Unread(f"the claim has no word such as {min(kind.needs, key=len)!a}")
+        raise Unread(f"the claim has no word such as {min(kind.needs)!a}")
     meanings: list[Meaning] = []
     reasons: list[Unread] = []
     for way in kind.ways:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import product
 from typing import Any, NamedTuple
 
 from ..claims import MAX_CLAIM_CHARACTERS, Assertion, Statement, read_claim
@@ -13,6 +14,7 @@ from .meaning import check_value, read_meaning
 
 _MOST_VALUES = 4
 _SECOND_CHOICES = ("scaled_number", "relative_percent")
+_FIRST_CHOICES = tuple(family for family in KINDS if family not in _SECOND_CHOICES)
 
 
 class Proposal(NamedTuple):
@@ -28,18 +30,26 @@ def propose(document: Document, claim: str) -> Proposal | None:
     """The one reading that accounts for the whole claim, if there is just one."""
     if len(claim) > MAX_CLAIM_CHARACTERS:
         return None
-    proposals: list[Proposal] = []
-    for statement in _statements(read_claim(claim)):
-        for family, kind in KINDS.items():
-            if (statement.value is None) != (kind.result in ("item", "none")):
-                continue
-            with suppress(Unread, Contradicted):
-                proposals.append(_proposal(statement, document, family, kind))
+    statements = list(_statements(read_claim(claim)))
     # "The total of the fees was 90" is a sum and a look-up, and "5% more than in 2020" is a change
     # and a comparison. Either gives the same verdict.
-    if len(proposals) > 1:
-        proposals = [found for found in proposals if found.family not in _SECOND_CHOICES]
+    proposals = _proposals(statements, document, _FIRST_CHOICES)
+    proposals = proposals or _proposals(statements, document, _SECOND_CHOICES)
     return proposals[0] if len(proposals) == 1 else None
+
+
+def _proposals(
+    statements: list[Statement], document: Document, families: tuple[str, ...]
+) -> list[Proposal]:
+    proposals: list[Proposal] = []
+    for statement, family in product(statements, families):
+        kind = KINDS[family]
+        has_a_value = kind.result not in ("item", "none")
+        is_worded = not kind.needs or not kind.needs.isdisjoint(statement.said)
+        if is_worded and has_a_value == (statement.value is not None):
+            with suppress(Unread, Contradicted):
+                proposals.append(_proposal(statement, document, family, kind))
+    return proposals
 
 
 def _statements(claim: Assertion) -> Iterator[Statement]:
@@ -50,8 +60,6 @@ def _statements(claim: Assertion) -> Iterator[Statement]:
 
 
 def _proposal(statement: Statement, document: Document, family: str, kind: Kind) -> Proposal:
-    if kind.needs and not kind.needs & statement.said:
-        raise Unread
     values.check_form(statement, document, kind)
     choice = read_meaning(statement, document, kind).choice
     check_value(statement, document, kind, choice)
