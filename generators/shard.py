@@ -50,9 +50,7 @@ def make_shard(catalog: Catalog, tools: Tools, plan: ShardPlan) -> list[Trajecto
             domains=plan.mix.domains,
             difficulty=plan.mix.difficulty,
         )
-        rows = _make_group(kind, pairs, tools, setting, taken)
-        taken.update(rows)
-        groups.append(list(rows.values()))
+        groups += _make_groups(kind, pairs, tools, setting, taken)
 
     rng = stream(plan, "given")
     for group in plan.given:
@@ -111,10 +109,13 @@ def _needs_of(pairs: list[Twins]) -> frozenset[Need]:
     return frozenset(needs)
 
 
-def _make_group(
+def _make_groups(
     kind: SceneKind, pairs: list[Twins], tools: Tools, setting: Setting, taken: set[str]
-) -> dict[str, Trajectory]:
-    """Draw scenes until one carries all the pairs, and return its rows by id."""
+) -> list[list[Trajectory]]:
+    """Draw scenes until one carries all the pairs; if none does, each half gets its own.
+
+    The ids of the rows are added to `taken`.
+    """
     pair = pairs[0]
     for _ in range(SCENE_TRIES):
         try:
@@ -127,9 +128,14 @@ def _make_group(
             rows: dict[str, Trajectory] = {}
             for pair in pairs:
                 rows |= group.make_twins(pair, taken, siblings=rows)
-            return rows
         except Unfit:
             continue
+        taken.update(rows)
+        return [list(rows.values())]
+
+    if half := len(pairs) // 2:
+        first = _make_groups(kind, pairs[:half], tools, setting, taken)
+        return first + _make_groups(kind, pairs[half:], tools, setting, taken)
     raise CheckError(
         f"family {pair.tool.name}, beside {pair.reason.name}, is too narrow to fill its quota "
         f"without repeats: {SCENE_TRIES} {kind.name} scenes gave no new {setting.split} row. "
@@ -241,7 +247,10 @@ class Group(Struct, kw_only=True):
     def _slipped(self, called: Draft, call: Call) -> Call | None:
         """Mostly the call with its family's slip in it, if it has one."""
         if called.slip and self.setting.rng.random() < 0.75:
-            return Call(call.name, call.arguments | called.slip)
+            slipped = call.arguments | called.slip
+            # None stands for an optional argument that is overlooked.
+            kept = {name: value for name, value in slipped.items() if value is not None}
+            return Call(call.name, kept)
         return None
 
     def _row(
