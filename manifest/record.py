@@ -249,6 +249,8 @@ class Manifest(Struct, frozen=True, kw_only=True):
     recipe: Recipe
     source: SourceRecord
     pyarrow_version: str
+    #: The version of each third-party package that the toolset names.
+    packages: dict[str, str] = field(default_factory=dict[str, str])
     #: The SHA-256 of the parent's manifest, in an overlay.
     parent: Digest | None
     #: Every ancestor, oldest first.

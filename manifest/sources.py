@@ -58,11 +58,13 @@ def installed_source(toolset: LoadedToolset) -> SourceRecord:
 
 
 def fingerprint(toolset: LoadedToolset) -> str:
-    """Equal wherever a shard's files come out the same: by source, storing code and pyarrow."""
+    """Equal wherever a shard's files come out the same: by source, storing code and packages."""
     modules = [content for path, content in _package("manifest").items() if path.endswith(".py")]
     storing = sha256(b"".join(modules)).hexdigest()[:12]
     source = installed_source(toolset).digest
-    return f"source digest {source}, build {storing}, pyarrow {version('pyarrow')}"
+    packages = {"pyarrow": version("pyarrow"), **toolset.packages}
+    versions = ", ".join(f"{name} {number}" for name, number in packages.items())
+    return f"source digest {source}, build {storing}, {versions}"
 
 
 def legal_text(name: str) -> bytes:

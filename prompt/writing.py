@@ -10,7 +10,9 @@ from collections.abc import Sequence
 from copy import deepcopy
 from typing import Any
 
-from ..source.schema import Argument, Declaration, Tool
+from ..source.arguments import LIST_KINDS, Argument
+from ..source.roles import Role
+from ..source.schema import Declaration, Tool
 from .selector import Prompt, packaged_prompt, parse_prompt
 
 #: The reasons to defer that every toolset has, in the order in which they apply.
@@ -51,6 +53,7 @@ _RULES = {
         "Dates are strings",
         ' in the form YYYY-MM-DD, however they are printed: 3 May 2021 is "2021-05-03".',
     ),
+    "year": ("Years are strings", ' of four digits: "2021".'),
     "text": ("Names are strings", ", exactly as printed."),
     "places": ("decimal_places is an integer", ": how many decimals the claim writes."),
     "mask": (
@@ -59,6 +62,7 @@ _RULES = {
         "For a condition, list every row in order.",
     ),
 }
+_JSON_TYPES = {"places": "integer", "mask": "boolean", "boolean": "boolean"}
 
 
 def write_prompt(declaration: Declaration, size: str) -> Prompt:
@@ -103,8 +107,33 @@ def _insert_before(anchor: str, lines: list[str], text: str) -> str:
 def _listing(tool: Tool) -> list[str]:
     lines = [tool.name, f"- {', '.join(tool.arguments)}: {tool.description}"]
     for name, argument in tool.arguments.items():
-        lines.append(f"  {name}: {argument.description}")
+        lines.append(f"  {name}: {_described(name, argument)}")
     return lines
+
+
+def _described(name: str, argument: Argument) -> str:
+    """An argument's description, with its values, its place and whether it may be left out."""
+    notes: list[str] = []
+    if argument.is_option:
+        values = [_choice(value, words) for value, words in argument.words.items()]
+        notes.append(f"One of: {', '.join(values)}.")
+    if argument.role(name) in (Role.OPTION, Role.FROM_CLAIM):
+        notes.append(f"Take it from the {argument.where}.")
+    if argument.optional:
+        notes.append(f"Leave it out if the {argument.where} gives none.")
+    description = argument.description
+    if notes and description[-1:].isalnum():
+        description += "."
+    return " ".join([description, *notes])
+
+
+def _choice(value: object, words: tuple[str, ...]) -> str:
+    """A value as a call writes it, and the words for it that are not the value itself."""
+    spelled = json.dumps(value, ensure_ascii=False)
+    if not words:
+        return f"{spelled} (if nothing else is said)"
+    others = [word for word in words if word != str(value).replace("_", " ")]
+    return f"{spelled} ({'; '.join(others)})" if others else spelled
 
 
 def _general_rules(tools: Sequence[Tool], system: str) -> list[str]:
@@ -131,11 +160,11 @@ def _schemas(model: Prompt, declaration: Declaration) -> list[dict[str, Any]]:
 
 
 def _schema(tool: Tool) -> dict[str, Any]:
-    properties = {name: _property(argument) for name, argument in tool.arguments.items()}
+    properties = {name: _property(name, given) for name, given in tool.arguments.items()}
     parameters = {
         "type": "object",
         "properties": properties,
-        "required": [*properties],
+        "required": [name for name, given in tool.arguments.items() if not given.optional],
         "additionalProperties": False,
     }
     return {
@@ -144,13 +173,21 @@ def _schema(tool: Tool) -> dict[str, Any]:
     }
 
 
-def _property(argument: Argument) -> dict[str, Any]:
-    item = {"type": {"places": "integer", "mask": "boolean"}.get(argument.kind, "string")}
+def _property(name: str, argument: Argument) -> dict[str, Any]:
+    item: dict[str, Any] = {"type": _JSON_TYPES.get(argument.kind, "string")}
     if argument.kind in ("date", "dates"):
         item["format"] = "date"
-    if argument.kind in ("numbers", "dates", "texts", "mask"):
-        return {"type": "array", "items": item, "description": argument.description}
-    return {**item, "description": argument.description}
+    if argument.kind == "choice":
+        item = _enum(list(argument.words))
+    description = _described(name, argument)
+    if argument.kind in LIST_KINDS:
+        return {"type": "array", "items": item, "description": description}
+    return {**item, "description": description}
+
+
+def _enum(values: list[str | int]) -> dict[str, Any]:
+    types = sorted({"string" if isinstance(value, str) else "integer" for value in values})
+    return {"type": types[0] if len(types) == 1 else types, "enum": values}
 
 
 def _toml_string(text: str) -> str:

@@ -8,18 +8,19 @@ import builtins
 import inspect
 import json
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from .definitions import Definition, needed_for, read_definitions
 from .errors import InputError
+from .packages import package_of, provides
 from .schema import Tool
 from .usercode import describe, place_of
 
 _HEADER = (
     "# The registry of the toolset {name}. "
-    "It needs only the standard library: call execute_tool_call(call).\n"
+    "It needs {needs}: call execute_tool_call(call).\n"
     "# It was assembled from that toolset's source, and its identity is the SHA-256 of its bytes."
 )
 _UNSTEADY_MODULES = frozenset(
@@ -37,14 +38,17 @@ class Registry(NamedTuple):
     unsteady: dict[str, str]
 
 
-def assemble_registry(name: str, base: bytes, tools: Sequence[Tool]) -> Registry:
-    """The registry of `base`, if that is not empty, with these tools added."""
-    frame, borrowed = _frame()
+def assemble_registry(
+    name: str, base: bytes, tools: Sequence[Tool], packages: Collection[str] = ()
+) -> Registry:
+    """The registry of `base`, if that is not empty, with these tools, which may use `packages`."""
+    flexible = [tool.name for tool in tools if packages or not tool.is_basic]
+    frame, borrowed = _frame(is_flexible=bool(flexible))
     core = read_definitions(base, "tooldefer") if base else _bare_core(borrowed)
     own: list[Definition] = []
     unsteady: dict[str, str] = {}
     for tool in tools:
-        definitions = _definitions_of(tool)
+        definitions = _definitions_of(tool, packages)
         own += [definition for definition in definitions if definition not in own]
         if doubt := _first_doubt(definitions):
             unsteady[tool.name] = doubt
@@ -54,27 +58,52 @@ def assemble_registry(name: str, base: bytes, tools: Sequence[Tool]) -> Registry
     distinct = dict.fromkeys(definition.text for definition in [*frame, *own])
     added = [text for text in distinct if text not in core_texts]
     for tool in tools:
-        added.append(f'register_tool("{tool.name}", {tool.name}, {json.dumps(tool.kinds)})')
+        added.append(_flexible_entry(tool) if tool.name in flexible else _basic_entry(tool))
     if base:
         parts = [base.decode().rstrip(), *added]
     else:
         parts = sorted(core_texts + added, key=lambda text: not _is_import(text))
-    text = _join(_HEADER.format(name=name), parts)
+    needs = ", ".join(packages) or "only the standard library"
+    text = _join(_HEADER.format(name=name, needs=needs), parts)
     return Registry(text.encode(), _load(name, text), unsteady)
+
+
+def reserved_names() -> set[str]:
+    """The names that a registry may define besides its tools, unless it extends v1's."""
+    frame, borrowed = _frame(is_flexible=True)
+    return {name for definition in [*frame, *_bare_core(borrowed)] for name in definition.names}
+
+
+def _basic_entry(tool: Tool) -> str:
+    return f'register_tool("{tool.name}", {tool.name}, {json.dumps(tool.kinds)})'
+
+
+def _flexible_entry(tool: Tool) -> str:
+    kinds: dict[str, object] = dict(tool.kinds)
+    for name, given in tool.arguments.items():
+        if given.kind == "choice":
+            kinds[name] = list(given.words)
+    optional = [name for name, given in tool.arguments.items() if given.optional]
+    # Which characters repr() escapes depends on Python's version, and which ascii() does not.
+    settings = f"{kinds!a}, optional={optional!a}, floats={tool.floats}"
+    return f"register_flexible_tool({tool.name!a}, {tool.name}, {settings})"
 
 
 def _our_definitions(file: str) -> list[Definition]:
     return read_definitions(Path(__file__).with_name(file).read_bytes(), "tooldefer")
 
 
-def _frame() -> tuple[list[Definition], list[str]]:
+def _frame(*, is_flexible: bool) -> tuple[list[Definition], list[str]]:
     """What turns plain functions into tools, and the names that it borrows from v1's registry."""
+    definitions = needed_for(["register_tool"], _our_definitions("declared_tools.py"))
+    if is_flexible:
+        definitions += needed_for(["register_flexible_tool"], _our_definitions("flexible_tools.py"))
     frame: list[Definition] = []
     borrowed: list[str] = []
-    for definition in needed_for(["register_tool"], _our_definitions("declared_tools.py")):
-        if definition.text.startswith("from ."):
+    for definition in definitions:
+        if definition.text.startswith("from .deterministic_tools"):
             borrowed += definition.names
-        else:
+        elif not definition.text.startswith("from ."):
             frame.append(definition)
     return frame, borrowed
 
@@ -88,7 +117,7 @@ def _bare_core(borrowed: list[str]) -> list[Definition]:
     return needed_for([*borrowed, "execute_tool_call"], core)
 
 
-def _definitions_of(tool: Tool) -> list[Definition]:
+def _definitions_of(tool: Tool, packages: Collection[str]) -> list[Definition]:
     """A tool's function, and all in its file that it uses."""
     function = inspect.unwrap(tool.function)
     path = Path(function.__code__.co_filename)
@@ -98,13 +127,17 @@ def _definitions_of(tool: Tool) -> list[Definition]:
         )
     definitions = needed_for([tool.name], read_definitions(path.read_bytes(), str(path)))
     for definition in definitions:
-        foreign = [name for name in definition.modules() if name not in sys.stdlib_module_names]
-        if foreign:
-            raise InputError(
-                f"{definition.place}: tool {tool.name} depends on {foreign[0]}, but a registry "
-                "runs on the standard library alone: define what the tool needs in its own file"
-            )
+        for module in definition.modules():
+            if module not in sys.stdlib_module_names and not provides(packages, module):
+                raise InputError(f"{definition.place}: tool {tool.name} {_foreign(module)}")
     return definitions
+
+
+def _foreign(module: str) -> str:
+    advice = "define what the tool needs in its own file"
+    if not module.startswith((".", "tooldefer")):
+        advice += f', or give the Toolset packages=["{package_of(module)}"]'
+    return f"depends on {module}, but a registry runs on the standard library alone: {advice}"
 
 
 def _first_doubt(definitions: list[Definition]) -> str | None:

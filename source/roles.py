@@ -35,3 +35,7 @@ class Role(StrEnum):
     TEXT = "text"
     #: A string that stands in the claim.
     CLAIMED_TEXT = "claimed_text"
+    #: One of a few declared values, which the grounding or the claim says in declared words.
+    OPTION = "option"
+    #: A number, date, year or name that the claim gives beside the value that it states.
+    FROM_CLAIM = "from_claim"

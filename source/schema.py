@@ -4,26 +4,19 @@ import inspect
 import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal, get_args
+from typing import Any, get_args
 
+from .arguments import NAME, Argument, argument_faults
 from .errors import InputError
 from .roles import ResultUnit, Role
 from .usercode import place_of
 
-Kind = Literal["number", "numbers", "change", "date", "dates", "text", "texts", "mask", "places"]
 Function = Callable[..., Any]
-NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]{0,63}")
-
-_TAKEN = ("operation", "filter", "wrong", "actual", "also", "absent", "unit")
-_ROLES = {"change": Role.CLAIMED_CHANGE, "mask": Role.MASK, "places": Role.PRECISION}
 
 
-@dataclass(frozen=True)
-class Argument:
-    """One argument of a tool. Its description is shown to the model."""
-
-    kind: Kind
-    description: str
+def family_of(name: str) -> str:
+    """The family of a tool of this name."""
+    return re.sub(r"_v[0-9]+$", "", name)
 
 
 @dataclass(frozen=True)
@@ -35,6 +28,8 @@ class Tool:
     oracle: Function
     cue: Callable[[str], bool] | None = None
     unit: ResultUnit | None = None
+    #: Its function and its oracle take numbers as floats, and may return one.
+    floats: bool = False
 
     @property
     def name(self) -> str:
@@ -44,7 +39,7 @@ class Tool:
     @property
     def family(self) -> str:
         """Its name without a version."""
-        return re.sub(r"_v[0-9]+$", "", self.name)
+        return family_of(self.name)
 
     @property
     def bound_relation(self) -> str:
@@ -63,7 +58,7 @@ class Tool:
 
     @property
     def operands(self) -> list[str]:
-        """The arguments that stand in the grounding."""
+        """The arguments that its function takes."""
         return [name for name in self.arguments if name not in ("claimed", "decimal_places")]
 
     @property
@@ -82,15 +77,12 @@ class Tool:
     @property
     def roles(self) -> dict[str, Role]:
         """Each argument's role, which says where it must stand."""
-        return {name: _role(name, given.kind) for name, given in self.arguments.items()}
+        return {name: given.role(name) for name, given in self.arguments.items()}
 
-
-def _role(name: str, kind: Kind) -> Role:
-    if kind in _ROLES:
-        return _ROLES[kind]
-    if kind in ("number", "numbers"):
-        return Role.CLAIMED if name == "claimed" else Role.OPERAND
-    return Role.CLAIMED_TEXT if name == "claimed" else Role.TEXT
+    @property
+    def is_basic(self) -> bool:
+        """Whether the frame in `declared_tools.py` can run it."""
+        return not self.floats and all(given.is_basic for given in self.arguments.values())
 
 
 @dataclass(frozen=True)
@@ -136,6 +128,8 @@ class Declaration:
     rules: tuple[str, ...]
     #: Data files beside the toolset's own, which a release ships.
     files: tuple[str, ...] = ()
+    #: The installed version of each third-party package that its tools may import.
+    packages: Mapping[str, str] = field(default_factory=dict[str, str])
     tools: list[Tool] = field(default_factory=list)
     claims: list[DeclaredClaim] = field(default_factory=list)
 
@@ -157,24 +151,29 @@ def _faults(tool: Tool) -> Iterator[str]:
     if tool.unit not in (None, *get_args(ResultUnit)):
         yield f"has unit={tool.unit!r}, but the units are: {', '.join(get_args(ResultUnit))}"
     for name, given in tool.arguments.items():
-        yield from _argument_faults(name, given)
+        yield from argument_faults(name, given)
 
     claimed = tool.kinds.get("claimed")
-    if claimed not in ("number", "date", "text") or not tool.operands:
+    if claimed not in ("number", "date", "year", "text") or not tool.operands:
         yield (
             "needs an operand, and the argument claimed: "
-            "the number, change, date or text that the claim states"
+            "the number, change, date, year or text that the claim states"
         )
+    operands = [tool.arguments[name] for name in tool.operands]
+    if not any(given.where == "grounding" and not given.is_option for given in operands):
+        yield "needs a number, date or text of the grounding among its operands"
     names = list(tool.arguments)
     if "decimal_places" in names:
         comes_first = names.index("decimal_places") < names.index("claimed")
         if comes_first or claimed != "number":
             yield "can have decimal_places only after a claimed number"
+    elif tool.floats and claimed == "number":
+        yield "needs decimal_places, as a result in floats is not exact; or remove floats=True"
 
     for what, function in (("function", tool.function), ("oracle", tool.oracle)):
         if not _takes(function, tool.operands):
-            operands = ", ".join(tool.operands)
-            yield f"needs its {what} to take exactly the operands ({operands}) and return the value"
+            listed = ", ".join(tool.operands)
+            yield f"needs its {what} to take exactly the operands ({listed}) and return the value"
     code = getattr(tool.oracle, "__code__", None)
     if tool.oracle is tool.function or (code and tool.name in code.co_names):
         yield "has an oracle that calls it, which proves nothing: work the value out another way"
@@ -182,25 +181,3 @@ def _faults(tool: Tool) -> Iterator[str]:
 
 def _takes(function: object, names: list[str]) -> bool:
     return callable(function) and set(inspect.signature(function).parameters) == set(names)
-
-
-def _argument_faults(name: str, given: object) -> Iterator[str]:
-    if not isinstance(given, Argument):
-        yield f'must describe {name} as in {name}=Argument("number", "What it is.")'
-        return
-    if given.kind not in get_args(Kind):
-        kinds = ", ".join(get_args(Kind))
-        yield (
-            f"gives {name} the kind {given.kind!r}, but the kinds are: {kinds}. Every quantity "
-            'is a "number", which a call writes as a string because floats are not exact'
-        )
-    if name in _TAKEN or not NAME.fullmatch(name):
-        yield f"needs another name for {name}; these are taken: {', '.join(_TAKEN)}"
-    for kind, owner in (("places", "decimal_places"), ("mask", "include")):
-        if (name == owner) != (given.kind == kind):
-            yield (
-                f'gives {name} the kind "{given.kind}", '
-                f'but {owner}, and only that, has the kind "{kind}"'
-            )
-    if given.kind == "change" and name != "claimed":
-        yield 'can give the kind "change" only to claimed'

@@ -1,12 +1,13 @@
 """A toolset's contract: all that the validators and the runtime know of its tools."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from hashlib import sha256
 from typing import Any
 
 from ..prompt.selector import Prompt
+from ..source.arguments import Argument
 from ..source.roles import ResultUnit, Role
 from ..source.trajectory import DEFER, Call
 from .reading import Reading
@@ -29,6 +30,26 @@ class Operation:
     unit: ResultUnit | None = None
     #: For a user's tool, the stems that its claims may use besides the grounding's own.
     vocabulary: frozenset[str] = frozenset()
+    #: For a user's tool, what its author said of each argument.
+    declared: Mapping[str, Argument] = field(default_factory=dict[str, Argument])
+
+    def as_called(self, arguments: Mapping[str, Any]) -> "Operation":
+        """The same, without the roles of the optional arguments that a call leaves out."""
+        left_out = [
+            name
+            for name, given in self.declared.items()
+            if given.optional and arguments.get(name) in (None, [])
+        ]
+        if not left_out:
+            return self
+        roles = dict(self.roles)
+        for name in left_out:
+            if name in arguments:
+                # A null stands nowhere in the text.
+                roles[name] = Role.CHOICE
+            else:
+                del roles[name]
+        return replace(self, roles=roles)
 
 
 @dataclass(frozen=True)
@@ -73,9 +94,10 @@ class Contract:
         }
 
     def operation_of(self, call: Call) -> Operation | None:
-        """The tool family that a call names, if it names one."""
+        """The tool family that a call names, if it names one, with the roles that the call has."""
         operation = call.arguments.get("operation")
-        return self._by_call.get((call.name, operation if isinstance(operation, str) else None))
+        found = self._by_call.get((call.name, operation if isinstance(operation, str) else None))
+        return found.as_called(call.arguments) if found and found.declared else found
 
     def family_of(self, call: Call) -> str | None:
         """The tool family or the reason that a call names, if it names one."""

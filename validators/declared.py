@@ -11,23 +11,27 @@ from typing import Any
 
 from ..prompt.selector import Prompt
 from ..prompt.writing import REASONS, write_prompt
+from ..source.flexible_tools import call_with_operands, fractions_as_floats, plain_tool_result
 from ..source.registry import Registry
+from ..source.roles import Role
 from ..source.schema import Declaration, Function, Tool, Twin
 from ..source.text.dates import read_date
 from ..source.text.numbers import read_numbers
 from ..source.text.words import stems_of
 from ..source.usercode import describe, place_of
 from .contract import Contract, Operation, Relation
+from .options import has_evidence, read_option
 from .oracle import exact, rounds_to
 from .reading import Fault, Reading
 from .relations import RELATIONS, Test, bounds, states
 from .v1 import V1
 
+ReadOperands = Callable[[Reading], dict[str, Any]]
+
 _DECODERS: dict[str, Callable[[Any], Any]] = {
     "number": exact,
     "date": date.fromisoformat,
-    "text": str,
-    "mask": bool,
+    "year": int,
 }
 
 
@@ -86,6 +90,9 @@ def _read_text(text: str) -> list[str]:
 def _vocabulary(tool: Tool, declaration: Declaration) -> frozenset[str]:
     """The stems of all that the author wrote of a tool: its descriptions and its wordings."""
     texts = [tool.description, *(given.description for given in tool.arguments.values())]
+    for given in tool.arguments.values():
+        for value, words in given.words.items():
+            texts += [str(value), *words]
     for claims in declaration.claims:
         if claims.target is tool and not isinstance(claims.wordings, str):
             texts += claims.wordings
@@ -96,8 +103,9 @@ def _operation(tool: Tool, declaration: Declaration) -> Operation:
     kinds = tool.kinds
 
     def oracle(call: Mapping[str, Any]) -> bool:
-        operands = {name: _decode(call[name], kinds[name]) for name in tool.operands}
-        actual = _ask(tool.oracle, operands)
+        given = [name for name in tool.operands if call.get(name) not in (None, [])]
+        operands = {name: _decode(call[name], kinds[name]) for name in given}
+        actual = _ask(tool.oracle, _as_taken(tool, operands))
         if kinds["claimed"] != "number":
             return str(actual).casefold() == call["claimed"].casefold()
         number = _number(actual, tool.oracle)
@@ -113,24 +121,27 @@ def _operation(tool: Tool, declaration: Declaration) -> Operation:
         cue=tool.cue,
         unit=tool.unit,
         vocabulary=_vocabulary(tool, declaration),
+        declared=tool.arguments,
     )
 
 
 def _decode(value: Any, kind: str) -> Any:
     """An argument of a call, as an oracle takes it."""
-    decode = _DECODERS[kind.removesuffix("s")]
+    decode = _DECODERS.get(kind.removesuffix("s"))
+    if decode is None:
+        return value
     return [decode(item) for item in value] if isinstance(value, list) else decode(value)
 
 
 def _derived_relations(tool: Tool) -> dict[str, Relation]:
     """What the twins of a tool's own claims assert: a bound on its value, or that and a fact."""
-    kinds = {name: tool.kinds[name] for name in tool.operands}
-    states_value = _gives(tool.oracle, kinds, tool.signed)
+    operands = partial(_tool_operands, tool)
+    states_value = _gives(tool.oracle, operands, tool.signed)
     repeats_fact = _agrees("also")
-    explain = partial(_explain, tool.oracle, kinds)
+    explain = partial(_explain, tool.oracle, operands)
 
     def formula(reading: Reading) -> Fraction:
-        return _number(_ask(tool.oracle, _operands(reading, kinds)), tool.oracle)
+        return _number(_ask(tool.oracle, operands(reading)), tool.oracle)
 
     def both_hold(reading: Reading) -> bool:
         # The second clause is read even where the first is false, so its evidence is checked.
@@ -148,22 +159,22 @@ def _twin_relation(twin: Twin) -> Relation:
     kinds = dict.fromkeys(inspect.signature(twin.oracle).parameters, "")
     if "include" in kinds:
         kinds["include"] = "mask"
+    operands = partial(_operands, kinds=kinds)
 
     def undefined(reading: Reading) -> bool:
-        operands = _operands(reading, kinds)
-        result = _ask(twin.oracle, operands, undefined=(ValueError, ArithmeticError))
+        result = _ask(twin.oracle, operands(reading), undefined=(ValueError, ArithmeticError))
         if result is not None:
             raise Fault("the claim is deferred as undefined, but its oracle gives a result")
         return False
 
     if twin.reason == "undefined_result":
         return Relation(twin.reason, undefined)
-    holds = _gives(twin.oracle, kinds, twin.signed)
-    return Relation(twin.reason, holds, explain=partial(_explain, twin.oracle, kinds))
+    holds = _gives(twin.oracle, operands, twin.signed)
+    return Relation(twin.reason, holds, explain=partial(_explain, twin.oracle, operands))
 
 
-def _explain(oracle: Function, kinds: Mapping[str, str], reading: Reading) -> str:
-    operands = _operands(reading, kinds)
+def _explain(oracle: Function, read: ReadOperands, reading: Reading) -> str:
+    operands = read(reading)
     given = ", ".join(f"{name}={_shown(value)}" for name, value in operands.items())
     found = f"the oracle at {place_of(oracle)} gives {_shown(_ask(oracle, operands))} for {given}"
     return f"{found}. It and the value of the Claim behind this row must be one calculation"
@@ -177,11 +188,11 @@ def _shown(value: object) -> str:
     return str(value)
 
 
-def _gives(oracle: Function, kinds: Mapping[str, str], signed: bool) -> Test:
+def _gives(oracle: Function, operands: ReadOperands, signed: bool) -> Test:
     """The claim states what the oracle makes of its evidence."""
 
     def holds(reading: Reading) -> bool:
-        actual = _ask(oracle, _operands(reading, kinds))
+        actual = _ask(oracle, operands(reading))
         if isinstance(actual, date):
             return read_date(reading.text("claimed", "claim")) == actual
         if isinstance(actual, str):
@@ -204,6 +215,26 @@ def _agrees(name: str) -> Test:
     return holds
 
 
+def _tool_operands(tool: Tool, reading: Reading) -> dict[str, Any]:
+    """The operands of a twin that is derived from a tool's claim, as its oracle takes them."""
+    plain: dict[str, Any] = {}
+    kinds: dict[str, str] = {}
+    for name in tool.operands:
+        if tool.roles[name] in (Role.OPTION, Role.FROM_CLAIM):
+            value = read_option(name, tool.arguments, reading)
+            if value is not None:
+                plain[name] = _decode(value, tool.kinds[name])
+        elif has_evidence(name, reading) or not tool.arguments[name].optional:
+            kinds[name] = tool.kinds[name]
+    return _as_taken(tool, _operands(reading, kinds) | plain)
+
+
+def _as_taken(tool: Tool, operands: dict[str, Any]) -> dict[str, Any]:
+    if not tool.floats:
+        return operands
+    return {name: fractions_as_floats(value) for name, value in operands.items()}
+
+
 def _operands(reading: Reading, kinds: Mapping[str, str]) -> dict[str, Any]:
     """The values of a deferred claim's evidence, by the oracle's names for them."""
     operands: dict[str, Any] = {}
@@ -222,10 +253,12 @@ def _operands(reading: Reading, kinds: Mapping[str, str]) -> dict[str, Any]:
 
 def _read(
     reading: Reading, name: str, kind: str, field: str = "grounding"
-) -> Fraction | date | str:
+) -> Fraction | date | int | str:
     """A piece of evidence as its kind of value; without a kind, as what it looks like."""
     text, span = reading.locate(name, field)
     shown = text[span.start : span.end]
+    if kind == "year":
+        return int(reading.value(name, field))
     if kind.startswith("number") or (not kind and _is_number(shown)):
         return reading.value(name, field)
     if not kind.startswith("text") and (day := read_date(shown)):
@@ -245,7 +278,7 @@ def _ask(
 ) -> Any:
     """What an author's oracle gives; None where it raises one of `undefined`."""
     try:
-        return oracle(**operands)
+        return plain_tool_result(call_with_operands(oracle, dict(operands)), floats=True)
     except undefined:
         return None
     except Exception as error:
@@ -253,8 +286,6 @@ def _ask(
 
 
 def _number(value: object, oracle: Function) -> Fraction:
-    if not isinstance(value, int | Fraction | Decimal):
-        raise Fault(
-            f"{place_of(oracle)}: the oracle returns {value!r}, not an int, a Fraction or a Decimal"
-        )
-    return Fraction(value)
+    if isinstance(value, int | Fraction) or (isinstance(value, Decimal) and value.is_finite()):
+        return Fraction(value)
+    raise Fault(f"{place_of(oracle)}: the oracle returns {value!r}, which is no finite number")

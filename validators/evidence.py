@@ -4,6 +4,7 @@ from typing import Any
 
 from ..source.roles import Role
 from .contract import Contract, Operation
+from .options import check_options
 from .oracle import exact
 from .reading import Fault, Reading
 
@@ -40,6 +41,7 @@ def check_arguments(
                 _check_texts(name, value, reading, contract, field="claim")
             case _:
                 pass
+    check_options(arguments, operation.declared, reading)
     if len(scales - {1}) > 1:
         raise Fault("the operands are printed in different scales, which takes more than one call")
     if operation.cue and not operation.cue(reading.claim):

@@ -5,7 +5,7 @@ from functools import partial
 from random import Random
 
 from ...source.errors import InputError
-from ...source.schema import Declaration, DeclaredClaim, Function, Tool
+from ...source.schema import Declaration, DeclaredClaim, Function, Tool, Twin
 from ...source.trajectory import Route
 from ...source.usercode import place_of
 from ..catalog import gather_families
@@ -139,4 +139,20 @@ def _wordings_fault(declared: DeclaredClaim) -> str | None:
             return f"a wording needs the slot {{value}}, for what the claim states: {template}"
         if wording.directed and not declared.target.signed:
             return f'"[rose|fell]" is for a claimed value of the kind "change": {template}'
+    return _claim_slots_fault(declared.target, templates)
+
+
+def _claim_slots_fault(target: Tool | Twin, templates: tuple[str, ...]) -> str | None:
+    """A wording must say what its call takes from the claim."""
+    arguments = target.arguments if isinstance(target, Tool) else {}
+    for name, argument in arguments.items():
+        if argument.where != "claim" or name in ("claimed", "decimal_places"):
+            continue
+        slot = f"{{{name}}}"
+        lacking = [template for template in templates if slot not in template]
+        may_lack = argument.optional or argument.unsaid is not None
+        if lacking and not may_lack:
+            return f"{name} is taken from the claim, so a wording needs {slot}: {lacking[0]}"
+        if len(lacking) == len(templates):
+            return f"{name} is taken from the claim, so some wording needs {slot}"
     return None

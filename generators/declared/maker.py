@@ -1,6 +1,7 @@
 """From an author's Claim to a draft: a call, the author's own twin, or a derived twin."""
 
 import inspect
+import math
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -10,7 +11,9 @@ from fractions import Fraction
 from itertools import pairwise
 from typing import Any
 
+from ...source.deterministic_tools import MAX_PLACES
 from ...source.errors import CheckError
+from ...source.flexible_tools import plain_tool_result
 from ...source.operands import operand_key
 from ...source.schema import DeclaredClaim, Tool
 from ...source.trajectory import Evidence
@@ -21,18 +24,20 @@ from ..dates import any_date_style, false_date, write_date
 from ..families.aggregates import flipped
 from ..family import Draft, Draw, Unfit
 from ..page import unmark
-from ..quantity import exact_places, rounded, stated
+from ..quantity import exact_places
 from ..splits import owner
-from ..wording import Form, Style, forms
+from ..wording import Form, Style, Wording, forms
 from .borrowed import OFFERS
+from .numbers import avoid_near_tie, places_to_show, true_or_false
 from .operands import as_argument, operand_evidence, operand_fault
-from .own import OwnSubject, whole_numbers
+from .options import Misfit, Options
+from .own import OwnSubject, false_year, whole_numbers
 from .subject import Subject
-from .values import Claim, kind_of, slots_of
+from .values import Claim, is_year, kind_of, slots_of
 
 Execute = Callable[[object], dict[str, Any]]
 
-_MOST_PLACES = 12
+_WORDING_TRIES = 8
 _MONEY = re.compile(r"[$€£]\{value\}(?! (?:thousand|million|billion))")
 _BEFORE_A_PLURAL = re.compile(r"\{value\} (?:\w+ )?\w+s\b")
 
@@ -50,6 +55,8 @@ class _Asked:
 
     subject: Subject
     claim: Claim
+    #: The kind of each operand that the Claim gives as facts of the grounding.
+    kinds: dict[str, str]
 
 
 class Maker:
@@ -66,14 +73,18 @@ class Maker:
             self._form = Form(declared.function.__name__, declared.wordings)
 
         target = declared.target
+        self._options = Options(target)
         if isinstance(target, Tool):
-            self._operand_kinds = {name: target.kinds[name] for name in target.operands}
+            facts = [name for name in target.operands if name not in self._options.plain]
+            self._operand_kinds = {name: target.kinds[name] for name in facts}
             self._claimed_kind = target.kinds["claimed"]
             self._rounds = "decimal_places" in target.arguments
+            self._has_floats = target.floats
         else:
             self._operand_kinds = dict.fromkeys(inspect.signature(target.oracle).parameters, "")
             self._claimed_kind = ""
             self._rounds = True
+            self._has_floats = False
 
     def call(self, topic: Any, draw: Draw) -> Draft:
         """The claim as a call to its tool."""
@@ -81,16 +92,17 @@ class Maker:
         asked = self._ask(topic, draw)
         writer = self._stated(asked, draw)
         evidence = self._evidence(asked, writer)
-        given = {name: as_argument(asked.claim.slots[name]) for name in self._operand_kinds}
+        given = {name: as_argument(asked.claim.slots[name]) for name in asked.kinds}
+        given |= self._options.values(asked.claim)
         given |= {"claimed": writer.claimed, "decimal_places": writer.places}
-        arguments = {name: given[name] for name in tool.arguments}
+        arguments = {name: given[name] for name in tool.arguments if name in given}
         if isinstance(asked.subject, OwnSubject):
             # An author's operands may be few, so every set belongs to one split, however long.
             key = operand_key(arguments, tool.roles)
             if key and owner(key) != draw.split:
                 raise Unfit
 
-        draft = writer.call(tool.name, arguments, evidence, self._slip(arguments, draw))
+        draft = writer.call(tool.name, arguments, evidence, self._slip(asked, writer, arguments))
         if isinstance(self.declared.on, str) and tool.cue and not tool.cue(draft.claim):
             # The author cannot edit v1's wordings and names, so those that miss the cue go unused.
             raise Unfit
@@ -145,7 +157,10 @@ class Maker:
     def _ask(self, topic: Any, draw: Draw) -> _Asked:
         on = self.declared.on
         subject = OFFERS[on].borrow(topic, draw) if isinstance(on, str) else OwnSubject.of(topic)
-        return _Asked(subject, subject.ask(self.declared))
+        claim = subject.ask(self.declared)
+        left_out = self._options.left_out(claim)
+        kinds = {name: kind for name, kind in self._operand_kinds.items() if name not in left_out}
+        return _Asked(subject, claim, kinds)
 
     def _mistake(self, asked: _Asked, wording: str, fault: str) -> CheckError:
         """An author's mistake, with the row that shows it."""
@@ -157,9 +172,13 @@ class Maker:
 
     def _begin(self, asked: _Asked, draw: Draw, style: Style) -> ClaimWriter:
         scene, form = asked.subject.scene, self._form
-        slots = slots_of(asked.claim) | asked.subject.slots
+        try:
+            said = self._options.slots(asked.claim, draw.rng)
+        except Misfit as fault:
+            raise self._mistake(asked, "", str(fault)) from None
+        slots = slots_of(asked.claim) | said | asked.subject.slots
         if isinstance(form, Form):
-            wording = form.choose(draw, style, quotes_bare_label(scene, slots))
+            wording = self._choose(form, asked, slots, draw, style)
             writer = _AuthorsWriter(draw, scene, wording, slots)
         else:
             name = form if form in forms() else f"{form}_{asked.subject.over}"
@@ -179,6 +198,17 @@ class Maker:
             raise self._mistake(asked, writer.wording.rise, fault) from None
         return writer
 
+    def _choose(
+        self, form: Form, asked: _Asked, slots: dict[str, str], draw: Draw, style: Style
+    ) -> Wording:
+        """One of the author's wordings that has a slot for just the arguments of this Claim."""
+        questions_only = quotes_bare_label(asked.subject.scene, slots)
+        for _ in range(_WORDING_TRIES):
+            wording = form.choose(draw, style, questions_only)
+            if fitted := self._options.fitted(wording, asked.claim, slots):
+                return fitted
+        raise Unfit
+
     def _stated(self, asked: _Asked, draw: Draw, style: Style = "any") -> ClaimWriter:
         """The claim, with its true value or a false one."""
         writer = self._begin(asked, draw, style)
@@ -193,7 +223,8 @@ class Maker:
         claim, rng = asked.claim, writer.draw.rng
         actual = claim.actual
         wrong = [value for value in claim.wrong if str(value).casefold() != str(actual).casefold()]
-        mistyped = any(kind_of(value) != kind for value in (actual, *wrong))
+        fits = is_year if kind == "year" else lambda value: kind_of(value) == kind
+        mistyped = not all(map(fits, (actual, *wrong)))
         if mistyped or (kind == "text" and not claim.wrong):
             fault = (
                 f"the Claim has {actual!r} and wrong={claim.wrong!r}, "
@@ -203,8 +234,8 @@ class Maker:
 
         if writer.draw.truth:
             value = actual
-        elif kind == "date" and not (wrong and rng.random() < 0.4):
-            value = false_date(rng, actual)
+        elif kind != "text" and not (wrong and rng.random() < 0.4):
+            value = false_date(rng, actual) if kind == "date" else false_year(rng, actual)
         elif wrong:
             value = pick(rng, wrong)
         else:
@@ -212,14 +243,14 @@ class Maker:
         if isinstance(value, date):
             writer.name(write_date(value.toordinal(), any_date_style(rng)))
         else:
-            writer.name(value)
+            writer.name(str(value))
         writer.claimed = str(value)
 
     def _state_number(self, asked: _Asked, writer: ClaimWriter) -> None:
         claim, unit, template = asked.claim, asked.subject.unit, writer.wording.rise
         actual = self._units(asked, claim.actual, writer)
         wrong = [self._units(asked, value, writer) for value in claim.wrong]
-        most = 2 if self._rounds else _MOST_PLACES
+        most = 2 if self._rounds else MAX_PLACES
         exact = exact_places(actual.numerator, actual.denominator, most)
         if exact is None and not self._rounds:
             fault = (
@@ -231,7 +262,11 @@ class Maker:
         extra = pick(writer.draw.rng, (1, 2)) if exact is None else exact
         if extra == 1 and _MONEY.search(template):
             extra = 2
-        units = _true_or_false(writer.draw, actual, wrong, extra, is_exact=exact is not None)
+        if exact is None and isinstance(asked.subject, OwnSubject):
+            extra = places_to_show(actual, extra)
+        if isinstance(claim.actual, float) or self._has_floats:
+            avoid_near_tie(actual * 10**extra)
+        units = true_or_false(writer.draw, actual, wrong, extra, is_exact=exact is not None)
         written = unit.finer(extra)
         if abs(units) == 1 and not written.places and _BEFORE_A_PLURAL.search(template):
             raise Unfit
@@ -240,50 +275,51 @@ class Maker:
 
     def _units(self, asked: _Asked, value: object, writer: ClaimWriter) -> Fraction:
         """An author's number, counted in the last decimal place of the scene's figures."""
+        if isinstance(value, float) and math.isfinite(value):
+            value = plain_tool_result(value, floats=True)
         if not isinstance(value, int | Fraction | Decimal) or isinstance(value, bool):
             fault = (
-                f"the Claim's value is the {type(value).__name__} {value!r}, but must be exact: "
-                "an int, a Fraction or a Decimal. "
-                "Divide with Fraction(a) / Fraction(b), and put no float in a Fact"
+                f"the Claim's value is the {type(value).__name__} {value!r}, but must be a number: "
+                "an int, a Fraction, a Decimal or a finite float"
             )
             raise self._mistake(asked, writer.wording.rise, fault)
         return Fraction(value) * 10**asked.subject.unit.places
 
     def _evidence(self, asked: _Asked, writer: ClaimWriter) -> list[Evidence]:
-        for name, kind in self._operand_kinds.items():
-            if fault := operand_fault(name, asked.claim.slots.get(name), kind, asked.subject):
-                text, _ = unmark(writer.marked())
-                raise self._mistake(asked, text, fault)
-        return operand_evidence(asked.claim, self._operand_kinds, asked.subject)
+        claim, subject = asked.claim, asked.subject
+        try:
+            for name, kind in asked.kinds.items():
+                if fault := operand_fault(name, claim.slots.get(name), kind, subject):
+                    raise Misfit(fault)
+            operands = operand_evidence(claim, asked.kinds, subject)
+            return operands + self._options.evidence(claim, subject.scene.grounding, operands)
+        except Misfit as fault:
+            text, _ = unmark(writer.marked())
+            raise self._mistake(asked, text, str(fault)) from None
 
-    def _slip(self, arguments: dict[str, Any], draw: Draw) -> dict[str, Any]:
+    def _slip(
+        self, asked: _Asked, writer: ClaimWriter, arguments: dict[str, Any]
+    ) -> dict[str, Any]:
         """The first plausible mistake that changes the tool's result, or none."""
         name = self._tool.name
         result = self._execute({"name": name, "arguments": arguments})
-        for slip in self._plausible_slips(arguments, draw):
+        if "returned a float" in result.get("message", ""):
+            # The registry's own message is frozen, and names no way out.
+            fault = "the tool returned a float, so it needs floats=True and decimal_places"
+            text, _ = unmark(writer.marked())
+            raise self._mistake(asked, text, fault)
+        for slip in self._plausible_slips(asked.kinds, arguments, writer.draw):
             if self._execute({"name": name, "arguments": arguments | slip}) != result:
                 return slip
         return {}
 
-    def _plausible_slips(self, arguments: dict[str, Any], draw: Draw) -> Iterator[dict[str, Any]]:
-        """A row in or out of the mask, or two operands swapped."""
+    def _plausible_slips(
+        self, kinds: dict[str, str], arguments: dict[str, Any], draw: Draw
+    ) -> Iterator[dict[str, Any]]:
+        """Another choice, an argument overlooked, a row in or out of the mask, or a swap."""
+        yield from self._options.slips(arguments, draw.rng)
         if mask := arguments.get("include"):
             yield flipped(draw, mask, range(len(mask)))
-        kinds = self._operand_kinds
         for first, second in pairwise(kinds):
             if kinds[first] == kinds[second]:
                 yield {first: arguments[second], second: arguments[first]}
-
-
-def _true_or_false(
-    draw: Draw, actual: Fraction, wrong: list[Fraction], places: int, *, is_exact: bool
-) -> int:
-    """The value to state, in units of the last of so many decimal places."""
-    scale = 10**places
-    units = rounded(actual.numerator * scale, actual.denominator)
-    # An exact mean of two ends in .5, so a false one must keep those decimals or give itself away.
-    step = scale if is_exact and abs(units) > 2 * scale else 1
-    leading, kept = divmod(abs(units), step)
-    slips = [int(value * scale / step) for value in wrong]
-    leading = stated(draw, leading if units > 0 else -leading, *slips)
-    return leading * step + (kept if leading > 0 else -kept)

@@ -3,9 +3,10 @@
 from fractions import Fraction
 from typing import Any
 
+from ...source.arguments import YEARS
 from ...source.trajectory import Evidence
 from .subject import Subject
-from .values import Claim, Fact, Mask, facts_in, items_of, kind_of, spelled
+from .values import Claim, Fact, Mask, facts_in, is_year, items_of, kind_of, spelled
 
 
 def operand_fault(name: str, value: Any, kind: str, subject: Subject) -> str | None:
@@ -28,15 +29,19 @@ def operand_fault(name: str, value: Any, kind: str, subject: Subject) -> str | N
 def _item_fault(name: str, item: object, kind: str, subject: Subject) -> str | None:
     value = item.value if isinstance(item, Fact) else item
     found = kind_of(value)
+    if kind == "year" and (item.is_year if isinstance(item, Fact) else is_year(item)):
+        found = "year"
     if not found or kind not in ("", "mask", found, found + "s"):
         wanted = kind or "simpler"
-        if isinstance(value, float | Fraction):
-            wanted = "an int or a Decimal, which are exact"
+        if kind == "year":
+            wanted = f"an int from {YEARS[0]} to {YEARS[-1]}, shown without a unit"
+        elif isinstance(value, float | Fraction) and not found:
+            wanted = "an int, a Decimal, or a float rounded as in round(x, 2)"
         return f"operand {name} is the {type(value).__name__} {value!r}, but must be: {wanted}"
     if not isinstance(item, Fact) or item.key not in subject.spans:
         return (
             f"operand {name} ({value}) is missing from the grounding: "
-            "put the Fact itself into the scene's text"
+            'put the Fact itself into the scene\'s text, or give its Argument where="claim"'
         )
     return None
 

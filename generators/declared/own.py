@@ -7,6 +7,7 @@ from decimal import Decimal
 from random import Random
 from typing import Any
 
+from ...source.arguments import YEARS
 from ...source.errors import CheckError
 from ...source.schema import DeclaredClaim, Function
 from ...source.trajectory import Evidence
@@ -20,7 +21,7 @@ from ..quantity import stated
 from ..splits import owner
 from ..wording import Form
 from .subject import Subject, run
-from .values import Claim, Fact, Mask, facts_in, kind_of, printed, slots_of
+from .values import Claim, Fact, Mask, facts_in, is_year, kind_of, printed, slots_of, spelled
 
 _OWNER_TRIES = 64
 _MARKED = re.compile(
@@ -179,7 +180,9 @@ class OwnSubject(Subject):
         for slot, text in slots_of(theirs).items():
             if "\0" not in text and telling & _words(text):
                 slots[slot] = text if text.casefold() in grounding else mark("absent", text)
-        return slots
+        years = {slot: text for slot, text in slots_of(theirs).items() if _is_a_year(text)}
+        # One of their years beside one of ours could make a span that runs backwards.
+        return years | slots if years.keys() & slots.keys() else slots
 
     def _named(self, claim: Claim) -> list[Fact]:
         """The claim's facts that have a name and stand in the grounding."""
@@ -196,6 +199,8 @@ class OwnSubject(Subject):
         fact = pick(draw.rng, named)
         value = fact.value if draw.truth else _other_value(fact, named, draw)
         is_date = isinstance(value, date)
+        if is_year(value) and not fact.is_year:
+            value = Decimal(value)
         slots = {
             "name": fact.name,
             "on": "on " if is_date else "",
@@ -210,15 +215,28 @@ def _other_value(fact: Fact, named: list[Fact], draw: Draw) -> Any:
     kind = kind_of(fact.value)
     if kind == "date":
         return false_date(draw.rng, fact.value)
+    if fact.is_year:
+        return false_year(draw.rng, fact.value)
     if kind == "number":
-        places = len(printed(fact.value).partition(".")[2])
-        units = stated(draw, int(fact.value * 10**places))
+        number = spelled(fact.value)
+        places = len(number.partition(".")[2])
+        units = stated(draw, int(number.replace(".", "")))
         return Decimal(units).scaleb(-places)
     texts = [other.value for other in named if kind_of(other.value) == kind]
     others = [text for text in texts if text.casefold() != fact.value.casefold()]
     if not others:
         raise Unfit
     return pick(draw.rng, others)
+
+
+def false_year(rng: Random, year: int) -> int:
+    """A year near the true one."""
+    near = [other for other in range(year - 4, year + 5) if other != year and other in YEARS]
+    return pick(rng, near)
+
+
+def _is_a_year(text: str) -> bool:
+    return text.isdecimal() and int(text) in YEARS
 
 
 def _words(text: str) -> set[str]:

@@ -4,10 +4,11 @@ from pathlib import Path
 
 from ...generators.declared.values import Claim, Fact, Mask
 from ...generators.family import Unfit
-from ...source.schema import Argument
+from ...source.arguments import Argument
+from ...source.unfinished import TODO
 from .toolset import Toolset
 
-__all__ = ["Argument", "Claim", "Fact", "Mask", "Toolset", "Unfit", "check_toolset"]
+__all__ = ["TODO", "Argument", "Claim", "Fact", "Mask", "Toolset", "Unfit", "check_toolset"]
 
 
 def check_toolset(toolset: str | Path, *, rows: int = 1024, seed: int = 0) -> None:

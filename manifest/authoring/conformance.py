@@ -3,7 +3,7 @@
 import json
 import subprocess
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -57,7 +57,7 @@ def check_conformance(name: str, rows: int, seed: int) -> None:
     calls = [row for row in made if row.result]
     _fail(_off_schema(made, contract))
     _fail(_guarded(calls, contract))
-    _fail(_replayed_apart(calls, contract))
+    _fail(_replayed_apart(calls, contract, toolset.packages))
     always_false = [family.name for family in catalog.families if family.always_false]
     routes = {family.name: family.route for family in catalog.families}
     check_whole_set(shards, recipe, (), always_false, routes)  # pyright: ignore
@@ -113,21 +113,21 @@ def _guarded(calls: Sequence[Trajectory], contract: Contract) -> Iterator[tuple[
 
 
 def _replayed_apart(
-    calls: Sequence[Trajectory], contract: Contract
+    calls: Sequence[Trajectory], contract: Contract, packages: Collection[str]
 ) -> Iterator[tuple[Trajectory, str]]:
-    """In another process, without site-packages and in reverse order, as a consumer might."""
+    """In another process and in reverse order, and without site-packages if it names none."""
+    isolation = ["-P"] if packages else ["-I", "-S"]
     with TemporaryDirectory() as folder:
         registry = Path(folder, "registry.py")
         registry.write_bytes(contract.registry)
         given = json.dumps([row.call.as_dict() for row in reversed(calls)])
-        command = [sys.executable, "-I", "-S", "-c", _REPLAY, registry]
+        command = [sys.executable, *isolation, "-c", _REPLAY, registry]
         done = subprocess.run(
             command, input=given, capture_output=True, text=True, cwd=folder, check=False
         )
     if done.returncode:
-        raise CheckError(
-            f"the registry does not run on the standard library alone:\n{done.stderr[-2000:]}"
-        )
+        needs = " and ".join(["the standard library", *packages])
+        raise CheckError(f"the registry does not run on {needs} alone:\n{done.stderr[-2000:]}")
     results = json.loads(done.stdout.splitlines()[-1])
     for row, result in zip(reversed(calls), results, strict=True):
         if row.result and result != asdict(row.result):

@@ -4,11 +4,11 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Literal, TypeVar
 
+from ...source.arguments import NAME, Argument
 from ...source.errors import InputError
+from ...source.packages import installed_versions
 from ...source.roles import ResultUnit
 from ...source.schema import (
-    NAME,
-    Argument,
     Declaration,
     DeclaredClaim,
     Function,
@@ -16,6 +16,7 @@ from ...source.schema import (
     Twin,
     check_tool,
 )
+from ...source.unfinished import lacks_of
 from ...source.usercode import place_of
 from ...validators.declared import reasons_of
 from ...validators.v1 import V1
@@ -31,7 +32,7 @@ class Toolset:
 
     With `base="v1"` it has v1's tools and families too, less the reasons in `drop`. `reasons` adds
     reasons to defer, each with its meaning, and `rules` adds lines to the full prompt. `files` are
-    data files beside this one.
+    data files beside this one, and `packages` the third-party packages that its tools import.
     """
 
     def __init__(
@@ -43,6 +44,7 @@ class Toolset:
         reasons: Mapping[str, str] | None = None,
         rules: Sequence[str] = (),
         files: Sequence[str] = (),
+        packages: Sequence[str] = (),
     ) -> None:
         if not re.fullmatch(r"[a-z][a-z0-9_-]{0,63}", name):
             raise InputError(
@@ -50,8 +52,8 @@ class Toolset:
             )
         if base not in (None, "v1"):
             raise InputError(f'toolset {name}: base is "v1" or nothing, not {base!r}')
-        if any(isinstance(given, str) for given in (drop, rules, files)):
-            raise InputError(f"toolset {name}: drop, rules and files are lists")
+        if any(isinstance(given, str) for given in (drop, rules, files, packages)):
+            raise InputError(f"toolset {name}: drop, rules, files and packages are lists")
         if drop and not (base and set(drop) <= set(_DROPPABLE)):
             raise InputError(
                 f'toolset {name}: drop needs base="v1", and takes only: {", ".join(_DROPPABLE)}'
@@ -65,6 +67,7 @@ class Toolset:
             reasons={},
             rules=tuple(_one_line(rule) for rule in rules),
             files=tuple(files),
+            packages=installed_versions(name, packages),
         )
         meanings: dict[str, str] = {}
         for reason, meaning in (reasons or {}).items():
@@ -82,19 +85,25 @@ class Toolset:
         oracle: Function,
         cue: Callable[[str], bool] | None = None,
         unit: ResultUnit | None = None,
+        floats: bool = False,
         **arguments: Argument,
     ) -> Callable[[F], F]:
         """Declare a function from operands to the actual value.
 
         `oracle` works that value out another way. `cue` says whether a claim is worded as one for
         this tool; the guard refuses calls on any other. `unit` is what the value is measured in,
-        and is "percent" by default where the function has that in its name.
+        and is "percent" by default where the function has that in its name. With `floats`, the
+        function and the oracle get numbers as floats, and may return one.
         """
 
         def declare(function: F) -> F:
             default_unit = "percent" if "percent" in function.__name__ else None
-            tool = Tool(function, arguments, oracle, cue=cue, unit=unit or default_unit)
-            check_tool(tool)
+            tool = Tool(
+                function, arguments, oracle, cue=cue, unit=unit or default_unit, floats=bool(floats)
+            )
+            # What an unfinished tool lacks is told for all tools at once, when the file has run.
+            if not any(lacks_of(tool)):
+                check_tool(tool)
             if {tool.name, tool.family} & self._taken_names():
                 raise InputError(
                     f"{place_of(function)}: the toolset already has something called {tool.family}"

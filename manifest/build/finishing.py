@@ -63,6 +63,7 @@ def check_and_describe(
         recipe=recipe,
         source=installed_source(inputs.toolset),
         pyarrow_version=pyarrow.__version__,
+        packages=dict(inputs.toolset.packages),
         parent=pins.parent_sha256 or None,
         lineage=_lineage(inputs.parent),
         checks=CHECKS,

@@ -65,6 +65,7 @@ def _pins(manifest: Manifest) -> dict[str, str]:
         "source": manifest.source.digest,
         "tooldefer": manifest.source.version,
         "pyarrow": manifest.pyarrow_version,
+        **{f"package {name}": version for name, version in manifest.packages.items()},
     }
 
 

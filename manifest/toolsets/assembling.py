@@ -9,6 +9,7 @@ from ...prompt.selector import Prompt, packaged_prompt
 from ...source import extended_tools
 from ...source.errors import InputError
 from ...source.registry import Registry, assemble_registry
+from ...source.unfinished import check_finished
 from ...validators.declared import contract_of, prompts_of
 from ...validators.v1 import V1
 from .importing import Imported, import_installed
@@ -45,8 +46,9 @@ def assemble_declared(imported: Imported) -> LoadedToolset:
         raise InputError(
             f"toolset {declaration.name} has no tool: put a function under @toolset.tool"
         )
+    check_finished(declaration)
     base = V1.registry if declaration.extends_v1 else b""
-    registry = assemble_registry(declaration.name, base, declaration.tools)
+    registry = assemble_registry(declaration.name, base, declaration.tools, declaration.packages)
     return _assemble(imported, registry, prompts_of(declaration))
 
 
@@ -63,4 +65,6 @@ def _assemble(
         return catalog_of(declaration, contract.reasons, contract.execute)
 
     doubts = {tool.name: registry.unsteady.get(tool.name, "") for tool in declaration.tools}
-    return LoadedToolset(contract, catalog, sources=imported.sources, doubts=doubts)
+    return LoadedToolset(
+        contract, catalog, sources=imported.sources, doubts=doubts, packages=declaration.packages
+    )

@@ -26,6 +26,8 @@ class LoadedToolset:
     sources: Mapping[str, bytes] = field(default_factory=dict)
     #: Each declared tool, with what its code uses that can differ from one run to the next, or "".
     doubts: Mapping[str, str] = field(default_factory=dict)
+    #: The installed version of each third-party package that the toolset names.
+    packages: Mapping[str, str] = field(default_factory=dict)
 
     def tools(self) -> "Tools":
         """What generation needs of the contract."""

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ...source.errors import CheckError, InputError
+from ...source.terminal import note
 from ...source.trajectory import SPLITS, Split
 from ..executors import Runner
 from ..record import MANIFEST, Manifest, decode_manifest
@@ -17,7 +18,12 @@ from .lineage import find_broken_lineage, read_lineage
 from .pins import files_by_shard, find_changed_files, find_drifted_pins, find_wrong_configs
 from .replay import ProveShard
 from .shards import Shard, trajectory_path
-from .statements import find_unasked_rows, find_unfounded_statements, find_wrong_figures
+from .statements import (
+    compare_packages,
+    find_unasked_rows,
+    find_unfounded_statements,
+    find_wrong_figures,
+)
 from .wholeset import check_whole_set, fail_on
 
 
@@ -50,6 +56,9 @@ def prove(folder: Path, content: bytes, runner: Runner, *, skip_audit: bool = Fa
         toolset = toolset_for(runner.registry_sha256, runner.toolset)
         fail_on(find_unfounded_statements(manifest, toolset.contract.name))
         fail_on(find_unfounded_exclusions(manifest))
+        # Another version is no fault: the replay shows whether it gives the same results.
+        for difference in compare_packages(manifest, toolset.packages):
+            note(difference)
         shards = _replay(folder, manifest, splits, runner)
     except OSError as error:
         raise InputError(f"{error.filename or folder}: {error.strerror}") from None

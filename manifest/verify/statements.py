@@ -21,6 +21,14 @@ def find_unfounded_statements(manifest: Manifest, toolset: str) -> Iterator[str]
         yield f"{MANIFEST}: its registry is that of the toolset {toolset}, but it names another"
 
 
+def compare_packages(manifest: Manifest, installed: Mapping[str, str]) -> Iterator[str]:
+    """Where the toolset's packages here are not those that the release was built with."""
+    for name in sorted(manifest.packages.keys() | installed.keys()):
+        theirs, ours = manifest.packages.get(name, "none"), installed.get(name, "none")
+        if theirs != ours:
+            yield f"the release was built with {name} {theirs}, and is replayed with {name} {ours}"
+
+
 def find_wrong_figures(
     manifest: Manifest, splits: Mapping[Split, SplitRecord], gates: Sequence[GateRecord]
 ) -> Iterator[str]:

@@ -3,12 +3,14 @@
 from collections.abc import Mapping
 from typing import Any
 
-from ...source.text.calls import Finding, kind_of, read_call
+from ...source.text.calls import Finding, kind_of
 from ...source.text.calls.kinds import KINDS
 from ...source.text.calls.proposing import propose
 from ...source.text.documents import Document, read_document
 from ...source.trajectory import Call
 from ..contract import Contract, Operation
+from .omissions import omits
+from .options import DeclaredCall, read_declared_call
 from .verdicts import Trial, misleads, misstates, rests_on_order
 
 
@@ -31,6 +33,8 @@ def read_live_call(
         return finding._replace(outcome="contradicted", detail=why) if why else finding
     if kind_of(call, operation.roles) is None and (why := rests_on_order(trial)):
         return finding._replace(outcome="unread", detail=why)
+    if why := omits(DeclaredCall(call, operation, document, claim), trial):
+        return finding._replace(outcome="unread", detail=why)
     return finding
 
 
@@ -42,9 +46,7 @@ def read_stored_call(
     is_ok = result.get("status") == "ok"
     if operation is None or not is_ok or call.arguments.keys() != operation.roles.keys():
         return Finding("contradicted", "the call is not a successful one to a tool of this toolset")
-    finding = read_call(
-        call, operation.roles, document, claim, vocabulary=operation.vocabulary, unit=operation.unit
-    )
+    finding = read_declared_call(DeclaredCall(call, operation, document, claim))
     if finding.outcome == "contradicted":
         return finding
     if operation.cue and not operation.cue(claim):

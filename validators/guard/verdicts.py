@@ -119,10 +119,16 @@ def misleads(trial: Trial) -> str | None:
 def rests_on_order(trial: Trial) -> str | None:
     """Roles do not say which operand of a user's tool is which, so a swap must not matter."""
     arguments, roles = trial.call.arguments, trial.operation.roles
-    names = [name for name, role in roles.items() if role in (Role.OPERAND, Role.TEXT)]
+    swappable = {Role.OPERAND, Role.TEXT, Role.OPTION, Role.FROM_CLAIM}
+    if Role.FROM_CLAIM in roles.values():
+        swappable.add(Role.CLAIMED)
+    names = [name for name, role in roles.items() if role in swappable]
     if not trial.refutes:
         return None
+    kinds = {name: argument.kind for name, argument in trial.operation.declared.items()}
     for first, second in combinations(names, 2):
+        if first in kinds and kinds[first] != kinds[second]:
+            continue
         swapped = trial.rerun({first: arguments[second], second: arguments[first]})
         if swapped.get("label") == "1":
             return f"the claim holds with {first} and {second} the other way round"

@@ -219,13 +219,10 @@ MISTAKES = {
         (RETURN, "    CALLS.append(1)\n    return len(CALLS)\n"),
     ],
     "operand hours is the float": [
-        ("Decimal(rng.randint(40, 120))", "rng.randint(40, 120)"),
-        ("Claim(distance.value / hours.value", "Claim(70"),
+        ("Decimal(rng.randint(40, 120))", "rng.uniform(40, 120)"),
     ],
-    "value is the float": [
-        ("Claim(distance.value / hours.value", "Claim(distance.value / float(hours.value)")
-    ],
-    "the tool returned a float": [(RETURN, "    return float(distance / hours)\n")],
+    "value is the str": [("Claim(distance.value / hours.value", 'Claim("70"')],
+    "returned a float, so it needs floats=True": [(RETURN, "    return float(distance / hours)\n")],
     "too narrow": [
         ("rng.randint(200, 900)", "rng.randint(200, 203)"),
         ("rng.randint(40, 120)", "rng.randint(40, 47)"),
@@ -385,7 +382,7 @@ def test_texts_masks_money_and_an_own_reason_conform_beside_v1(tmp_path):
         "otters herons foxes wolves hares owls stags bears crows seals"
     )
     (folder / "notes.txt").write_text("private")
-    check_toolset(folder, rows=260)
+    check_toolset(folder, rows=600)
     toolset = load_toolset(str(folder))
     assert (
         list(toolset.sources) == ["names.txt", "scenes.py", "toolset.py"]
