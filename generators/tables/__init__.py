@@ -2,7 +2,8 @@
 
     files (workbook, parquet, documents)  ->  an Extract: the visible cells, and the prose around
     grid, frame, columns, keys, notation  ->  a Layout: heads, and a figure for each cell
-    series, totals, measures, naming      ->  items by period, each with a unit, a nature and a name
+    series, totals, covering              ->  items by period, and which include others
+    measures, naming                      ->  a unit, a nature and a name for each
     cutting, windows, sheets              ->  groundings, and the topics that make sense on each
     claims, rows                          ->  trajectories
 

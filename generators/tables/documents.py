@@ -193,12 +193,27 @@ def _cells(table: Element) -> list[list[str]]:
             width = max(width, column + across)
             check_size(len(rows), width)
             texts = _spread(_text(cell), across, is_first=column == 0, is_heading=cell.tag == "th")
-            for below in range(down):
-                for at, text in enumerate(texts, column):
-                    # A label holds for every row that it spans, but a figure counts once.
-                    grid[number + below][at] = "" if below and is_number(text) else text
+            for at, text in enumerate(texts, column):
+                is_label = at == 0 or (
+                    cell.tag == "td" and cell is not cells[-1] and _is_year(text)
+                )
+                lowered = _lower(text, down, is_label=is_label, is_heading=cell.tag == "th")
+                for row_at, own in enumerate(lowered, number):
+                    grid[row_at][at] = own
             column += across
     return [[row.get(at, "") for at in range(width)] for row in grid]
+
+
+def _is_year(text: str) -> bool:
+    return re.fullmatch("(?:19|20)[0-9]{2}", text) is not None
+
+
+def _lower(text: str, down: int, *, is_label: bool, is_heading: bool) -> list[str]:
+    """A label holds for each row that it spans. A figure may be theirs together, and says so."""
+    if down == 1 or is_label or not is_number(text):
+        return [text] * down
+    first = text if is_heading else f"{text} (across {down} rows)"
+    return [first, *[""] * (down - 1)]
 
 
 def _spread(text: str, across: int, *, is_first: bool, is_heading: bool) -> list[str]:
@@ -206,6 +221,6 @@ def _spread(text: str, across: int, *, is_first: bool, is_heading: bool) -> list
     empty = [""] * (across - 1)
     if is_first:
         return [text, *empty]
-    if is_number(text) and not is_heading and not re.fullmatch("(?:19|20)[0-9]{2}", text):
+    if is_number(text) and not is_heading and not _is_year(text):
         return [*empty, text]
     return [text] * across

@@ -1,5 +1,6 @@
 """Which rows of a grid are titles, the header, the body and the notes under it."""
 
+import re
 from itertools import pairwise
 
 from msgspec import Struct
@@ -11,6 +12,12 @@ from .periods import is_lead_in, read_stamp
 
 _SIGNS = {*SYMBOLS, "%", "#"}
 _CLOSING_SIGNS = {")", "%", ")%", "%)"}
+# What stands in place of a plain figure: "<5", "530 p", "41 (revised)" or "withheld".
+_ALMOST_FIGURE = re.compile(
+    r"[<>~≈≤≥] ?[$€£]?[0-9.,]+%?|[$€£]?[1-9][0-9.,]*%? ?(?:[bepr]|\([^()]*\))"
+    r"|closed|suppressed|withheld|confidential|pending|unknown|missing|tb[acd]",
+    re.IGNORECASE,
+)
 # A header that has not ended by then is a table of words.
 _MOST_TOP_ROWS = 200
 
@@ -134,8 +141,13 @@ def _opens_body(row: Row, figured: set[int]) -> bool:
     cells = filled(row)
     if len(cells) == 1 and cells[0].text.endswith(":") and len(figured) > 1:
         return True
-    heads_nothing = all(is_blank(row[at].text) and row[at].text not in _SIGNS for at in figured)
-    return bool(row[0].text) and heads_nothing
+    return bool(row[0].text) and not any(_may_head(row[at].text) for at in figured)
+
+
+def _may_head(text: str) -> bool:
+    if is_blank(text):
+        return text in _SIGNS
+    return is_period(text) or not _ALMOST_FIGURE.fullmatch(text)
 
 
 def _join_signs(header: list[Row], body: list[Row]) -> None:

@@ -22,6 +22,10 @@ _LONGEST_LABEL = 120
 _DAY_HEADINGS = ("day", "day of month", "date of month")
 
 
+class Nameless(Unreadable):
+    """No column tells the rows apart."""
+
+
 class Key(Struct, frozen=True):
     """What names each row."""
 
@@ -32,7 +36,7 @@ class Key(Struct, frozen=True):
 
 
 def find_key(columns: list[Column], rows: list[Row], *, has_sections: bool) -> Key:
-    """The key of these rows of figures. Raises Unreadable if nothing tells them apart."""
+    """The key of these rows of figures. Raises Nameless, or Unreadable if dates are in doubt."""
     try:
         return _find_key(columns, rows, has_sections=has_sections)
     except Unreadable:
@@ -188,7 +192,4 @@ def _undated_key(columns: list[Column], rows: list[Row], texts: list[Column]) ->
     for column in texts:
         if _unique_share(rows, [column]) >= 0.5:
             return Key([column])
-    raise Unreadable(
-        "no column of names, ids or periods tells its rows apart, so a claim could not name one; "
-        "add such a column"
-    )
+    raise Nameless("no column of names, ids or periods tells its rows apart")

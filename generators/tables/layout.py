@@ -12,7 +12,7 @@ from .figures import FOOTNOTE, Figure, is_blank, is_number, read_figure
 from .frame import is_second_header, read_frame
 from .grid import Cell, Row, Unreadable, filled, make_grid
 from .heads import Head, bare_text, is_period, make_head
-from .keys import Key, find_key
+from .keys import Key, Nameless, find_key
 from .notation import respell_numbers
 from .periods import Stamp, read_stamps
 from .units import Stated, names_scale, stated_unit
@@ -67,7 +67,10 @@ def read_layout(extract: Extract) -> Layout:
     banners = _banners(frame.body, columns)
     rows = [row for row in frame.body if row[0].row not in banners]
     _refuse_second_header(rows, columns)
-    key = find_key(columns, rows, has_sections=bool(banners))
+    try:
+        key = find_key(columns, rows, has_sections=bool(banners))
+    except Nameless:
+        key = _number_rows(frame.body, rows, columns)
     _refuse_day_numbers(key, rows)
     if key.dating:
         for column in columns:
@@ -94,6 +97,18 @@ def read_layout(extract: Extract) -> Layout:
         respelled=respelled,
         left_out=left_out,
     )
+
+
+def _number_rows(body: list[Row], records: list[Row], columns: list[Column]) -> Key:
+    """Put a column of row numbers before records that have no names of their own."""
+    for row in body:
+        row.insert(0, Cell("", row[0].row, 0))
+    for number, row in enumerate(records, 1):
+        row[0].text = str(number)
+    for column in columns:
+        column.at += 1
+    columns.insert(0, Column(0, "id", Head("an added column", "row", "row")))
+    return Key(columns[:1])
 
 
 def _paragraphs(texts: tuple[str, ...]) -> list[Cell]:

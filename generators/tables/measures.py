@@ -72,7 +72,6 @@ class _SeriesReader:
         figures = [figure for entry in self.entries for figure in entry.given]
         self.symbols = {figure.symbol for figure in figures} - {""}
         self.whole_numbers = series.has_whole_numbers
-        self.has_negatives = any(figure.value < 0 for figure in figures)
         self.wider = series.head.unit | layout.unit
         self.title = _EXCEPT.sub("", " ".join([layout.remarks, *_constants(layout)]))
 
@@ -103,6 +102,8 @@ class _SeriesReader:
         unit = self._unit(entry, symbol)
         self._check_unit_column(entry)
         nature = self._nature(entry, unit)
+        if self._may_be_running_total(entry):
+            nature = replace(nature, accumulates=False)
         if unit.opaque:
             unit = Stated(opaque=True)
         return Measure(unit, nature, self._likeness(entry, unit, nature))
@@ -229,16 +230,24 @@ class _SeriesReader:
         if is_statement and re.fullmatch(QUANTITIES, unit.measure, re.IGNORECASE):
             return amount_nature(words, context)
 
-        given = entry.given
         whole = self.whole_numbers if members else entry.has_whole_numbers
         nature = nature_of(words, whole_numbers=whole or bool(unit.scale), down_a_list=members)
         if nature != IN_DOUBT:
             return nature
         if is_statement and unit.currency:
             return amount_nature(words, context)
-        # A scale that runs below zero, as Celsius does, has no halves and doubles.
-        below_zero = self.has_negatives if members else any(f.value < 0 for f in given)
-        return replace(nature, proportional=not below_zero or bool(unit.currency))
+        # Whatever else it is, a sum of money or a weight starts from nothing.
+        measured = unit.measure or entry.head.measured or ""
+        is_quantity = re.fullmatch(QUANTITIES, measured, re.IGNORECASE)
+        return Nature() if unit.currency or unit.scale or is_quantity else IN_DOUBT
+
+    def _may_be_running_total(self, entry: Entry) -> bool:
+        """Data sets write "total deaths" for all so far, which shows as figures that never fall."""
+        values = [entry.figures[period].value for period in sorted(entry.figures)]
+        never_falls = len(values) > 2 and values == sorted(values)
+        is_column = self.series.members or self.series.turned
+        is_called_total = re.search(r"\btotal\b", self._words(entry), re.IGNORECASE) is not None
+        return is_column and is_called_total and never_falls and not entry.addends
 
     def _context(self, entry: Entry) -> str:
         """What else says whether an amount is a balance or a flow."""

@@ -109,15 +109,16 @@ def _verb(noun: str) -> str:
 
 def _in_sentence(heading: str) -> str:
     """A heading without the capitals that it has only as a heading. Short ones may be acronyms."""
+    heading, bracket, unit = heading.partition(" (")
     if not _MEASURE_PHRASE.fullmatch(heading) and not COUNTED.search(heading):
-        return heading
+        return heading + bracket + unit
     words = heading.split()
     is_title = all(word[0].isupper() for word in words)
     lowered = [
         word.lower() if (word.istitle() and (is_title or not at)) or _is_shouted(word) else word
         for at, word in enumerate(words)
     ]
-    return " ".join(lowered)
+    return " ".join(lowered) + bracket + unit
 
 
 def _is_shouted(word: str) -> bool:
@@ -179,7 +180,8 @@ def _member(column: Column, label: str) -> str:
     """One row of a list: Norway, "Bosnia and Herzegovina", order 10001 or age 12."""
     if re.fullmatch(r"[0-9][0-9+.–-]*", label) and column.role != "period":
         noun = re.sub(r"(?i)(?<=\w) (?:id|no\.?|number)$", "", column.head.text) or "row"
-        return f"{noun.lower() if noun.istitle() else noun} {label}"
+        is_capitalised = noun.istitle() or noun == noun.capitalize()
+        return f"{noun.lower() if is_capitalised else noun} {label}"
     is_plain = _SIMPLE.fullmatch(label) and not _NOT_PLAIN.search(label)
     return label if is_plain and not label.islower() else f'"{label}"'
 

@@ -12,13 +12,14 @@ from .figures import Figure
 from .heads import Head
 from .layout import Layout, Record
 from .timeline import TIMELESS, Timeline, make_timeline
-from .words import GENERIC, MEMBERS, METRICS, MONEY, NOT_MONEY, PER, PERCENT
+from .words import GENERIC, MEMBERS, METRICS, MONEY, NOT_MONEY, PER, PERCENT, RECORD_ID
 
 _DERIVED = re.compile(
     r"%|\b(?:percent\w*|pct|change|variance|var|increase|decrease|growth|difference|vs|versus|yoy"
     r"|cagr)\b",
     re.IGNORECASE,
 )
+_LONGEST_STATEMENT = 30
 
 
 class Entry(Struct, eq=False):
@@ -30,6 +31,8 @@ class Entry(Struct, eq=False):
     #: The entries that add up to it, and the totals that include it, nearest first.
     addends: list["Entry"] = field(default_factory=list["Entry"])
     within: list["Entry"] = field(default_factory=list["Entry"])
+    #: Its figures or its label suggest that it includes other entries, though not surely which.
+    covers_others: bool = False
 
     @property
     def given(self) -> list[Figure]:
@@ -108,11 +111,21 @@ def _are_members(layout: Layout, measure: str) -> bool:
     labels = {record.head.text for record in layout.records}
     words = (MONEY, NOT_MONEY, PER, PERCENT)
     measures = sum(any(pattern.search(label) for pattern in words) for label in labels)
-    if any(MEMBERS.search(heading) for heading in headings):
+    if any(_heads_members(heading, layout) for heading in headings):
         return 2 * measures <= len(labels)
-    if GENERIC.fullmatch(headings[0]) or GENERIC.fullmatch(measure):
+    is_unnamed = GENERIC.fullmatch(headings[0]) or GENERIC.fullmatch(measure)
+    # A long list of amounts is of payments. A statement would have sections or periods.
+    is_ledger = measure.casefold() == "amount" and len(layout.records) > _LONGEST_STATEMENT
+    if is_unnamed and not is_ledger:
         return False
     return 3 * measures < len(labels)
+
+
+def _heads_members(heading: str, layout: Layout) -> bool:
+    """Whether a heading names a kind of thing, as "Zoo" does under the title "Visitors by zoo"."""
+    is_broken_down = bool(heading) and f" by {heading.casefold()}" in layout.remarks.casefold()
+    is_broken_down = is_broken_down and not GENERIC.fullmatch(heading)
+    return is_broken_down or bool(MEMBERS.search(heading) or RECORD_ID.fullmatch(heading))
 
 
 def _across_the_top(layout: Layout, columns: list[Column]) -> Series | None:

@@ -57,6 +57,10 @@ class TableSheet(Sheet):
         """Wordings need such a phrase even where the table gives no period."""
         return super().when(rng, period) if self.periods[period].name else "in the table"
 
+    def prefixed(self, word: str, name: str, line: Line) -> str:
+        """Nobody writes "the average Peru's population"."""
+        return "" if self.measure else super().prefixed(word, name, line)
+
     def topic(self, kind: type, rng: Random, /) -> Any:
         """Raises Unfit where the topic's arithmetic would mean nothing."""
         if kind is Threshold:

@@ -5,6 +5,7 @@ from collections.abc import Container
 from hashlib import sha256
 
 from ..domain import Phrase
+from .covering import find_covering
 from .cutting import Cut, cut_table, print_cut
 from .extract import Extract
 from .figures import Figure
@@ -34,8 +35,9 @@ class Table:
         #: The rows, columns and cells that no claim is about, each with the reason.
         self.left_out = list(dict.fromkeys(layout.left_out))
         if not self.windows:
+            hint = "; if its rows all measure one thing, name that in the heading of the figures"
             reasons = "".join(f"; {reason}" for reason in self.left_out[:3])
-            raise Unreadable(f"it has no two like figures that a claim could name{reasons}")
+            raise Unreadable(f"it has no two like figures that a claim could name{reasons or hint}")
         #: Equal for the same figures, however a file lays them out or formats them.
         self.identity = _identity(layout)
         #: Those of the extract's corrections that name one of its columns.
@@ -74,9 +76,12 @@ def _named_entries(layout: Layout, shown: Container[Cell]) -> Named:
             if not entry.figures or any(figure.cell in shown for figure in entry.figures.values())
         ]
         find_totals(series)
+    measures = {series: measure_entries(layout, series) for series in found}
+    find_covering(measures)
+    for series in found:
         qualified = len(found) > 1 or not series.timeline.stamps or bool(series.head.stamp)
         names = name_entries(series, qualified=qualified)
-        for entry, measure in measure_entries(layout, series).items():
+        for entry, measure in measures[series].items():
             if entry in names:
                 named.append((series, entry, names[entry], measure))
             else:

@@ -8,6 +8,8 @@ from .series import Entry, Series
 # Small numbers add up by chance, so a total that is not called one needs this many digits.
 _PROOF_DIGITS = 6
 _MOST_ADDENDS = 60
+_TOTAL = re.compile(r"total\b", re.IGNORECASE)
+_WHOLE = re.compile(r"^(?:all|overall|world|sum|summe|(?:ins)?gesamt\w*)\b", re.IGNORECASE)
 
 
 def find_totals(series: Series) -> None:
@@ -35,7 +37,12 @@ def _gather(entries: list[Entry], *, called_only: bool) -> list[Entry]:
 
 
 def _is_called_total(entry: Entry) -> bool:
-    return not entry.head.text or re.search(r"total\b", entry.head.text, re.IGNORECASE) is not None
+    return _is_surely_total(entry) or _WHOLE.search(entry.head.text) is not None
+
+
+def _is_surely_total(entry: Entry) -> bool:
+    """A row "All" may be an average, so it is no total for repeating the row above it."""
+    return not entry.head.text or _TOTAL.search(entry.head.text) is not None
 
 
 def _addend_count(total: Entry, before: list[Entry]) -> int:
@@ -51,7 +58,7 @@ def _addend_count(total: Entry, before: list[Entry]) -> int:
         for period in left.keys() & entry.figures.keys():
             left[period] -= entry.figures[period].value
         miss = max(map(abs, left.values()))
-        if not miss and (count > 1 or called):
+        if not miss and (count > 1 or _is_surely_total(total)):
             return count
         # Each addend may have been rounded.
         is_sure = digits >= (3 if called else 3 * _PROOF_DIGITS)

@@ -183,7 +183,13 @@ def _kind(item: Item) -> Kind:
     entry = item.entry
     if entry.addends:
         return "subtotal" if entry.within else "total"
-    return "total" if AGGREGATE.search(entry.head.text) and not entry.within else "item"
+    is_aggregate = entry.covers_others or any(map(AGGREGATE.search, _labels(entry)))
+    return "total" if is_aggregate and not entry.within else "item"
+
+
+def _labels(entry: Entry) -> tuple[str, ...]:
+    """In a long table, the label that makes a row a total may be in any column."""
+    return entry.head.labels or (entry.head.text,)
 
 
 def _unit(measure: Measure, places: int) -> Unit:

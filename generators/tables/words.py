@@ -26,11 +26,13 @@ _EVENTS = (
     r"orders|visits|visitors|passengers|votes|incidents|accidents|fatalities|deaths|births|cases"
     r"|injuries|crimes|arrests|admissions|downloads|clicks|views|sessions|signups|trips|goals|wins"
     r"|tickets|transactions|shipments|bookings|returns|complaints|medals|quantity|qty|units sold"
+    r"|^units$|calls|hurricanes|storms|fires|draws"
 )
 #: Nouns for things that exist at a time, which add up over rows only.
 _HEADS = (
     r"population|employees|headcount|staff|workers|jobs|users|customers|subscribers|members"
     r"|students|pupils|residents|households|voters|men|women|stores|beds|seats|count|number of"
+    r"|respondents|patients|inhabitants|people"
 )
 _OUTPUTS = r"generation|production|output|emissions|consumption"
 _RAIN = r"precipitation|rainfall|snowfall"
@@ -39,12 +41,12 @@ _LEVELS = (
     r"|density|height|weight|mass|length|width|depth|duration|distance|pressure|age|index"
 )
 _FRACTIONS = (
-    r"percent\w*|pct|perc|rates?|ratios?|proportion|margins?|yield|growth|proz(?:ent)?"
+    r"percent\w*|pct|perc|rates?|ratios?|proportion|margins?|yield|growth"
     r"|share(?![ -](?:options?|capital|premium|awards?|based|buybacks?|repurchases?))"
 )
 _INTERVALS = (
     r"temp|temperature|tm(?:ax|in|ean)|tavg|anomaly|score|rating|elo|nps|ph|elevation|altitude"
-    r"|change|variance|difference"
+    r"|change|variance|difference|dew ?point|wind ?chill|proz(?:ent)?"
     r"|diff|delta|deviation|log|magnitude|degrees|celsius|fahrenheit|°[CF]|direction|bearing"
 )
 
@@ -73,8 +75,9 @@ COUNTED = _any_of(f"{_EVENTS}|{_HEADS}")
 #: The heading of a column that identifies or locates its rows.
 IDENTIFIER = re.compile(
     r"(?:.* )?(?:notes?|refs?|u?u?ids?|codes?|key|zip|postcode|phone|fax|rank|ranking|position|pos"
-    r"|sku|isbn|ean|fips|page|no|nr|number|version|lat|latitude|lon|lng|long|longitude|[xy] coord)"
-    r"\.?|(?:id|rank|code) .*|#|index|unnamed.*|row|seq|line|week|day|hour|weekday|place"
+    r"|sku|isbn|ean|fips|page|no|nr|number|version|lat|latitude|lon|lng|long|longitude|[xy] coord"
+    r"|postal|tel|telephone|mobile|easting|northing|upc|gtin|barcode|iban|vin|serial)"
+    r"\.?|(?:id|rank|code) .*|#|index|unnamed.*|row|seq|line|week|day|hour|weekday|place|[xy]"
     r"|year|(?:\w+ )?(?:date|timestamp)|(?:day|date|week) of \w+",
     re.IGNORECASE,
 )
@@ -88,19 +91,30 @@ NAMED_THINGS = (
 MEMBERS = _any_of(
     f"{NAMED_THINGS}|region|area|branch|shop|store|site|office|product|department|agency|division"
     r"|segment|sector|industry|source|channel|entity|location|species"
+    r"|station|plant|factory|warehouse|farm|museum|venue|hotel|university|ward|borough|canton|geo"
 )
+#: The heading of a column that numbers records, such as orders.
+RECORD_ID = re.compile(r"(?:\w+ )?(?:u?u?id|no\.?|number|ref|reference)", re.IGNORECASE)
 #: The heading of a column whose rows are each a different measure.
 METRICS = _any_of(r"metric|indicator|measure|kpi|variable|statistic|series|account|line item")
 #: The heading of a column of figures that does not say what they measure.
 GENERIC = re.compile(
     r"(?:obs )?values?|amounts?|figures?|data|actuals?|description|wert|", re.IGNORECASE
 )
+# South Africa is a country, and Southern Africa is not.
+_BLOCS = (
+    r"(?!south africa\b)(?:(?:north|south|east|west|south-?east)(?:ern)? |central |latin "
+    r"|sub-saharan )?(?:europe|asia|africa|americas?|oceania|middle east)"
+    r"(?:(?: and | & |[ -])(?:the )?(?:pacific|caribbean|central asia|north africa))?"
+    r"|eu|eea|european union|euro ?(?:area|zone)|oecd|opec|asean|brics|g ?(?=7|20)|emea|apac"
+    r"|benelux|nordics|arab world|global|worldwide|national|nationwide"
+)
 #: A label that covers other rows.
 AGGREGATE = re.compile(
     r"\b(?:sub-?)?totals?\b|^(?:all|overall|world|sum|average|mean|median|of which)\b"
     r"|^(?:ins)?gesamt|^summe|^\("
-    r"|^(?:europe(?:an union)?|euro area|oecd|asia|africa|oceania|(?:north|south|latin) america)\b"
-    r"(?! [a-z])|^(?:high|low|(?:upper |lower )?middle)[ -]income",
+    rf"|^(?:{_BLOCS})(?: ?[-(]? ?[0-9]|$| \()|^(?:high|low|(?:upper |lower )?middle)[ -]income"
+    r"|\b(?:countries|economies|regions)\b",
     re.IGNORECASE,
 )
 
@@ -108,7 +122,10 @@ _FRACTION = _any_of(f"{_FRACTIONS}|%")
 _INTERVAL = _any_of(_INTERVALS)
 _LEVEL = _any_of(_LEVELS)
 _COUNT = _any_of(f"{_EVENTS}|{_HEADS}|^n$")
+_RUNNING = _any_of(r"cumulative|cumul|cum|running")
 _OUTPUT = _any_of(f"{_OUTPUTS}|^amount$|^total$")
+# These start from nothing, but may as well be averages as amounts.
+_SIZE = _any_of(r"area|size|volume|capacity|wind|calories|servings|lit(?:re|er)s|employment")
 _PRECIPITATION = _any_of(_RAIN)
 # Down a list of people or places these are mostly averages or one person's.
 _PERSONAL = _any_of(r"income|earnings|salary|wages?|consumption")
@@ -124,7 +141,7 @@ _FLOW = _any_of(
     f"{_EVENTS}|{_OUTPUTS}|{_RAIN}|revenues?|sales|turnover|income|earnings|profits?|loss(?:es)?"
     r"|costs?|expenses?|expenditures?|spending|spend|charges?|fees?|tax(?:es)?|flows?|dividends?"
     r"|depreciation|amorti[sz]ation|compensation|salaries|wages|payments?|proceeds|budget"
-    r"|purchases|gains?|ebit(?:da)?|capex|opex|cogs|gdp|exports|imports|outlays|receipts|ended"
+    r"|purchases|gains?|ebit(?:da)?|capex|opex|cogs|exports|imports|outlays|receipts|ended"
 )
 
 
@@ -137,7 +154,7 @@ class Nature(Struct, frozen=True):
     adds: bool = False
     #: It adds up over periods, as sales do and a balance does not.
     accumulates: bool = False
-    #: A word or a total shows all this. Otherwise it is only what holds for any positive number.
+    #: A word or a total shows all this. Otherwise it is only what holds for any number.
     known: bool = True
 
     @property
@@ -148,7 +165,7 @@ class Nature(Struct, frozen=True):
         return "level" if self.known else "number"
 
 
-IN_DOUBT = Nature(known=False)
+IN_DOUBT = Nature(proportional=False, known=False)
 
 
 def is_fraction(words: str) -> bool:
@@ -160,7 +177,7 @@ def level_nature(words: str) -> Nature | None:
     """The nature of figures that these words show not to add up, if they do."""
     if is_fraction(words) or _INTERVAL.search(words):
         return Nature(proportional=False)
-    if PER.search(words) or _LEVEL.search(words):
+    if PER.search(words) or _LEVEL.search(words) or _RUNNING.search(words):
         return Nature()
     return None
 
@@ -180,9 +197,9 @@ def nature_of(words: str, *, whole_numbers: bool, down_a_list: bool) -> Nature:
     if _PRECIPITATION.search(words):
         return Nature(accumulates=True)
     if down_a_list and _PERSONAL.search(words):
-        return IN_DOUBT
+        return Nature()
     # A fraction of a death is a rate under another name.
     counted = whole_numbers and _COUNT.search(words)
     if counted or MONEY.search(words) or _OUTPUT.search(words):
         return amount_nature(words)
-    return IN_DOUBT
+    return Nature() if _COUNT.search(words) or _SIZE.search(words) else IN_DOUBT

@@ -99,6 +99,25 @@ def test_a_label_holds_for_the_rows_that_it_spans():
     assert figures(table) == {"Ash's sales": ["41", "52"], "Zürich's sales": ["14", "17"]}
 
 
+def test_a_year_holds_for_the_rows_that_it_spans():
+    table = read(
+        "<table><tr><th>Year<th>Town<th>Sales<tr><td rowspan=2>2022<td>Ash<td>41<tr><td>Elm<td>14"
+        "<tr><td rowspan=2>2023<td>Ash<td>52<tr><td>Elm<td>17</table>",
+        "a.htm",
+    )
+    assert figures(table) == {"Ash's sales": ["41", "52"], "Elm's sales": ["14", "17"]}
+
+
+def test_a_figure_that_spans_rows_belongs_to_none_of_them():
+    table = read(
+        "<table><tr><th>Town<th>Sales<tr><td>Ash<td rowspan=2>41<tr><td>Elm"
+        "<tr><td>Oak<td>14<tr><td>Yew<td>17</table>",
+        "a.htm",
+    )
+    assert "| Ash | 41 (across 2 rows) |" in grounding(table)
+    assert figures(table) == {"Oak's sales": ["14"], "Yew's sales": ["17"]}
+
+
 def test_an_invisible_cell_keeps_its_column():
     table = read(
         "<table><tr><th>Item<th>2022<th>2023<th>2024"

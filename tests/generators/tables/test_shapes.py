@@ -41,6 +41,29 @@ def test_an_export_is_named_by_its_ids_and_its_dates_are_not_amounts():
     assert list(figures(table)) == [f"the amount for invoice {n}" for n in (7001, 7002, 7005, 7009)]
 
 
+def test_records_with_ids_of_letters_are_things_of_one_kind():
+    table = read("payment_id,amount\nP-17,120.50\nP-18,80.25\nP-21,64.00\n")
+    assert compared(table) == {("P-17", "P-18", "P-21"): ("", 1)}
+
+
+def test_records_without_names_are_numbered():
+    table = read("length,kind\n5.1,oak\n4.9,oak\n6.2,elm\n6.4,elm\n")
+    assert grounding(table).startswith("| row | length | kind |\n|---|---|---|\n| 1 | 5.1 | oak |")
+    assert figures(table)["the length for row 3"] == ["6.2"]
+
+
+def test_a_title_shows_that_rows_are_things_and_not_measures():
+    table = read("Visitors by zoo\nZoo,2022,2023\nQuay,410,455\nMill,170,195\n")
+    assert list(figures(table)) == ["the figure for Quay", "the figure for Mill"]
+
+
+def test_places_and_telephone_numbers_are_not_figures():
+    table = read(
+        "site,x,northing,tel,sales\nAsh,3.18,673900,3012345,12\nElm,4.25,665400,4076543,9\n"
+    )
+    assert list(figures(table)) == ["the sales for Ash", "the sales for Elm"]
+
+
 def test_labels_may_follow_a_rank_and_a_code():
     table = read("Rank,Code,Shop,Visitors,Opened\n1,4410,Quay,245,2015\n2,4402,Mill,217,2011\n")
     assert figures(table) == {
@@ -49,7 +72,7 @@ def test_labels_may_follow_a_rank_and_a_code():
     }
 
 
-@pytest.mark.parametrize("first", ["0,0", "0.0,0", ",", "n/a,n/a", "-,-"])
+@pytest.mark.parametrize("first", ["0,0", "0.0,0", ",", "n/a,n/a", "-,-", "<5,<5", "12 p,withheld"])
 def test_a_first_row_without_amounts_is_not_part_of_the_header(first):
     table = read(f"town,orders,sales\nAsh,{first}\nElm,14,210\nOak,25,380\n")
     assert grounding(table).startswith("| town | orders | sales |\n|---|---|---|\n| Ash |")

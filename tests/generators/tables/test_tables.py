@@ -110,7 +110,7 @@ def test_a_file_gives_the_same_figures_however_it_is_saved(text):
         ('Item,2022\n"Rent"x,120\n', "line 2 is not valid CSV"),
         ("Name,Town\nAnn,Leeds\n", "no figures"),
         ("Town,Latitude,Zip\nAsh,51.5,30301\nElm,48.1,10115\n", "besides ids, ranks, dates"),
-        ("Length,Kind\n5.1,oak\n4.9,oak\n6.2,elm\n6.4,elm\n", "tells its rows apart"),
+        ("Name,Value\nAsh,51\nElm,49\nOak,62\n", "name that in the heading of the figures"),
         ("Date,Sales\n45321,120\n45322,130\n", "'45321', is a spreadsheet's number for a day"),
         ("a," * 1001 + "\n" + "1," * 1001, "more than 1,000 columns"),
         (PLAIN.encode("utf-16"), "not UTF-8"),
