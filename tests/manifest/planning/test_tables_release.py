@@ -192,7 +192,7 @@ def test_bad_requests_are_refused_before_anything_is_built(run, tables, built, t
         (("--tables", tables, "--tables-share", 25), "give a fraction"),
         (("--tables", tables, "--tables-share", "nan"), "nan is not a share"),
         (("--tables-share", 0.5), "a share needs tables"),
-        ((foreign,), "may only point at its own tables/"),
+        ((foreign,), "may only point at its own tables"),
         (("--tables", tables, "--push", "not a repo"), "not a repo"),
     ]:
         result = run("release", *options, "--out", tmp_path / "out")
