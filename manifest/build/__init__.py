@@ -13,7 +13,7 @@ from .finishing import check_and_describe, write_the_rest
 from .inputs import check_sizes, gather_inputs
 from .replacing import check_replaceable
 from .shards import make_shards, plan_shards
-from .staging import staging
+from .staging import work_folder
 
 
 def build_release(
@@ -45,7 +45,7 @@ def build_release(
     )
     plan = plan_shards(inputs, notify)
 
-    with staging(out, inputs.key, notify) as work:
+    with work_folder(out, inputs.key, notify) as work:
         folder = work / "release"
         shards = make_shards(work, plan, inputs, runner)
         progress("checking the whole set", 0, 0)

@@ -17,7 +17,7 @@ _AT_FDCWD, _EXCHANGE = -100, 2
 
 
 @contextmanager
-def staging(out: Path, key: str, notify: Notify = silent) -> Iterator[Path]:
+def work_folder(out: Path, key: str, notify: Notify = silent) -> Iterator[Path]:
     """Yields a work folder. If the block ends well, the release/ in it becomes `out`.
 
     A build that is cut short keeps the folder, for the next one with the same key.

@@ -233,7 +233,10 @@ def test_a_disk_that_takes_no_more_leaves_the_earlier_release(recipe, small_rele
 
 
 def test_a_failed_write_names_its_file(tmp_path):
-    with pytest.raises(executors.Stopped) as stop, staging.staging(tmp_path / "out", "key") as work:
+    with (
+        pytest.raises(executors.Stopped) as stop,
+        staging.work_folder(tmp_path / "out", "key") as work,
+    ):
         (work / "release").write_bytes(b"")
     assert str(stop.value).startswith(
         f"cannot write the release: {work / 'release'}: Is a directory"
@@ -241,7 +244,7 @@ def test_a_failed_write_names_its_file(tmp_path):
 
 
 def test_two_builds_cannot_share_one_folder(run, tmp_path):
-    with staging.staging(tmp_path / "out", "key"):
+    with staging.work_folder(tmp_path / "out", "key"):
         result = run("release", "--out", tmp_path / "out")
     assert (result.exit_code, "another release is being built" in result.stderr) == (2, True)
 
@@ -251,7 +254,7 @@ def test_without_an_atomic_swap_a_release_that_was_moved_aside_comes_back(
 ):
     monkeypatch.setattr(staging, "_exchange", lambda *paths: False)
     shutil.copytree(small_release, tmp_path / ".out.partial/previous")
-    with staging.staging(tmp_path / "out", "key") as work:
+    with staging.work_folder(tmp_path / "out", "key") as work:
         assert snapshot(tmp_path / "out") == snapshot(small_release)
         (work / "release/new").write_text("")
     assert os.listdir(tmp_path / "out") == ["new"]
