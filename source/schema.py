@@ -92,6 +92,14 @@ class Twin:
     reason: str
     oracle: Function
     signed: bool
+    #: Its oracle's operands that are a tool's choices, or optional, or taken from the claim.
+    arguments: Mapping[str, Argument] = field(default_factory=dict[str, Argument])
+
+    @property
+    def kinds(self) -> dict[str, str]:
+        """Each operand's kind, or "" where its value has to tell."""
+        names = inspect.signature(self.oracle).parameters
+        return {name: self.arguments[name].kind if name in self.arguments else "" for name in names}
 
 
 @dataclass(frozen=True)

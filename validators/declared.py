@@ -1,6 +1,5 @@
 """The contract of a declared toolset. Its author's oracles work on values that are re-read here."""
 
-import inspect
 import re
 from collections.abc import Callable, Mapping
 from datetime import date
@@ -11,6 +10,7 @@ from typing import Any
 
 from ..prompt.selector import Prompt
 from ..prompt.writing import REASONS, write_prompt
+from ..source.arguments import Argument
 from ..source.flexible_tools import call_with_operands, fractions_as_floats, plain_tool_result
 from ..source.registry import Registry
 from ..source.roles import Role
@@ -28,6 +28,7 @@ from .v1 import V1
 
 ReadOperands = Callable[[Reading], dict[str, Any]]
 
+_A_FACT = Argument("text", "An operand of a twin that stands in the grounding.")
 _DECODERS: dict[str, Callable[[Any], Any]] = {
     "number": exact,
     "date": date.fromisoformat,
@@ -156,10 +157,10 @@ def _derived_relations(tool: Tool) -> dict[str, Relation]:
 
 
 def _twin_relation(twin: Twin) -> Relation:
-    kinds = dict.fromkeys(inspect.signature(twin.oracle).parameters, "")
+    kinds = twin.kinds
     if "include" in kinds:
         kinds["include"] = "mask"
-    operands = partial(_operands, kinds=kinds)
+    operands = partial(_all_operands, kinds=kinds, declared=twin.arguments)
 
     def undefined(reading: Reading) -> bool:
         result = _ask(twin.oracle, operands(reading), undefined=(ValueError, ArithmeticError))
@@ -217,16 +218,25 @@ def _agrees(name: str) -> Test:
 
 def _tool_operands(tool: Tool, reading: Reading) -> dict[str, Any]:
     """The operands of a twin that is derived from a tool's claim, as its oracle takes them."""
+    kinds = {name: tool.kinds[name] for name in tool.operands}
+    return _as_taken(tool, _all_operands(reading, kinds, tool.arguments))
+
+
+def _all_operands(
+    reading: Reading, kinds: Mapping[str, str], declared: Mapping[str, Argument]
+) -> dict[str, Any]:
+    """A deferred claim's facts and choices, without the optional ones that it lacks."""
+    declared = dict.fromkeys(kinds, _A_FACT) | dict(declared)
     plain: dict[str, Any] = {}
-    kinds: dict[str, str] = {}
-    for name in tool.operands:
-        if tool.roles[name] in (Role.OPTION, Role.FROM_CLAIM):
-            value = read_option(name, tool.arguments, reading)
+    facts: dict[str, str] = {}
+    for name, kind in kinds.items():
+        if declared[name].role(name) in (Role.OPTION, Role.FROM_CLAIM):
+            value = read_option(name, declared, reading)
             if value is not None:
-                plain[name] = _decode(value, tool.kinds[name])
-        elif has_evidence(name, reading) or not tool.arguments[name].optional:
-            kinds[name] = tool.kinds[name]
-    return _as_taken(tool, _operands(reading, kinds) | plain)
+                plain[name] = _decode(value, kind)
+        elif has_evidence(name, reading) or not declared[name].optional:
+            facts[name] = kind
+    return _operands(reading, facts) | plain
 
 
 def _as_taken(tool: Tool, operands: dict[str, Any]) -> dict[str, Any]:

@@ -144,8 +144,7 @@ def _wordings_fault(declared: DeclaredClaim) -> str | None:
 
 def _claim_slots_fault(target: Tool | Twin, templates: tuple[str, ...]) -> str | None:
     """A wording must say what its call takes from the claim."""
-    arguments = target.arguments if isinstance(target, Tool) else {}
-    for name, argument in arguments.items():
+    for name, argument in target.arguments.items():
         if argument.where != "claim" or name in ("claimed", "decimal_places"):
             continue
         slot = f"{{{name}}}"

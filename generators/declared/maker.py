@@ -1,6 +1,5 @@
 """From an author's Claim to a draft: a call, the author's own twin, or a derived twin."""
 
-import inspect
 import math
 import re
 from collections.abc import Callable, Iterator
@@ -74,14 +73,15 @@ class Maker:
 
         target = declared.target
         self._options = Options(target)
+        not_facts = (*self._options.plain, "claimed", "decimal_places")
+        self._operand_kinds = {
+            name: kind for name, kind in target.kinds.items() if name not in not_facts
+        }
         if isinstance(target, Tool):
-            facts = [name for name in target.operands if name not in self._options.plain]
-            self._operand_kinds = {name: target.kinds[name] for name in facts}
             self._claimed_kind = target.kinds["claimed"]
             self._rounds = "decimal_places" in target.arguments
             self._has_floats = target.floats
         else:
-            self._operand_kinds = dict.fromkeys(inspect.signature(target.oracle).parameters, "")
             self._claimed_kind = ""
             self._rounds = True
             self._has_floats = False
@@ -142,7 +142,11 @@ class Maker:
         asked = self._ask(topic, draw)
         slots, name = asked.subject.absent(self.declared, asked.claim, draw)
         asked.subject.slots |= slots
-        return self._stated(asked, draw).defer_absent(name)
+        draft = self._stated(asked, draw).defer_absent(name)
+        # No tool runs, so the claim's choices prove nothing.
+        plain = self._options.plain
+        draft.evidence = [span for span in draft.evidence if span.argument not in plain]
+        return draft
 
     def lookup(self, topic: Any, draw: Draw) -> Draft:
         """A look-up of one of the call's operands, on the author's own scene."""

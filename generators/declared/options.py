@@ -25,10 +25,10 @@ class Misfit(Exception):
 
 
 class Options:
-    """The arguments of a tool that are not facts which every grounding prints. A twin has none."""
+    """The arguments of a tool or a twin that are not facts which every grounding prints."""
 
     def __init__(self, target: Tool | Twin) -> None:
-        self._declared = target.arguments if isinstance(target, Tool) else {}
+        self._declared = target.arguments
         #: Those that a Claim gives as plain values.
         self.plain = {
             name: argument

@@ -1,5 +1,6 @@
 """The decorators with which a toolset's file declares its tools and claims. They only record."""
 
+import inspect
 import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Literal, TypeVar
@@ -139,7 +140,14 @@ class Toolset:
             raise InputError(
                 f"{place_of(oracle)}: a twin's reason is one of {', '.join(known)}; not {reason!r}"
             )
-        return self._declarer(Twin(reason, oracle, signed=change), on, wordings)
+        operands = inspect.signature(oracle).parameters
+        shared = {
+            name: given
+            for tool in self.declaration.tools
+            for name, given in tool.arguments.items()
+            if name in operands and not given.is_basic
+        }
+        return self._declarer(Twin(reason, oracle, signed=change, arguments=shared), on, wordings)
 
     def _declarer(
         self, target: Tool | Twin, on: Function | str, wordings: Sequence[str] | str
