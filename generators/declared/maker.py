@@ -57,6 +57,11 @@ class _Asked:
     #: The kind of each operand that the Claim gives as facts of the grounding.
     kinds: dict[str, str]
 
+    @property
+    def slots(self) -> dict[str, str]:
+        """What the Claim and the scene give the wordings."""
+        return slots_of(self.claim) | self.subject.slots
+
 
 class Maker:
     """Makes the claims of one declared function. Each public method is a ClaimKind's `make`."""
@@ -182,7 +187,7 @@ class Maker:
             raise self._mistake(asked, "", str(fault)) from None
         slots = slots_of(asked.claim) | said | asked.subject.slots
         if isinstance(form, Form):
-            wording = self._choose(form, asked, slots, draw, style)
+            wording = self._choose(form, asked, said, draw, style)
             writer = _AuthorsWriter(draw, scene, wording, slots)
         else:
             name = form if form in forms() else f"{form}_{asked.subject.over}"
@@ -203,13 +208,13 @@ class Maker:
         return writer
 
     def _choose(
-        self, form: Form, asked: _Asked, slots: dict[str, str], draw: Draw, style: Style
+        self, form: Form, asked: _Asked, said: dict[str, str], draw: Draw, style: Style
     ) -> Wording:
         """One of the author's wordings that has a slot for just the arguments of this Claim."""
-        questions_only = quotes_bare_label(asked.subject.scene, slots)
+        questions_only = quotes_bare_label(asked.subject.scene, asked.slots)
         for _ in range(_WORDING_TRIES):
             wording = form.choose(draw, style, questions_only)
-            if fitted := self._options.fitted(wording, asked.claim, slots):
+            if fitted := self._options.fitted(wording, asked.claim, said):
                 return fitted
         raise Unfit
 

@@ -65,13 +65,13 @@ class Options:
             slots[name] = mark(name, words) if words and argument.where == "claim" else words
         return slots
 
-    def fitted(self, wording: Wording, claim: Claim, slots: dict[str, str]) -> Wording | None:
+    def fitted(self, wording: Wording, claim: Claim, words: dict[str, str]) -> Wording | None:
         """The wording for this Claim; None if it says what is left out, or omits what is given."""
         has = {name for name in self._declared if f"{{{name}}}" in wording.rise}
-        said = {name for name in self._in_claim if slots.get(name)}
+        said = {name for name in self._in_claim if words.get(name)}
         if said - has or has.intersection(self.left_out(claim)) - self._droppable():
             return None
-        unsaid = [name for name in has & self._droppable() if not slots.get(name)]
+        unsaid = [name for name in has & self._droppable() if not words.get(name)]
         for name in unsaid:
             rise, fall = _without(name, wording.rise), _without(name, wording.fall)
             wording = replace(wording, rise=rise, fall=fall)

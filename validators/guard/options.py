@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from decimal import Decimal
 from functools import partial
 from typing import Any
 
@@ -63,7 +64,7 @@ def read_declared_call(live: DeclaredCall) -> Finding:
         live.call,
         _roles_for_reader(live),
         live.document,
-        live.claim,
+        _claim_for_reader(live),
         vocabulary=operation.vocabulary | stems_of(from_claim),
         unit=operation.unit,
     )
@@ -88,28 +89,57 @@ def _checks(live: DeclaredCall, finding: Finding) -> Iterator[Callable[[], None]
         elif argument.role(name) is Role.FROM_CLAIM and live.given(name) is not None:
             yield partial(_check_from_claim, live, name)
     kinds = {argument.kind for argument in declared.values()}
-    if "year" in kinds:
+    if _years(live):
         yield partial(_check_years, live, finding)
     if kinds & {"date", "dates"}:
         yield partial(_check_dates, live)
 
 
+def _years(live: DeclaredCall) -> dict[str, str]:
+    """The operands that are years: by their kind, or as numbers that are printed only as years."""
+    declared = live.operation.declared
+    years: dict[str, str] = {}
+    for name, value in live.in_roles(Role.OPERAND, Role.TEXT, Role.FROM_CLAIM):
+        kind = declared[name].kind if name in declared else ""
+        may_be_year = kind == "number" and value.isdigit() and int(value) in YEARS
+        if kind == "year" or (may_be_year and _is_only_a_year(live, name, value)):
+            years[name] = value
+    return years
+
+
+def _is_only_a_year(live: DeclaredCall, name: str, value: str) -> bool:
+    if live.operation.roles[name] is Role.FROM_CLAIM:
+        return all(found.printed != value for found in read_claim(live.claim).quantities)
+    return not live.document.figures_of(Decimal(value))
+
+
 def _roles_for_reader(live: DeclaredCall) -> dict[str, Role]:
-    """To the reader a bare 2006 is no figure, so such an operand is looked for as it is spelled."""
+    """The roles that the reader can hold to the text. To it, a year is no figure."""
     roles = dict(live.operation.roles)
-    if kind_of(live.call, roles) or not live.operation.declared:
+    if kind_of(live.call, roles):
         return roles
-    for name, value in live.in_roles(Role.OPERAND):
-        number = exact(value)
-        is_year = value.isdigit() and int(value) in YEARS
-        is_alone = isinstance(live.given(name), str)
-        if is_year and is_alone and number and not live.document.figures_of(number):
-            roles[name] = Role.TEXT
+    roles |= dict.fromkeys(_years(live), Role.CHOICE)
     for name, argument in live.operation.declared.items():
         if argument.optional and argument.kind == "dates" and roles.get(name) is Role.TEXT:
             # No claim names each holiday, so `omissions.py` holds such a list to the text.
             roles[name] = Role.CHOICE
     return roles
+
+
+def _claim_for_reader(live: DeclaredCall) -> str:
+    """The claim with blanks for the call's choices and dates, as "K" would be read as a scale."""
+    spans: list[Span] = []
+    for name, argument in live.operation.declared.items():
+        given = live.given(name)
+        if argument.where == "claim" and argument.is_option:
+            sayings = find_sayings(live.claim, argument)
+            spans += [(start, end) for start, end, value in sayings if value == given]
+        elif argument.role(name) is Role.FROM_CLAIM and argument.kind == "date" and given:
+            spans += _places(given, live.claim)
+    claim = live.claim
+    for start, end in spans:
+        claim = claim[:start] + " " * (end - start) + claim[end:]
+    return claim
 
 
 def _places(value: str, text: str) -> list[Span]:
@@ -146,16 +176,23 @@ def _check_from_claim(live: DeclaredCall, name: str) -> None:
 
 
 def _check_years(live: DeclaredCall, finding: Finding) -> None:
-    """The claim and the operands' addresses may name no year but the call's."""
-    declared = live.operation.declared
-    years = {live.given(other) for other in declared if declared[other].kind == "year"}
-    for found in read_claim(live.claim).periods:
-        if found.period.year and str(found.period.year) not in years:
-            raise Unread(f"nothing accounts for {found.period.year} in the claim")
-    for operand in finding.operands:
-        year = operand.figure.period.year
-        if year and str(year) not in years:
-            raise Unread(f"{operand.argument} is of {year}, which is no year of the call")
+    """The call's years must be just those of the claim and of the operands' addresses."""
+    years = _years(live)
+    for name, year in years.items():
+        if live.operation.roles[name] is not Role.FROM_CLAIM and year not in live.document.text:
+            raise Contradicted(f"{name} {year} is not in the grounding")
+
+    periods = [found.period for found in read_claim(live.claim).periods]
+    periods += [operand.figure.period for operand in finding.operands]
+    named = {str(period.year) for period in periods if period.year}
+    for name, year in years.items():
+        if year not in named:
+            raise Unread(f"{name} {year} is the year of no operand, and the claim does not name it")
+    # A date opens with its year.
+    stated = live.in_roles(Role.TEXT, Role.FROM_CLAIM, Role.CLAIMED_TEXT)
+    taken = {*years.values(), *(value.partition("-")[0] for _, value in stated)}
+    if others := named - taken:
+        raise Unread(f"the claim or an operand is of {min(others)}, which is no year of the call")
 
 
 def _check_choice(live: DeclaredCall, name: str, finding: Finding) -> None:

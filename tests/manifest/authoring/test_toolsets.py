@@ -13,8 +13,19 @@ from tooldefer.source import Call, CheckError, InputError
 from tooldefer.validators.guard import guard
 from tooldefer.validators.rows import check_row
 
-MANUAL = (Path(__file__).parents[3] / "docs" / "toolsets.md").read_text("utf-8")
-TRIPS, TWIN, *_ = re.findall(r"```python\n(.*?)```", MANUAL, re.DOTALL)
+TRIPS = (Path(__file__).parent / "toolsets/trips.py").read_text("utf-8")
+TWIN = """
+@toolset.twins(
+    "multi_call",
+    on=logbook,
+    wordings=["The drives to {first} and {second} together averaged {value} km/h."],
+    oracle=lambda distances, times: sum(distances) / sum(times),
+)
+def joint_speed(trips, rng):
+    (first, d1, t1), (second, d2, t2) = rng.sample(trips, 2)
+    speed = (d1.value + d2.value) / (t1.value + t2.value)
+    return Claim(speed, distances=[d1, d2], times=[t1, t2], first=first, second=second)
+"""
 SMALL = ("--train", 64, "--validation", 16)
 
 
