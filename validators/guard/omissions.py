@@ -53,10 +53,7 @@ def _trials(given: Any, candidates: list[str], *, is_list: bool) -> list[Any]:
 
 def _telling(live: DeclaredCall, name: str) -> frozenset[str]:
     """The stems that the author uses of this argument and of no other."""
-    stems = {
-        other: stems_of(f"{other.replace('_', ' ')} {argument.description}")
-        for other, argument in live.operation.declared.items()
-    }
+    stems = live.described
     return stems.pop(name).difference(*stems.values())
 
 

@@ -39,6 +39,14 @@ class DeclaredCall:
         value = self.call.arguments.get(name)
         return None if value == [] else value
 
+    @property
+    def described(self) -> dict[str, frozenset[str]]:
+        """The stems of each argument's name and description."""
+        return {
+            name: stems_of(f"{name.replace('_', ' ')} {argument.description}")
+            for name, argument in self.operation.declared.items()
+        }
+
     def in_roles(self, *roles: Role) -> Iterator[tuple[str, Any]]:
         """Each argument in these roles with its value, or with each item of its list."""
         return in_roles(self.call.arguments, self.operation.roles, *roles)
@@ -67,6 +75,7 @@ def read_declared_call(live: DeclaredCall) -> Finding:
         _claim_for_reader(live),
         vocabulary=operation.vocabulary | stems_of(from_claim),
         unit=operation.unit,
+        described=live.described,
     )
     if finding.outcome == "contradicted":
         return finding

@@ -6,14 +6,14 @@
 A call is confirmed only when every word and number of the claim is accounted for.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from decimal import Decimal
 
 from ...roles import Role
 from ...trajectory import Call
 from ..claims import MAX_CLAIM_CHARACTERS, Assertion, Paraphrase, Statement, read_claim
-from ..documents import Document
+from ..documents import Document, Figure
 from ..lexicon import MOVES
 from ..words import Span
 from . import values
@@ -27,7 +27,7 @@ from .arguments import (
     match,
     places_of,
 )
-from .declared import check_declared
+from .declared import Described, check_declared
 from .findings import Choice, Contradicted, Finding, Operand, Outcome, Unread
 from .kinds import KINDS, Kind
 from .meaning import check_value, read_meaning
@@ -45,12 +45,14 @@ def read_call(
     paraphrases: Sequence[Paraphrase] = (),
     vocabulary: frozenset[str] = frozenset(),
     unit: str | None = None,
+    described: Described | None = None,
 ) -> Finding:
     """Hold a call that its tool accepts against a document and a claim.
 
     `roles` are those of the call's operation. `at` holds the spans of the document at which the
     operands are known to stand. For a user's tool, `vocabulary` holds the stems that its claims may
-    use, and `unit` is that of its result.
+    use, `unit` is that of its result, and `described` holds the stems of each argument's
+    description.
     """
     arguments, kind = call.arguments, kind_of(call, roles)
     try:
@@ -65,7 +67,7 @@ def read_call(
                     operands = _confirm(arguments, roles, statement, document, kind, at)
                 else:
                     operands = _confirm_declared(
-                        arguments, roles, statement, document, vocabulary, unit
+                        arguments, roles, statement, document, vocabulary, unit, described or {}
                     )
             except (Contradicted, Unread) as fault:
                 faults.append(fault)
@@ -112,18 +114,19 @@ def _confirm_declared(
     document: Document,
     vocabulary: frozenset[str],
     unit: str | None,
+    described: Described,
 ) -> tuple[Operand, ...]:
     values.check_flat(statement, document)
     if statement.value and unit == "percent":
         values.check_percentage(statement)
-    operands = check_declared(arguments, roles, statement, document, vocabulary)
+    operands = check_declared(arguments, roles, statement, document, vocabulary, described)
     figures = tuple(operand.figure for operand in operands)
     if statement.value and unit == "operands":
         values.check_alike(figures)
         values.check_amount(statement, document, figures)
     elif statement.value and unit != "percent":
         values.check_unmarked(statement, figures)
-    _check_sign(arguments, roles, statement, Choice(0, figures))
+    _check_sign(arguments, roles, statement, Choice(0, figures), values.signed_result)
     return operands
 
 
@@ -157,10 +160,16 @@ def _confirm(
     return tuple(Operand(name, figure) for figure in choice.included)
 
 
-def _check_sign(arguments: Arguments, roles: Roles, statement: Statement, choice: Choice) -> None:
+def _check_sign(
+    arguments: Arguments,
+    roles: Roles,
+    statement: Statement,
+    choice: Choice,
+    read_change: Callable[[Statement, tuple[Figure, ...]], Decimal] = values.signed_change,
+) -> None:
     for name, text in in_roles(arguments, roles, Role.CLAIMED, Role.CLAIMED_CHANGE):
         if roles[name] is Role.CLAIMED_CHANGE:
-            meant = values.signed_change(statement, choice.figures)
+            meant = read_change(statement, choice.figures)
         else:
             meant = values.plain_value(statement)
         if exact(text) != meant:

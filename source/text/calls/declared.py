@@ -1,6 +1,7 @@
 """Reading a call to a user's own tool, whose roles say what is copied but not what it means."""
 
 import re
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from ...roles import Role
@@ -20,6 +21,9 @@ _IDLE = NEUTRAL | QUALIFIERS["about"]
 _WEIGHTY = GRAMMAR["denials"] | GRAMMAR["unreal"]
 _REACH = 200
 _MOST_PLACES = 50
+
+#: The stems of each argument's name and description.
+Described = Mapping[str, frozenset[str]]
 
 
 class _Place(NamedTuple):
@@ -60,6 +64,7 @@ def check_declared(
     statement: Statement,
     document: Document,
     vocabulary: frozenset[str],
+    described: Described,
 ) -> tuple[Operand, ...]:
     """Each operand must be named rather than any that the call leaves out, and no word be left."""
     claimed = check_texts(arguments, roles, document, statement.claim.text)
@@ -77,7 +82,7 @@ def check_declared(
         (name, _best_place(name, value, places, document, said))
         for name, value in in_roles(arguments, roles, Role.OPERAND, Role.TEXT)
     ]
-    _check_named(chosen, places, said)
+    _check_named(chosen, places, said, described)
     _check_dated([place for _, place in chosen], periods, document)
 
     known = vocabulary.union(*(place.names | place.context for _, place in chosen))
@@ -130,7 +135,10 @@ def _sentence_stems(document: Document, span: Span) -> frozenset[str]:
 
 
 def _check_named(
-    chosen: list[tuple[str, _Place]], places: list[_Place], said: frozenset[str]
+    chosen: list[tuple[str, _Place]],
+    places: list[_Place],
+    said: frozenset[str],
+    described: Described,
 ) -> None:
     """The claim must have a word that tells each operand from each place that is left out."""
     values = {place.value for _, place in chosen}
@@ -140,9 +148,20 @@ def _check_named(
         linked = said.union(*(other.names for other in unlike))
         for rival in places:
             is_rival = type(rival.value) is type(place.value) and rival.value not in values
+            if _differs_in_unit(place, rival, described.get(name, frozenset())):
+                continue
             if is_rival and not (place.names - rival.names) & linked:
                 detail = f"the claim does not name {name} {place.value} rather than {rival.value}"
                 raise Unread(detail)
+
+
+def _differs_in_unit(place: _Place, rival: _Place, described: frozenset[str]) -> bool:
+    """The 7 of "Ada, aged 7, weighs 24 kg" is no rival for an argument that is described in kg."""
+    if not (place.figure and rival.figure) or rival.figure.position is not None:
+        return False
+    unit = stems_of(place.figure.quantity.unit)
+    rivals_unit = stems_of(rival.figure.quantity.unit)
+    return bool(unit) and unit <= described and not rivals_unit & described
 
 
 def _check_dated(chosen: list[_Place], periods: list[Period], document: Document) -> None:

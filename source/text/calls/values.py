@@ -21,6 +21,7 @@ _LEVEL = re.compile(
     rf"(?:(?<!came )(?<!comes )(?<!amounted )(?<!amounts )(?<!equal )(?<!lent )\bto"
     rf"|\bfrom) {_HEDGE}#"
 )
+_AT_A_RATE = re.compile(rf"\bat an? (?:\w+ ){{0,3}}rate of {_HEDGE}#")
 _NAMES_A_CHANGE = re.compile(
     rf"\b{any_of(DIRECTION['either'] | DIRECTION['changes'] | {'drop', 'reduction'})}\b.*#"
 )
@@ -116,6 +117,18 @@ def signed_change(statement: Statement, figures: tuple[Figure, ...]) -> Decimal:
     if sign < 0:
         return -abs(value.number)
     return plain_value(statement) if sign > 0 else value.number
+
+
+def signed_result(statement: Statement, figures: tuple[Figure, ...]) -> Decimal:
+    """The same for a user's tool, whose claim may name a rate of change in its author's words."""
+    value, claim = statement.value, statement.claim
+    assert value, "a change has a value"
+    has_direction = any(word.text in MOVES for word in statement.words)
+    if not has_direction and (claim.answer or claim.follows_a_verb(value)):
+        return plain_value(statement)
+    if not _AT_A_RATE.search(statement.outline):
+        return signed_change(statement, figures)
+    return -abs(value.number) if direction(statement, figures) < 0 else plain_value(statement)
 
 
 def plain_value(statement: Statement) -> Decimal:

@@ -17,6 +17,8 @@ from tooldefer.manifest.recipe import checked, default_recipe
 from tooldefer.manifest.record import read_manifest
 from tooldefer.manifest.toolsets import load_toolset
 from tooldefer.source import Call, CheckError, InputError, flexible_tools
+from tooldefer.source.text.documents import read_document
+from tooldefer.validators.guard import read_live_call
 from tooldefer.validators.rows import check_row
 
 HERE = Path(__file__).parent
@@ -234,6 +236,40 @@ def test_only_the_right_call_decides(run, toolset, name, claim, arguments, outco
     else:
         assert verdict["decided_by"] == "fallback", verdict
         assert outcome in (None, verdict["reason"]), verdict
+
+
+@pytest.mark.parametrize(
+    ("claim", "claimed", "outcome"),
+    [
+        ("Rent fell at a compound annual rate of 10% from 2006 to 2008.", "-10", "confirmed"),
+        ("Rent fell at a compound annual rate of 10% from 2006 to 2008.", "10", "contradicted"),
+        ("What was the CAGR of rent from 2006 to 2008? -10%", "-10", "confirmed"),
+    ],
+)
+def test_a_rate_that_falls_is_negative(toolset, claim, claimed, outcome):
+    path = toolset(
+        "cagr",
+        ('claimed=Argument("number"', 'claimed=Argument("change"'),
+        ("} grew at", "} [grew|fell] at"),
+    )
+    arguments = GROWTH | {"end_value": "81", "claimed": claimed, "decimal_places": 0}
+    assert read(path, TABLE.replace("121", "81"), claim, arguments) == outcome
+
+
+@pytest.mark.parametrize(("weight", "outcome"), [("40", "confirmed"), ("11", "unread")])
+def test_an_operand_is_told_from_its_neighbour_by_the_unit_in_its_description(
+    toolset, weight, outcome
+):
+    arguments = CAPPED | {"weight_kg": weight, "decimal_places": 0}
+    chart = CHART.replace("Ada", "Ada, aged 11,")
+    assert read(toolset("dose"), chart, "Ada needs 400 mg of ibuprofen.", arguments) == outcome
+
+
+def read(path, grounding, claim, arguments):
+    contract = load_toolset(path).contract
+    call = Call(contract.operations[0].tool, arguments)
+    result = contract.execute(call.as_dict())
+    return read_live_call(call, result, read_document(grounding), claim, contract).outcome
 
 
 def test_the_prompt_s_schema_has_the_choices_and_requires_no_optional_argument(toolset):
