@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import combinations, pairwise
+from itertools import combinations, pairwise, takewhile
 
 from msgspec import Struct
 
@@ -33,6 +33,28 @@ class Key(Struct, frozen=True):
     #: The columns that give each row's period, and the period of each row.
     dating: list[Column] = []
     stamps: list[Stamp | None] = []
+
+
+def fill_down(columns: list[Column], rows: list[Row]) -> None:
+    """Repeat each label that a pivot table or a merged cell prints once for a group of rows.
+
+    Left as it is, the label would seem to name the group's first row alone.
+    """
+    leading = list(takewhile(lambda column: column.role in ("category", "period"), columns))
+    for outer, inner in reversed(list(pairwise(leading))):
+        parts = [row for row in rows if not _is_total(row, leading)]
+        labels = [row[outer.at].text for row in parts]
+        blanks = labels.count("")
+        is_sparse = blanks > 1 and 3 * blanks >= len(labels) and bool(labels[0])
+        has_repeats = any(one == other for one, other in pairwise(filter(None, labels)))
+        if not is_sparse or has_repeats or not all(row[inner.at].text for row in parts):
+            continue
+        for above, row in pairwise(parts):
+            row[outer.at].text = row[outer.at].text or above[outer.at].text
+
+
+def _is_total(row: Row, labels: list[Column]) -> bool:
+    return any("total" in row[column.at].text.casefold() for column in labels)
 
 
 def find_key(columns: list[Column], rows: list[Row], *, has_sections: bool) -> Key:

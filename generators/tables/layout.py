@@ -12,7 +12,7 @@ from .figures import FOOTNOTE, Figure, is_blank, is_number, read_figure
 from .frame import is_second_header, read_frame
 from .grid import Cell, Row, Unreadable, filled, make_grid
 from .heads import Head, bare_text, is_period, make_head
-from .keys import Key, Nameless, find_key
+from .keys import Key, Nameless, fill_down, find_key
 from .notation import respell_numbers
 from .periods import Stamp, read_stamps
 from .units import Stated, names_scale, stated_unit
@@ -67,6 +67,7 @@ def read_layout(extract: Extract) -> Layout:
     banners = _banners(frame.body, columns)
     rows = [row for row in frame.body if row[0].row not in banners]
     _refuse_second_header(rows, columns)
+    fill_down(columns, rows)
     try:
         key = find_key(columns, rows, has_sections=bool(banners))
     except Nameless:

@@ -64,6 +64,18 @@ def test_places_and_telephone_numbers_are_not_figures():
     assert list(figures(table)) == ["the sales for Ash", "the sales for Elm"]
 
 
+def test_a_label_that_is_printed_once_for_a_group_names_all_its_rows():
+    table = read("shop,item,sales\nQuay,Tea,120\n,Jam,86\nMill,Tea,240\n,Jam,64\nTotal,,510\n")
+    assert "| Mill | Jam | 64 |" in grounding(table)
+    assert figures(table)["the sales for Quay (Jam)"] == ["86"]
+    assert "the sales for Quay" not in figures(table)
+
+
+def test_a_label_that_is_missing_here_and_there_is_not_filled_in():
+    table = read("owner,shop,sales\nAnn,Quay,120\n,Mill,86\nBo,Dock,240\nBo,Lane,64\n")
+    assert "|  | Mill | 86 |" in grounding(table)
+
+
 def test_labels_may_follow_a_rank_and_a_code():
     table = read("Rank,Code,Shop,Visitors,Opened\n1,4410,Quay,245,2015\n2,4402,Mill,217,2011\n")
     assert figures(table) == {
