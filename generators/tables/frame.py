@@ -14,8 +14,9 @@ _SIGNS = {*SYMBOLS, "%", "#"}
 _CLOSING_SIGNS = {")", "%", ")%", "%)"}
 # What stands in place of a plain figure: "<5", "530 p", "41 (revised)" or "withheld".
 _ALMOST_FIGURE = re.compile(
-    r"[<>~≈≤≥] ?[$€£]?[0-9.,]+%?|[$€£]?[1-9][0-9.,]*%? ?(?:[bepr]|\([^()]*\))"
-    r"|closed|suppressed|withheld|confidential|pending|unknown|missing|tb[acd]",
+    r"(?:[<>~≈≤≥]|about|approx\.?|ca?\.) ?[$€£]?[0-9.,]+%?"
+    r"|[$€£]?[1-9][0-9.,]*%? ?(?:[bepr]|\([^()]*\))"
+    r"|closed|suppressed|withheld|confidential|pending|unknown|missing|tb[acd]|-?inf(?:inity)?",
     re.IGNORECASE,
 )
 # A header that has not ended by then is a table of words.
@@ -132,6 +133,9 @@ def _first_figures(grid: list[Row], start: int) -> int:
 def _is_note(row: Row) -> bool:
     cells = filled(row)
     if any(is_number(cell.text) for cell in row[1:]):
+        return False
+    # A numbered footnote is a sentence, where a figure in the first column has a word beside it.
+    if len(cells) == 2 and is_number(row[0].text) and " " not in cells[1].text:
         return False
     return len(cells) == 1 or (len(cells) == 2 < len(row) and not is_blank(cells[1].text))
 

@@ -137,8 +137,8 @@ def _share_alone(keys: Sequence[object]) -> float:
 def _unique_share(rows: list[Row], columns: list[Column]) -> float:
     keys = _labels(rows, columns)
     given = [key for key in keys if any(key)]
-    # A subtotal has no label, but a column that is mostly empty names nothing.
-    return _share_alone(given) if 2 * len(given) >= len(keys) else 0
+    # A subtotal has no label, but a column that is often empty names nothing.
+    return _share_alone(given) if 3 * len(given) >= 2 * len(keys) else 0
 
 
 def _dated_key(

@@ -16,7 +16,7 @@ from .keys import Key, Nameless, fill_down, find_key
 from .notation import respell_numbers
 from .periods import Stamp, read_stamps
 from .units import Stated, names_scale, stated_unit
-from .words import MEMBERS
+from .words import AGGREGATE, MEMBERS
 
 # Data sets write these for a reading that was not taken.
 _SENTINEL = re.compile(r"-(?:99+(?:\.[09]+)?|9\.99+)")
@@ -104,12 +104,19 @@ def _number_rows(body: list[Row], records: list[Row], columns: list[Column]) -> 
     """Put a column of row numbers before records that have no names of their own."""
     for row in body:
         row.insert(0, Cell("", row[0].row, 0))
-    for number, row in enumerate(records, 1):
+    words = [column.at + 1 for column in columns if column.role == "category"]
+    # With a number, a total would pass for one more record.
+    parts = [row for row in records if not _may_be_total([row[at].text for at in words])]
+    for number, row in enumerate(parts, 1):
         row[0].text = str(number)
     for column in columns:
         column.at += 1
     columns.insert(0, Column(0, "id", Head("an added column", "row", "row")))
     return Key(columns[:1])
+
+
+def _may_be_total(labels: list[str]) -> bool:
+    return bool(labels) and (not any(labels) or any(map(AGGREGATE.search, labels)))
 
 
 def _paragraphs(texts: tuple[str, ...]) -> list[Cell]:

@@ -52,6 +52,18 @@ def test_records_without_names_are_numbered():
     assert figures(table)["the length for row 3"] == ["6.2"]
 
 
+@pytest.mark.parametrize("label", ["Total", ""])
+def test_a_total_among_numbered_records_is_not_one_of_them(label):
+    body = "oak,51\noak,49\noak,30\nelm,62\nelm,64\nelm,10\n"
+    table = read(f"kind,sales\n{body}{label},266\n")
+    assert list(figures(table)) == [f"the sales for row {number}" for number in range(1, 7)]
+
+
+def test_a_column_that_is_half_empty_does_not_name_rows_alone():
+    table = read("sales,shop,item\n120,Quay,Tea\n86,,Jam\n240,Mill,Tea\n64,,Jam\n")
+    assert "the sales for Quay" not in figures(table)
+
+
 def test_a_title_shows_that_rows_are_things_and_not_measures():
     table = read("Visitors by zoo\nZoo,2022,2023\nQuay,410,455\nMill,170,195\n")
     assert list(figures(table)) == ["the figure for Quay", "the figure for Mill"]
@@ -84,7 +96,9 @@ def test_labels_may_follow_a_rank_and_a_code():
     }
 
 
-@pytest.mark.parametrize("first", ["0,0", "0.0,0", ",", "n/a,n/a", "-,-", "<5,<5", "12 p,withheld"])
+@pytest.mark.parametrize(
+    "first", ["0,0", "0.0,0", ",", "n/a,n/a", "-,-", "<5,<5", "12 p,withheld", "about 9,inf"]
+)
 def test_a_first_row_without_amounts_is_not_part_of_the_header(first):
     table = read(f"town,orders,sales\nAsh,{first}\nElm,14,210\nOak,25,380\n")
     assert grounding(table).startswith("| town | orders | sales |\n|---|---|---|\n| Ash |")
