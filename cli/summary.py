@@ -18,6 +18,7 @@ def summary_fields(place: str, manifest: "Manifest", digest: str) -> dict[str, A
         **hashes,
         "parent": manifest.parent,
         "splits": splits,
+        "confirmed": {name: split.confirmed for name, split in manifest.splits.items()},
         "gates": {gate.name: gate.accuracy for gate in manifest.gates},
         "tables": len(manifest.table_files()),
         "version": manifest.version,
@@ -35,6 +36,7 @@ def summary_text(heading: str, manifest: "Manifest", digest: str) -> str:
         if split.user_given:
             counts += f" ({split.user_given:,} given by you)"
         facts.append((name, counts))
+    facts.append(("confirmed", _confirmed(manifest)))
     facts.append(("configs", ", ".join(manifest.configs)))
     if tables := len(manifest.table_files()):
         included = f"{tables:,} of the publisher's own tables, under tables/"
@@ -57,6 +59,13 @@ def summary_text(heading: str, manifest: "Manifest", digest: str) -> str:
     rows = sum(split.rows for split in manifest.splits.values())
     lines = [f"  {name:<11} {fact}" for name, fact in facts]
     return "\n".join([f"{heading}: {rows:,} rows", *lines])
+
+
+def _confirmed(manifest: "Manifest") -> str:
+    confirmed = sum(split.confirmed for split in manifest.splits.values())
+    unread = {name: split.rows - split.confirmed for name, split in manifest.splits.items()}
+    left = ", ".join(f"{rows:,} in {name}" for name, rows in unread.items() if rows)
+    return f"{confirmed:,} rows; unread: {left or 'none'}"
 
 
 def _pins(manifest: "Manifest", digest: str) -> dict[str, str]:

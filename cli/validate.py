@@ -23,16 +23,19 @@ def validate(files: tuple[str, ...], toolset: str, as_json: bool) -> None:
     from ..manifest.toolsets import load_toolset
     from ..validators.files import check_row_files
 
-    rows = failed = 0
+    rows = failed = confirmed = 0
     for line in check_row_files(files, load_toolset(toolset).contract):
         rows += 1
+        confirmed += line.confirmed
         if line.fault:
             failed += 1
-            say(json.dumps(line._asdict()) if as_json else _describe(line))
+            fields = {"place": line.place, "id": line.id, "fault": line.fault}
+            say(json.dumps(fields) if as_json else _describe(line))
+    passed = f"{confirmed:,} confirmed, {rows - failed - confirmed:,} unread"
     if failed:
-        raise CheckError(f"{failed:,} of {rows:,} rows fail")
+        raise CheckError(f"{failed:,} of {rows:,} rows fail; of the others, {passed}")
     tell = note if as_json else say
-    tell(f"all {rows:,} rows pass")
+    tell(f"all {rows:,} rows pass: {passed}")
 
 
 def _describe(line: "CheckedLine") -> str:

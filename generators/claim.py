@@ -10,9 +10,11 @@ from ..source.text.number_words import SMALL_WORDS
 from ..source.trajectory import Call, Evidence
 from .chance import pick
 from .family import Draft, Draw, Unfit
-from .page import capital, mark, unmark
+from .page import capital, claim_evidence, mark, quote, unmark
 from .quantity import SCALE_NAMES, Unit, grouped, plain, rounded, stated, to_figures
 from .wording import Style, Wording, forms
+
+POINTS = " percentage points"
 
 _VOWEL_SOUND = re.compile(r"\b([Aa]) (?=\0claimed\0[$€£]?(?:8|1[18](?![0-9])))")
 _HEDGES = ("approximately ", "approximately ", "about ", "about ", "around ", "roughly ")
@@ -85,7 +87,7 @@ class ClaimWriter(Struct):
 
         number = qualifier + mark("claimed", f"{sign}{symbol}{digits}{suffix}")
         self.slots["number"] = number
-        self.slots["value"] = number + noun
+        self.slots["value"] = number + unit_words(noun)
 
     def hedge(self) -> str:
         """Now and then a word such as "about ", where the wording has room for one; else ""."""
@@ -198,15 +200,20 @@ class ClaimWriter(Struct):
                 meant_as_fall = self.wording.directed and not self.rise
                 if words_a_fall(text, start - len(self.qualifier), end) != meant_as_fall:
                     raise Unfit
-            evidence.append(Evidence(argument, "claim", start, end))
         return Draft(
             text,
-            evidence,
+            evidence + claim_evidence(spans),
             wording=self.wording.id,
             unseen_wording=self.wording.owner != "train",
             relation=relation,
             claimed=self.claimed,
         )
+
+
+def unit_words(noun: str) -> str:
+    """A unit's noun, marked as a quote of the grounding unless it is marked or says a relation."""
+    is_quoted = noun.startswith(" ") and "\0" not in noun and noun != POINTS
+    return " " + quote(noun[1:]) if is_quoted else noun
 
 
 def _as_scraped(text: str) -> str:
@@ -218,7 +225,8 @@ def _as_scraped(text: str) -> str:
 
 def quotes_bare_label(scene: Voice, slots: dict[str, str]) -> bool:
     """Whether a slot holds a label such as "Europe", which only a question can quote."""
-    return not scene.bare_labels.isdisjoint(slots.values())
+    marked = (slot.split("\0")[2] for slot in slots.values() if slot.startswith("\0"))
+    return not scene.bare_labels.isdisjoint(marked)
 
 
 def begin(
@@ -228,6 +236,6 @@ def begin(
     questions_only = quotes_bare_label(scene, slots)
     if questions_only and style != "any":
         raise Unfit
-    slots["org"] = scene.org
+    slots["org"] = quote(scene.org)
     wording = forms()[form].choose(draw, style, questions_only)
     return ClaimWriter(draw, scene, wording, slots)

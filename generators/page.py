@@ -61,6 +61,43 @@ def mark(argument: str, text: str) -> str:
     return f"\0{argument}\0{text}\0"
 
 
+def phrase_for(text: str, label: Mention | None = None, column: Mention | None = None) -> str:
+    """Words of a claim that name a line or a column, whose label the grounding has at `label`.
+
+    Without a label, the words must be the grounding's own. `column` narrows a line to one cell.
+    """
+    cited = [f"{found.start}-{found.end}" for found in (label, column) if found]
+    return mark(" ".join(["phrase", *cited]), text)
+
+
+def period_words(text: str) -> str:
+    """Words of a claim that name a period."""
+    return mark("period", text)
+
+
+def quote(text: str) -> str:
+    """Words of a claim that the grounding says of all its figures: its title, source or unit."""
+    return mark("quote", text)
+
+
+def claim_evidence(spans: list[tuple[str, int, int]]) -> list[Evidence]:
+    """The evidence for a claim's marks. Its phrases, periods and quotes are numbered in order."""
+    evidence: list[Evidence] = []
+    counts = {"phrase": 0, "period": 0, "quote": 0}
+    for key, start, end in spans:
+        kind, *cited = key.split(" ")
+        if kind not in counts:
+            evidence.append(Evidence(key, "claim", start, end))
+            continue
+        index = counts[kind]
+        counts[kind] += 1
+        evidence.append(Evidence(f"{kind}[{index}]", "claim", start, end))
+        for name, span in zip(("label", "column"), cited, strict=False):
+            first, last = span.split("-")
+            evidence.append(Evidence(f"{name}[{index}]", "grounding", int(first), int(last)))
+    return evidence
+
+
 def unmark(marked: str) -> tuple[str, list[tuple[str, int, int]]]:
     """The plain text, and the key, start and end of each marked piece."""
     pieces = marked.split("\0")
@@ -72,8 +109,9 @@ def unmark(marked: str) -> tuple[str, list[tuple[str, int, int]]]:
 
 
 def capital(text: str) -> str:
-    """The text with its first letter in upper case."""
-    return text[:1].upper() + text[1:]
+    """The text with its first letter in upper case, also where that is in a mark."""
+    at = text.index("\0", 1) + 1 if text.startswith("\0") else 0
+    return text[:at] + text[at : at + 1].upper() + text[at + 1 :]
 
 
 def listed(items: list[str]) -> str:

@@ -29,7 +29,7 @@ def freeze(name: str) -> None:
     recipe = replace(default_recipe(name), audit=AuditRecipe(rows=AUDIT_ROWS, seed=AUDIT_SEED))
     plans = plan_rows(recipe, toolset.catalog(), "audit")
     rows = [row for plan in plans for row in toolset.make_shard(plan)]
-    check_rows("audit", shard_name("audit", 0), rows, contract)
+    check_rows("audit", shard_name("audit", 0), rows, contract, new=True)
 
     audit = encode_rows(rows)
     (AUDITS / f"{contract.name}.jsonl").write_bytes(audit)

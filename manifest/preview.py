@@ -56,6 +56,6 @@ def preview_rows(
 
     faults: list[str] = []
     for row in shown:
-        if fault := check_row(row, tools.contract):
+        if fault := check_row(row, tools.contract, new=True):
             faults.append(f"row {row.id}, family {row.family}: {fault}")
     return Preview(shown, faults)

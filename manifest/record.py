@@ -153,6 +153,9 @@ class SplitRecord(Struct, frozen=True, kw_only=True):
     #: The rows that a model labelled, and those whose call a user gave. All count everywhere here.
     model_labelled: Count
     user_given: Count = 0
+    #: The rows whose numbers were shown to be the ones that their claims mean. The others are
+    #: unread. A later reader may confirm more, so this is what `verify` must find at least.
+    confirmed: Count = 0
     families: dict[str, FamilyCount]
     #: Rows by `origin.domain`, by `origin.rendering`, and by each entry of `origin.unseen`.
     domains: dict[str, int]

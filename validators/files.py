@@ -7,7 +7,7 @@ from ..source.canonical import decode_row, strict_json
 from ..source.errors import InputError
 from ..source.lines import read_lines
 from .contract import Contract
-from .rows import check_row
+from .rows import prove_row
 
 
 class CheckedLine(NamedTuple):
@@ -17,6 +17,8 @@ class CheckedLine(NamedTuple):
     id: str | None
     #: None where the row passes.
     fault: str | None
+    #: A row that passes is confirmed, or else unread.
+    confirmed: bool = False
 
 
 def check_row_files(paths: Iterable[str], contract: Contract) -> Iterator[CheckedLine]:
@@ -38,7 +40,7 @@ def _check_line(place: str, line: str, contract: Contract) -> CheckedLine:
         row = decode_row(line)
     except ValueError as error:
         return CheckedLine(place, _id_in(value), str(error))
-    return CheckedLine(place, row.id, check_row(row, contract))
+    return CheckedLine(place, row.id, *prove_row(row, contract))
 
 
 def _id_in(value: object) -> str | None:

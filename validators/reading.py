@@ -39,13 +39,39 @@ class Reading:
     def __init__(self, row: Trajectory) -> None:
         self.grounding = row.grounding
         self.claim = row.claim
+        self.evidence = row.evidence
         self.spans = {evidence.argument: evidence for evidence in row.evidence}
+        #: The names of the evidence that no check has asked for yet.
+        self.unasked = set(self.spans)
+        if len(self.spans) < len(row.evidence):
+            self._check_repeats()
+
+    def _check_repeats(self) -> None:
+        """A name may come twice only where a claim says a thing twice, or lacks two."""
+        for span in self.evidence:
+            last = self.spans[span.argument]
+            if span is last:
+                continue
+            is_earlier = span.field == last.field == "claim" and span.end <= last.start
+            said = self.claim[span.start : span.end].casefold()
+            is_same = said == self.claim[last.start : last.end].casefold()
+            is_absent_too = span.argument == "absent" and said not in self.grounding.casefold()
+            if not (is_earlier and (is_same or is_absent_too)):
+                raise Fault(f"the evidence has {span.argument} twice: give each span its own name")
+
+    def check_all_read(self) -> None:
+        """Raise Fault for evidence that no check has asked for, since it proves nothing."""
+        if self.unasked:
+            raise Fault(
+                f"no check reads the evidence {min(self.unasked)!a}: mend its name or drop it"
+            )
 
     def locate(self, argument: str, field: str = "grounding") -> tuple[str, Evidence]:
         """The field's whole text, and the evidence's span in it."""
         span = self.spans.get(argument)
         if span is None:
             raise Fault(f"{argument} has no evidence")
+        self.unasked.discard(argument)
         text = self.claim if field == "claim" else self.grounding
         if span.field != field or not 0 <= span.start < span.end <= len(text):
             raise Fault(f"the evidence for {argument} is not a span of the {field}")
@@ -85,13 +111,13 @@ class Reading:
     def scale(self, argument: str) -> int:
         """The scale of a number in the grounding: its own scale word, or else its table's unit."""
         own = self.printed(argument).scale
-        if own > 1 or "unit" not in self.spans:
+        if "unit" not in self.spans:
             return own
         unit = self.text("unit")
         scale = scale_named(unit)
         if scale is None:
             raise Fault(f"the evidence for unit names no scale: {unit!r}")
-        return scale
+        return own if own > 1 else scale
 
     def qualifier(self, argument: str, field: str = "claim") -> Qualifier:
         """The hedge or bound that stands before the span; "" if there is none."""
@@ -101,22 +127,25 @@ class Reading:
     def change(self, argument: str = "claimed") -> str:
         """The claim's number for a change, negative also where only the words make it a fall."""
         plain = self.printed(argument, "claim").plain
-        span = self.spans[argument]
-        start = start_with_bound(self.claim, span.start)
-        if plain[0] != "-" and words_a_fall(self.claim, start, span.end):
-            return "-" + plain
-        return plain
+        return "-" + plain if plain[0] != "-" and self.is_worded_as_fall(argument) else plain
+
+    def is_worded_as_fall(self, argument: str = "claimed") -> bool:
+        """Whether the words around the claim's number make it a fall or a shortfall."""
+        _, span = self.locate(argument, "claim")
+        return words_a_fall(self.claim, start_with_bound(self.claim, span.start), span.end)
 
     def mask(self, length: int, argument: str = "include") -> list[bool]:
         """Which of `length` rows the claim's filter includes; all, where it has none."""
-        if "filter" not in self.spans:
+        if "filter" not in self.spans and f"{argument}[0]" not in self.spans:
             return [True] * length
         cells = self.items(argument)
-        starts = [self.spans[cell].start for cell in cells]
+        starts = [self.locate(cell)[1].start for cell in cells]
         if len(cells) != length or starts != sorted(set(starts)):
             raise Fault(
                 f"the evidence for {argument} must be one cell for each of {length} rows, in order"
             )
+        if "filter" not in self.spans:
+            return [True] * length
 
         wanted = self.text("filter", "claim")
         relation = self.qualifier("filter")

@@ -130,7 +130,8 @@ def _not_in_force(reading: Reading) -> bool:
 
 
 def _within_term(reading: Reading) -> bool:
-    return _date(reading, "start") <= _date(reading, "claimed", "claim") <= _date(reading, "end")
+    start, end = _date(reading, "start"), _date(reading, "end")
+    return start <= _date(reading, "claimed", "claim") <= end
 
 
 def _date(reading: Reading, name: str, field: str = "grounding") -> date:

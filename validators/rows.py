@@ -1,33 +1,76 @@
 """The checks on one row. Its schema was checked when it was decoded."""
 
-from functools import lru_cache
+from functools import lru_cache, partial
+from typing import Any, NamedTuple
 
 from msgspec.structs import asdict
 
 from ..source.canonical import canonical_json
+from ..source.text.documents import read_document
 from ..source.trajectory import Trajectory, group_id, row_id
-from .contract import Contract
+from .binding import bind
+from .contract import Contract, Operation
 from .evidence import check_arguments
-from .guard import guard
+from .guard import read_stored_call
 from .reading import Fault, Reading
 
 # A group's rows are neighbours, so their grounding is hashed once.
 _group_id = lru_cache(maxsize=1)(group_id)
 
 
-def check_row(row: Trajectory, contract: Contract) -> str | None:
-    """The first thing that is wrong with the row, or None. docs/rows.md lists the checks."""
+class Proof(NamedTuple):
+    """What the row checks find."""
+
+    #: The first thing that is wrong with the row; None if it passes.
+    fault: str | None
+    #: Its numbers are shown to be the ones that its claim means. A row may pass without that.
+    confirmed: bool = False
+
+
+def prove_row(row: Trajectory, contract: Contract, *, new: bool = False) -> Proof:
+    """Run the checks that docs/rows.md lists. A `new` row is one that was generated just now."""
     try:
         _check_kind(row, contract)
-        if row.route == "tool":
-            _check_call(row, contract)
-        else:
-            _check_deferral(row, contract)
+        check = _check_labelled if row.origin.is_labelled else partial(_check_generated, new=new)
+        confirmed = check(row, contract)
         _check_rejected(row, contract)
         _check_ids(row)
     except Fault as fault:
-        return str(fault)
-    return None
+        return Proof(str(fault))
+    return Proof(None, confirmed)
+
+
+def check_row(row: Trajectory, contract: Contract, *, new: bool = False) -> str | None:
+    """The first thing that is wrong with the row, or None."""
+    return prove_row(row, contract, new=new).fault
+
+
+def _check_generated(row: Trajectory, contract: Contract, *, new: bool) -> bool:
+    reading = Reading(row)
+    if row.route == "tool":
+        operation, replayed = _replay(row, contract)
+        check_arguments(row.call.arguments, operation, reading, contract)
+        _check_result(row, operation, replayed)
+    else:
+        _check_no_result(row)
+        _check_relation(row, reading, contract)
+    confirmed = bind(row, reading, contract, new=new)
+    reading.check_all_read()
+    return confirmed
+
+
+def _check_labelled(row: Trajectory, contract: Contract) -> bool:
+    """A teacher gives no evidence, so its call is held to the text as a live one would be."""
+    if row.route != "tool":
+        _check_no_result(row)
+        return False
+    operation, replayed = _replay(row, contract)
+    document = read_document(row.grounding)
+    finding = read_stored_call(row.call, replayed, document, row.claim, contract)
+    if finding.outcome == "contradicted":
+        raise Fault(finding.detail)
+    _check_result(row, operation, replayed)
+    return finding.outcome == "confirmed"
 
 
 def _check_kind(row: Trajectory, contract: Contract) -> None:
@@ -41,8 +84,8 @@ def _check_kind(row: Trajectory, contract: Contract) -> None:
         raise Fault(f"a model-labelled row cannot be in the {row.split} split")
 
 
-def _check_call(row: Trajectory, contract: Contract) -> None:
-    """The call's arguments are the text's, and both the tool and the oracle give the label."""
+def _replay(row: Trajectory, contract: Contract) -> tuple[Operation, dict[str, Any]]:
+    """The call's tool family, and what the registry returns for it."""
     call = row.call
     operation = contract.operation_of(call)
     replayed = contract.execute(call.as_dict())
@@ -50,15 +93,11 @@ def _check_call(row: Trajectory, contract: Contract) -> None:
         raise Fault(f"the call fails on replay: {replayed.get('message')}")
     if call.arguments.keys() != operation.roles.keys():
         raise Fault(f"the arguments must be exactly: {', '.join(operation.roles)}")
+    return operation, replayed
 
-    if row.origin.is_labelled:
-        # A teacher gives no evidence, so its call is held to the text as a live one would be.
-        refusal = guard(call, replayed, row.grounding, row.claim, contract, stored=True)
-        if refusal:
-            raise Fault(refusal)
-    else:
-        check_arguments(call.arguments, operation, Reading(row), contract)
 
+def _check_result(row: Trajectory, operation: Operation, replayed: dict[str, Any]) -> None:
+    """Both the tool and the oracle give the label."""
     if row.result is None or asdict(row.result) != replayed:
         raise Fault(
             f"result is {canonical_json(row.result)}, but replay gives {canonical_json(replayed)}"
@@ -66,27 +105,29 @@ def _check_call(row: Trajectory, contract: Contract) -> None:
     if replayed["label"] != row.label:
         found = f"it finds {replayed['actual']}, and the claim states {replayed['claimed']}"
         raise Fault(f"label is {row.label}, but the tool gives {replayed['label']}: {found}")
-    if operation.oracle(call.arguments) != (row.label == "1"):
+    if operation.oracle(row.call.arguments) != (row.label == "1"):
         raise Fault(f"label is {row.label}, and the oracle disagrees")
 
 
-def _check_deferral(row: Trajectory, contract: Contract) -> None:
-    """The claim's relation belongs to the reason, and recomputing it gives the label."""
+def _check_no_result(row: Trajectory) -> None:
     if row.result is not None:
         raise Fault("a deferral has no result")
-    if row.origin.is_labelled:
-        return
 
+
+def _check_relation(row: Trajectory, reading: Reading, contract: Contract) -> None:
+    """The claim's relation belongs to the reason, and recomputing it gives the label."""
     name = row.origin.relation
     relation = contract.relations.get(name)
     if relation is None:
-        raise Fault(f"the toolset knows no relation {name!r}, so the label cannot be recomputed")
+        raise Fault(
+            f"the toolset knows no relation {name!r}, so the label cannot be recomputed; "
+            "v1's are listed in validators/relations.py"
+        )
     if relation.reason != row.family:
         raise Fault(
             f"the reason is {row.family}, but a claim of {name} is deferred as {relation.reason}"
         )
 
-    reading = Reading(row)
     if relation.holds(reading) != (row.label == "1"):
         found = f": {relation.explain(reading)}" if relation.explain else ""
         raise Fault(

@@ -8,9 +8,8 @@ from random import Random
 from typing import Any, NamedTuple
 
 from ...source.schema import DeclaredClaim
-from ..claim import Aside
+from ..claim import POINTS, Aside
 from ..families.aggregates import about_addends, about_rows
-from ..families.arithmetic import POINTS
 from ..families.percentages import about_change, about_pair
 from ..families.scales import figure_aside
 from ..families.unanswerable import unlisted

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 from ...source.trajectory import Evidence
 from ..chance import between, pick
-from ..claim import ClaimWriter, begin
+from ..claim import ClaimWriter, begin, unit_words
 from ..family import ClaimKind, Draft, Draw, Unfit
-from ..page import Mention, each_at, mark
+from ..page import Mention, each_at, mark, quote
 from ..quantity import SCALE_NAMES, grouped, stated
 from ..scenes.roster import Rows
-from ..scenes.sheet import Addends, Threshold
+from ..scenes.sheet import Addends, Sheet, Spot, Threshold
 from ..wording import Style
 
 _TOOL = "masked_aggregate_v1"
@@ -24,12 +24,18 @@ def about_addends(
     slots = sheet.named(draw.rng, addends.spots, addends.over)
     if addends.over != "items" and draw.rng.random() < 0.5:
         first = addends.spots[0]
-        terse = sheet.prefixed("total" if verb == "sum" else verb, first.name, first.line)
+        terse = sheet.prefixed("total" if verb == "sum" else verb, first.text, first.line)
         if terse:
             form += "_terse"
-            slots["terse"] = terse
+            slots["terse"] = _terse(sheet, first, terse)
             slots["is"] = "is" if slots["was"] == "was" else "are"
     return begin(draw, sheet, form, slots, style)
+
+
+def _terse(sheet: Sheet, spot: Spot, terse: str) -> str:
+    """A name after "total" or "average". That word says the relation, and so is no part of it."""
+    word, _, rest = terse.partition(" ")
+    return f"{word} {sheet.phrase(rest, spot.line, spot.part)}"
 
 
 def about_rows(rows: Rows, draw: Draw, form: str, style: Style = "any") -> ClaimWriter:
@@ -38,9 +44,9 @@ def about_rows(rows: Rows, draw: Draw, form: str, style: Style = "any") -> Claim
     which = f" that {rows.plural_predicate}" if rows.predicate else ""
     slots = {
         "rows": f"the {roster.nouns}{which}",
-        "verb": rows.measure.verb,
-        "unit": rows.measure.unit,
-        "title": roster.title,
+        "verb": roster.about(rows.measure, rows.measure.verb),
+        "unit": roster.about(rows.measure, rows.measure.unit),
+        "title": quote(roster.title),
         "noun": roster.noun,
         "nouns": roster.nouns,
     }
@@ -139,15 +145,16 @@ def count_beyond(threshold: Threshold, draw: Draw) -> Draft:
     unit = sheet.unit
     noun = sheet.period_noun if threshold.over == "periods" else "item"
     digits = grouped(threshold.limit, unit.places).removesuffix(".0")
+    limit = mark("filter", unit.symbol + digits + SCALE_NAMES[unit.scale])
     slots = {
         "item": spots[0].name,
         "was": spots[0].was,
         "periods": noun + "s",
-        "limit": mark("filter", unit.symbol + digits + SCALE_NAMES[unit.scale]) + unit.noun,
+        "limit": limit + unit_words(unit.noun),
     }
     claim = begin(draw, sheet, f"count_{threshold.over}", slots)
     if threshold.over == "items":
-        claim.slots["title"] = sheet.title.lower() + sheet.parts[spots[0].part]
+        claim.slots["title"] = quote(sheet.title.lower()) + sheet.part_words(spots[0].part)
         claim.slots["when"] = sheet.when(rng, spots[0].period)
         claim.slots["was"] = "was" if value == 1 and not claim.wording.question else "were"
     claim.rise = threshold.above

@@ -4,9 +4,9 @@ from typing import Any
 
 from .. import formulas
 from ..chance import pick, two
-from ..claim import ClaimWriter, begin
+from ..claim import POINTS, ClaimWriter, begin
 from ..family import ANY_TOPIC, ClaimKind, Draft, Draw, Need, Unfit
-from ..page import each_at
+from ..page import each_at, phrase_for
 from ..quantity import Unit, exact_places, rounded, stated
 from ..scenes.basket import Lot
 from ..scenes.roster import Rows
@@ -14,8 +14,6 @@ from ..scenes.sheet import Addends, Change, Pair, Share, Threshold
 from .aggregates import about_addends, about_rows
 from .currencies import about_lot, entries_evidence, state_worth
 from .percentages import about_change, about_pair
-
-POINTS = " percentage points"
 
 
 def change_in_units(change: Change, draw: Draw) -> Draft:
@@ -98,8 +96,8 @@ def converted_gap(lot: Lot, draw: Draw) -> Draft:
     if first.rate is second.rate:
         raise Unfit
     claim = about_lot(lot, draw, "converted_gap")
-    claim.slots["first"] = basket.item(first.name.text)
-    claim.slots["second"] = basket.item(second.name.text)
+    claim.slots["first"] = basket.item(first.named)
+    claim.slots["second"] = basket.item(second.named)
     state_worth(claim, basket, first.worth - second.worth)
     return claim.defer("converted_gap", entries_evidence(basket, [first, second]))
 
@@ -109,7 +107,7 @@ def temperature(topic: Any, draw: Draw) -> Draft:
     note = topic.scene.notes.temperature
     degrees = note.degrees.units
     form = "to_fahrenheit" if note.celsius else "to_celsius"
-    claim = begin(draw, topic.scene, form, {"subject": note.subject})
+    claim = begin(draw, topic.scene, form, {"subject": phrase_for(note.subject)})
     # All in tenths of a degree. The rule of thumb doubles and adds thirty.
     if note.celsius:
         actual = degrees * 18 + 320

@@ -3,7 +3,7 @@
 from ..chance import between, pick
 from ..claim import ClaimWriter, begin
 from ..family import ClaimKind, Draft, Draw, Unfit
-from ..page import Mention, each_at
+from ..page import Mention, each_at, phrase_for
 from ..quantity import SCALE_NAMES, Unit, rounded, stated
 from ..scenes.basket import Lot
 from ..scenes.roster import Rows
@@ -51,7 +51,7 @@ def _peak(sheet: Sheet, spot: Spot, draw: Draw) -> Draft:
         "periods": sheet.period_noun + "s",
     }
     claim = begin(draw, sheet, "peak_period", slots)
-    return _extreme(claim, [period.name for period in sheet.periods], facts)
+    return _extreme(claim, [period.marked for period in sheet.periods], facts)
 
 
 def _ratio(share: Share, draw: Draw) -> Draft:
@@ -139,7 +139,7 @@ def of_rows(rows: Rows, draw: Draw) -> Draft:
     """The top or bottom row, or a lower bound on a count."""
     rng = draw.rng
     if not rows.predicate or rng.random() < 0.5:
-        names = [name.text for name in rows.scene.names]
+        names = [phrase_for(name.text, name) for name in rows.scene.names]
         return _extreme(about_rows(rows, draw, "top_row"), names, rows.values)
     claim = about_rows(rows, draw, "count_rows", style="bound")
     actual = sum(rows.mask)

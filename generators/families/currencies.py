@@ -17,7 +17,7 @@ def about_lot(lot: Lot, draw: Draw, form: str, style: Style = "any") -> ClaimWri
     basket = lot.scene
     slots = {
         "group": lot.phrase,
-        "noun": basket.noun,
+        "noun": basket.about_entries(basket.noun),
         "currency": basket.currency_name(draw.rng),
     }
     return begin(draw, basket, form, slots, style)

@@ -4,10 +4,10 @@ from typing import Any
 
 from ...source.trajectory import Evidence
 from ..chance import between, pick, two
-from ..claim import ClaimWriter, begin
+from ..claim import ClaimWriter, begin, unit_words
 from ..dates import write_date
 from ..family import ANY_TOPIC, ClaimKind, Draft, Draw, Need, Unfit
-from ..page import mark
+from ..page import mark, phrase_for, quote
 from ..quantity import Unit, stated
 from ..scenes.basket import Lot
 from ..scenes.document import Document, Holding
@@ -24,7 +24,7 @@ def name_holder(
     """A claim that names a site's holder or, falsely, another's; and where the true one stands."""
     holding, other = two(draw.rng, holdings)
     named = holding if draw.truth else other
-    claim = begin(draw, scene, form, {"site": holding.site})
+    claim = begin(draw, scene, form, {"site": phrase_for(holding.site)})
     claim.name(named.holder.text)
     return claim, holding.holder.at("actual")
 
@@ -49,7 +49,8 @@ def status(topic: Any, draw: Draw) -> Draft:
     after = last + between(rng, 2, 400)
     outside = pick(rng, (before, after))
 
-    claim = begin(draw, topic.scene, "status", {"permit": permit.name, "site": permit.site})
+    slots = {"permit": phrase_for(permit.name), "site": phrase_for(permit.site)}
+    claim = begin(draw, topic.scene, "status", slots)
     claim.rise = inside == draw.truth
     day = between(rng, first + 1, last - 1) if inside else outside
     claim.name(write_date(day, style=between(rng, 0, 1)))
@@ -65,9 +66,15 @@ def rule(topic: Any, draw: Draw) -> Draft:
         value = between(rng, limit + 1, 2 * limit)
     else:
         value = between(rng, max(limit // 2, 2), limit - 1)
-    slots = {"case": note.rule.case, "cases": note.rule.cases, "outcome": note.rule.outcome}
+    slots = {
+        "case": phrase_for(note.rule.case, note.cases),
+        "cases": phrase_for(note.rule.cases),
+        "outcome": phrase_for(note.rule.outcome, note.outcomes),
+    }
     claim = begin(draw, topic.scene, "rule", slots)
-    claim.slots["value"] = mark("claimed", f"{note.unit.symbol}{value:,}") + note.unit.noun
+    claim.slots["value"] = mark("claimed", f"{note.unit.symbol}{value:,}") + unit_words(
+        note.unit.noun
+    )
     claim.claimed = str(value)
     return claim.defer("within_rule", [note.limit.at("limit")])
 
@@ -114,7 +121,9 @@ def row_field(rows: Rows, draw: Draw) -> Draft:
         if (value == actual.text) != draw.truth:
             raise Unfit
         claim = about_rows(rows, draw, "row_field")
-        claim.slots["predicate"] = category.phrase.format(was="was", value=mark("claimed", value))
+        claim.slots["predicate"] = roster.has_value(category, mark("claimed", value)).format(
+            was="was"
+        )
     else:
         relation, actual = "figure", rows.values[at]
         row_above = rows.values[at - 1]
@@ -124,7 +133,7 @@ def row_field(rows: Rows, draw: Draw) -> Draft:
             # The unit is a plural.
             raise Unfit
         claim.state(units, rows.unit)
-    claim.slots["name"] = roster.names[at].text
+    claim.slots["name"] = phrase_for(roster.names[at].text, roster.names[at])
     return claim.defer(relation, [actual.at("actual")])
 
 
@@ -138,7 +147,7 @@ def rate(lot: Lot, draw: Draw) -> Draft:
         raise Unfit
     units = int(quoted.value.text.replace(".", ""))
     claim = about_lot(lot, draw, "rate")
-    claim.slots["foreign"] = quoted.currency.text
+    claim.slots["foreign"] = quote(quoted.currency.text)
     claim.state(stated(draw, units), Unit(quoted.value.places))
     return claim.defer("figure", [quoted.value.at("actual")])
 

@@ -61,7 +61,7 @@ def share_of_sum(share: Share, draw: Draw) -> Draft:
     if whole.line not in other.line.within or not 0 < units < whole.fact.units:
         raise Unfit
     # People seldom say that two parts of a share are added. A change of "A and B" could be each's.
-    bare = draw.rng.random() < 0.6 and " and " not in share.part.name + other.name
+    bare = draw.rng.random() < 0.6 and " and " not in share.part.text + other.text
     both = _joined(draw, share.part, other, bare=bare)
     first_alone = (parts[0].units, whole.fact.units)
     claim = about_share(Share(sheet, both, whole, nested=True), draw)
@@ -92,7 +92,7 @@ def share_of_lot(lot: Lot, draw: Draw) -> Draft:
     basket = lot.scene
     entry = pick(draw.rng, lot.entries)
     slots = {
-        "part": basket.item(entry.name.text),
+        "part": basket.item(entry.named),
         "was": "was",
         "whole": f"the total of {lot.phrase}",
         "when": f"in {basket.currency_name(draw.rng)}",

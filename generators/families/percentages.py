@@ -20,10 +20,10 @@ def about_change(
     slots = {
         "item": item.name,
         "was": item.was,
-        "old": old.name,
-        "new": new.name,
-        "old_long": old.long,
-        "new_long": new.long,
+        "old": old.marked,
+        "new": new.marked,
+        "old_long": old.marked_long,
+        "new_long": new.marked_long,
     }
     if form in _MAY_IMPLY_YEARS and sheet.has_one_change and draw.rng.random() < 0.12:
         form += "_implied"

@@ -20,7 +20,7 @@ def about_figure(
 def figure_aside(sheet: Sheet, spot: Spot, draw: Draw, form: str = "tail_figure") -> Aside:
     """A closing clause that repeats a cell."""
     clause = about_figure(sheet, spot, draw, form)
-    clause.slots["new"] = sheet.periods[spot.period].name
+    clause.slots["new"] = sheet.periods[spot.period].marked
     clause.state(stated(draw, spot.fact.units), sheet.unit)
     return clause.as_aside(spot.fact.at("actual"))
 

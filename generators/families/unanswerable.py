@@ -25,8 +25,8 @@ def unlisted(sheet: Sheet, rng: Random, like: Spot) -> tuple[Spot, str]:
     if not sheet.absent:
         raise Unfit
     name = pick(rng, sheet.absent)
-    marked = mark("absent", name.text) + sheet.parts[like.part]
-    return replace(like, name=marked, was=name.was), name.text
+    marked = mark("absent", name.text) + sheet.part_words(like.part)
+    return replace(like, name=marked, text=name.text, was=name.was), name.text
 
 
 def _guess(claim: ClaimWriter, top: int, base: int) -> None:
@@ -44,8 +44,8 @@ def missing_in_change(change: Change, draw: Draw) -> Draft:
         name = str(int(year) - between(rng, 1, 2))
         oldest = sheet.moved(change.old, 0)
         claim = about_change(Change(sheet, oldest, change.new), draw)
-        for slot in ("old", "old_long"):
-            claim.slots[slot] = claim.slots[slot].replace(year, mark("absent", name))
+        claim.slots["old"] = mark("absent", sheet.periods[0].name.replace(year, name))
+        claim.slots["old_long"] = mark("absent", sheet.periods[0].long.replace(year, name))
     else:
         spot, name = unlisted(sheet, rng, change.old)
         claim = about_change(Change(sheet, spot, change.new), draw)
@@ -92,7 +92,7 @@ def missing_column(rows: Rows, draw: Draw) -> Draft:
     measure = pick(draw.rng, rows.scene.absent)
     unit = mark("absent", measure.unit)
     claim = about_rows(rows, draw, "sum_rows")
-    claim.slots |= {"verb": measure.verb, "unit": unit}
+    claim.slots |= {"verb": rows.scene.about_rows(measure.verb), "unit": unit}
     typical = draw.rng.uniform(*measure.range)
     total = round(typical * sum(rows.mask) * 10**measure.places) + 2
     claim.state(total, Unit(measure.places, noun=" " + unit))
@@ -111,7 +111,7 @@ def missing_rate(lot: Lot, draw: Draw) -> Draft:
         guessed = known[0] * between(rng, 700, 1300) // 1000 + 10**RATE_PLACES
         state_worth(claim, basket, sum(known) + guessed)
     else:
-        claim.slots["value"] = basket.item(pick(rng, lot.entries).name.text)
+        claim.slots["value"] = basket.item(pick(rng, lot.entries).named)
     return claim.defer("unrated", [unrated.currency.at("currency")])
 
 

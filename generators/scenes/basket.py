@@ -7,7 +7,7 @@ from msgspec import Struct
 from ..chance import between, magnitude, pick, some
 from ..domain import BasketData
 from ..family import Need, Setting, Unfit
-from ..page import Mention, capital, listed, markdown
+from ..page import Mention, capital, listed, markdown, phrase_for, quote
 from ..quantity import Unit, grouped, number
 from .document import Document
 from .writer import Writer, passages
@@ -59,6 +59,11 @@ class Entry(Struct, gc=False):
     rate: ExchangeRate | None
 
     @property
+    def named(self) -> str:
+        """Its name, marked as a phrase for it."""
+        return phrase_for(self.name.text, self.name)
+
+    @property
     def worth(self) -> int:
         """In the common currency, of which `Basket.worth_of_one` make one. Unfit without a rate."""
         if self.rate is None:
@@ -94,6 +99,7 @@ class Basket(Document):
     """The scene. Its one kind of topic is a Lot."""
 
     data: BasketData
+    title: Mention
     noun: str
     nouns: str
     places: int
@@ -112,12 +118,23 @@ class Basket(Document):
 
     def item(self, name: str) -> str:
         """What a sentence calls the entry of this name, such as "the invoice from Oslo"."""
-        return self.data.item.format(name=name)
+        return self._around(self.data.item, name)
+
+    def _around(self, pattern: str, names: str) -> str:
+        """A pattern filled with marked names. Its own words only say what the entries are."""
+        before, _, after = pattern.partition("{name}")
+        opening = before and self.about_entries(before.strip()) + " "
+        closing = after and " " + self.about_entries(after.strip())
+        return opening + names + closing
+
+    def about_entries(self, words: str) -> str:
+        """Words marked as said of all the entries, which the title names."""
+        return phrase_for(words, self.title)
 
     def currency_name(self, rng: Random) -> str:
         """The common currency, by its code or in words."""
         code = self.home.currency.text
-        return code if rng.random() < 0.6 else _HOME_NAMES[code]
+        return quote(code if rng.random() < 0.6 else _HOME_NAMES[code])
 
     def topic(self, kind: type, rng: Random, /) -> Lot:
         """Mostly a batch, and otherwise three entries by name."""
@@ -127,8 +144,8 @@ class Basket(Document):
         if len({entry.currency.text for entry in entries}) < 2:
             raise Unfit
         plural = self.data.item.replace(self.noun, self.nouns, 1)
-        names = listed([entry.name.text for entry in entries])
-        return Lot(self, entries, plural.format(name=names), batch=False)
+        names = listed([entry.named for entry in entries])
+        return Lot(self, entries, self._around(plural, names), batch=False)
 
 
 def make_basket(setting: Setting) -> Basket:
@@ -156,13 +173,20 @@ def make_basket(setting: Setting) -> Basket:
     for index, name in enumerate(names):
         chosen = _rates_of_batch(basket, writer, rates, lacks_one=index == lacking)
         entries = [_draw_entry(basket, writer, size, rate, unrated) for rate in chosen]
-        basket.batches.append(Lot(basket, entries, f"the {basket.nouns} in {name}", batch=True))
+        basket.batches.append(Lot(basket, entries, name, batch=True))
 
-    blocks = [_render_entries(basket, names, writer), _render_rates(basket, rates, writer)]
+    labels = [Mention(name) for name in names]
+    blocks = [_render_entries(basket, labels, writer), _render_rates(basket, rates, writer)]
     if rng.random() >= 2 / 3:
         blocks.reverse()
     sites = [entry.name.text for batch in basket.batches for entry in batch.entries]
-    writer.finish(f"{basket.org}: {data.title}", "\n\n".join(blocks), sites)
+    basket.title = Mention(data.title)
+    heading = f"{basket.org}: {writer.page.mark(basket.title)}"
+    writer.finish(heading, "\n\n".join(blocks), sites)
+    for batch, label in zip(basket.batches, labels, strict=True):
+        batch.phrase = (
+            f"the {basket.about_entries(basket.nouns)} in {phrase_for(label.text, label)}"
+        )
     return basket
 
 
@@ -206,14 +230,14 @@ def _draw_entry(
     return Entry(Mention(name), number(units, basket.places), Mention(code), rate)
 
 
-def _render_entries(basket: Basket, batch_names: list[str], writer: Writer) -> str:
+def _render_entries(basket: Basket, batch_names: list[Mention], writer: Writer) -> str:
     rng, mark = writer.rng, writer.page.mark
     rendering = basket.rendering = pick(rng, _RENDERINGS)
     code_first = rng.random() < 2 / 3
     rows: list[list[str]] = []
     blocks: list[str] = []
     for batch_name, batch in zip(batch_names, basket.batches, strict=True):
-        label = capital(batch_name.removeprefix("the "))
+        label = mark(batch_name, capital(batch_name.text.removeprefix("the ")))
         if rendering == "sections":
             rows.append([label + ":", ""])
         lines: list[str] = []
@@ -229,11 +253,13 @@ def _render_entries(basket: Basket, batch_names: list[str], writer: Writer) -> s
             elif rendering == "bullets":
                 lines.append(f"- {name}: {money}")
             else:
-                lines.append(writer.sentence("basket_row", item=basket.item(name), amount=money))
+                item = basket.data.item.format(name=name)
+                lines.append(writer.sentence("basket_row", item=item, amount=money))
         if rendering == "bullets":
             blocks.append("\n".join([label, *lines]))
         elif rendering == "prose":
-            blocks.append(" ".join([f"{capital(batch_name)} has these {basket.nouns}.", *lines]))
+            opening = f"{capital(mark(batch_name))} has these {basket.nouns}."
+            blocks.append(" ".join([opening, *lines]))
 
     if rendering == "table":
         return markdown([[basket.data.header, "Part of", "Currency", "Amount"], *rows])

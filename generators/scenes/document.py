@@ -29,6 +29,9 @@ class Limit(Struct):
     rule: Rule
     limit: Mention
     unit: Unit
+    #: Where its sentence names the cases, and what follows for them.
+    cases: Mention
+    outcomes: Mention
 
 
 class Degrees(Struct):

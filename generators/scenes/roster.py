@@ -11,7 +11,7 @@ from ..chance import between, pick, some
 from ..dates import write_date
 from ..domain import Category, Measure, RosterData
 from ..family import Need, Setting, Unfit
-from ..page import Mention, each_at, mark, markdown, separated
+from ..page import Mention, each_at, mark, markdown, phrase_for, separated
 from ..quantity import Unit, grouped, number, roundest_between
 from .document import Document
 from .writer import Writer
@@ -43,7 +43,9 @@ class Rows(Struct, gc=False):
     @property
     def unit(self) -> Unit:
         """How a claim writes a value of the column."""
-        return Unit(self.measure.places, noun=f" {self.measure.unit}")
+        return Unit(
+            self.measure.places, noun=f" {self.scene.about(self.measure, self.measure.unit)}"
+        )
 
     def included(self) -> list[int]:
         """The values that count. Unfit unless two or more do, as the claim would be a look-up."""
@@ -65,13 +67,35 @@ class Roster(Document):
 
     #: As it stands inside a sentence.
     title: str
+    #: Where the grounding has the title.
+    heading: Mention
+    #: What a row is, and what several are; marked as phrases for the title.
     noun: str
     nouns: str
     names: list[Mention]
+    #: Where the grounding has each column's header, by its text.
+    headers: dict[str, Mention]
     categories: list[tuple[Category, list[Mention]]]
     measures: list[tuple[Measure, list[Mention]]]
     #: Measures that the grounding does not give.
     absent: list[Measure]
+
+    def about(self, column: Category | Measure, words: str) -> str:
+        """Words marked as a phrase for a column."""
+        return phrase_for(words, self.headers[column.header])
+
+    def about_rows(self, words: str) -> str:
+        """Words marked as said of the rows themselves."""
+        return phrase_for(words, self.heading)
+
+    def has_value(self, category: Category, value: str) -> str:
+        """What is said of a row that has a value, which is marked. A slot {was} may be left."""
+        before, _, after = category.phrase.partition("{value}")
+        was = "{was} " if before.startswith("{was} ") else ""
+        before = before.removeprefix(was).strip()
+        pieces = [before and self.about(category, before), value]
+        said = was + " ".join(filter(None, pieces))
+        return f"{said} {self.about(category, after.strip())}" if after else said
 
     def topic(self, kind: type, rng: Random, /) -> Rows:
         """All rows, those of one category, or those whose measure meets a limit."""
@@ -88,7 +112,7 @@ class Roster(Document):
     def _by_category(self, rng: Random) -> tuple[str, list[Mention], list[bool]]:
         category, cells = pick(rng, self.categories)
         value = pick(rng, cells).text
-        predicate = category.phrase.replace("{value}", mark("filter", value))
+        predicate = self.has_value(category, mark("filter", value))
         return predicate, cells, [cell.text == value for cell in cells]
 
     def _by_measure(self, rng: Random, may_equal: bool) -> tuple[str, list[Mention], list[bool]]:
@@ -108,7 +132,8 @@ class Roster(Document):
             # The unit is a plural.
             raise Unfit
         shown = mark("filter", grouped(limit, measure.places))
-        return f"{measure.verb} {words} {shown} {measure.unit}", cells, mask
+        verb, unit = self.about(measure, measure.verb), self.about(measure, measure.unit)
+        return f"{verb} {words} {shown} {unit}", cells, mask
 
 
 def make_roster(setting: Setting) -> Roster:
@@ -122,15 +147,18 @@ def make_roster(setting: Setting) -> Roster:
     title = title.format_map(writer.names)
     opens_with_name = data.title.startswith("{")
     roster.title = title if opens_with_name else title[0].lower() + title[1:]
-    roster.noun, roster.nouns = data.noun.split(" | ")
     roster.names = [Mention(writer.names.one_of(data.names)) for _ in range(count)]
     roster.categories = _draw_categories(data, writer, count)
     roster.measures = _draw_measures(data, writer, count)
     shown = [measure for measure, _ in roster.measures]
     roster.absent = [measure for measure in data.measures if measure not in shown]
 
-    heading = title if roster.org in title else f"{roster.org}\n\n{title}"
+    roster.heading = Mention(title)
+    heading = writer.page.mark(roster.heading)
+    if roster.org not in title:
+        heading = f"{roster.org}\n\n{heading}"
     writer.finish(heading, _render(roster, data.header, writer))
+    roster.noun, roster.nouns = map(roster.about_rows, data.noun.split(" | "))
     return roster
 
 
@@ -174,22 +202,29 @@ def _render(roster: Roster, header: str, writer: Writer) -> str:
     columns = _columns(roster, header, writer, commas=commas, quote=quote)
     headers, *rows = map(list, zip(*columns, strict=True))
 
+    roster.headers = {name: Mention(name) for name in headers}
+
+    def marked(name: str, shown: str = "") -> str:
+        return writer.page.mark(roster.headers[name], shown)
+
     if rendering == "records":
-        keys = [json.dumps(name.lower().replace(" ", "_"), ensure_ascii=False) for name in headers]
+        keys = [f'"{marked(name, _key(name))}"' for name in headers]
         records = ["  {" + _fields(keys, row, ", ") + "}" for row in rows]
         return "[\n" + ",\n".join(records) + "\n]"
     if rendering == "bullets":
-        return "\n".join([f"- {row[0]} — {_fields(headers[1:], row[1:], '; ')}" for row in rows])
+        keys = [marked(name) for name in headers[1:]]
+        return "\n".join([f"- {row[0]} — {_fields(keys, row[1:], '; ')}" for row in rows])
 
+    heads = [marked(name) for name in headers]
     if rng.random() < 0.18:
         totals = _totals(roster, commas)
         rows.append(["Total", *[totals.get(name, "") for name in headers[1:]]])
     elif rng.random() < 0.3:
-        headers = ["No.", *headers]
+        heads = ["No.", *heads]
         rows = [[str(at), *row] for at, row in enumerate(rows, 1)]
     if rendering == "separated":
-        return separated([headers, *rows], pick(rng, "\t;"))
-    return markdown([headers, *rows])
+        return separated([heads, *rows], pick(rng, "\t;"))
+    return markdown([heads, *rows])
 
 
 def _columns(
@@ -215,6 +250,10 @@ def _columns(
         rng.shuffle(columns)
     names = [quote + marked(name) + quote for name in roster.names]
     return [[header, *names], *columns]
+
+
+def _key(header: str) -> str:
+    return json.dumps(header.lower().replace(" ", "_"), ensure_ascii=False)[1:-1]
 
 
 def _fields(keys: list[str], values: list[str], separator: str) -> str:

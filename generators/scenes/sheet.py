@@ -1,5 +1,6 @@
 """A sheet: items by period, and perhaps by part, as in a report; and the topics that it offers."""
 
+from collections.abc import Sequence
 from random import Random
 from typing import Any, Literal
 
@@ -8,7 +9,7 @@ from msgspec import Struct
 from ..chance import between, pick, some, two
 from ..domain import Phrase
 from ..family import Unfit
-from ..page import Mention, listed
+from ..page import Mention, listed, period_words, phrase_for
 from ..quantity import Unit, roundest_between
 from .document import Document
 
@@ -24,6 +25,16 @@ class Period(Struct, gc=False):
     #: As a formal sentence has it: "the year ended June 30, 2019".
     long: str
 
+    @property
+    def marked(self) -> str:
+        """`name`, as a claim's slot takes it."""
+        return period_words(self.name)
+
+    @property
+    def marked_long(self) -> str:
+        """`long`, as a claim's slot takes it."""
+        return period_words(self.long)
+
 
 class Line(Struct, eq=False):
     """One row of a sheet, with the phrases that claims may call it by."""
@@ -35,13 +46,17 @@ class Line(Struct, eq=False):
     cells: list[list[Mention]]
     #: The totals that include it, nearest first.
     within: list["Line"]
+    #: Where the grounding has its label. Without that, its names must use the label's own words.
+    printed: Mention | None = None
 
 
 class Spot(Struct, gc=False):
     """One cell, and what a claim calls it."""
 
     fact: Mention
+    #: `text`, marked as a phrase for the cell's line and column.
     name: str
+    text: str
     was: str
     line: Line
     period: int
@@ -124,6 +139,8 @@ class Sheet(Document):
     period_noun: str = "year"
     #: Phrases that follow an item's name: [""] alone, or each column's and then the total's.
     parts: list[str]
+    #: Where the grounding has each part's heading; none if there is only one part.
+    part_headings: Sequence[Mention] = ()
     #: Items that the grounding does not give.
     absent: list[Phrase]
 
@@ -136,6 +153,13 @@ class Sheet(Document):
     def has_rates(self) -> bool:
         """Whether one of its lines holds percentages."""
         return "rate" in [line.kind for line in self.lines]
+
+    @property
+    def lists_only_items(self) -> bool:
+        """Whether its items stand together, with only totals beside, and so can be counted."""
+        last_is_apart = self.rendering == "table_and_prose" and self.lines[-1].kind == "item"
+        kinds = {line.kind for line in self.lines}
+        return not last_is_apart and kinds <= {"item", "subtotal", "total"}
 
     def prints(self, units: int) -> bool:
         """Whether any cell has this value."""
@@ -162,7 +186,17 @@ class Sheet(Document):
                 text = name.text
             elif name is line.names[0] and rng.random() < 0.8:
                 text = self.prefixed("total", name.text, line) or text
-        return Spot(fact, text, name.was, line, period, part)
+        return Spot(fact, self.phrase(text, line, part), text, name.was, line, period, part)
+
+    def phrase(self, text: str, line: Line, part: int) -> str:
+        """Words marked as the name of a line's cells in one part."""
+        heading = self.part_headings[part] if self.part_headings else None
+        return phrase_for(text, line.printed, heading)
+
+    def part_words(self, part: int) -> str:
+        """What follows a name that is no line's, to place it in one part."""
+        words = self.parts[part]
+        return " " + phrase_for(words[1:], self.part_headings[part]) if words else ""
 
     def rate(self, rng: Random, period: int) -> Spot:
         """One of a period's percentages."""
@@ -187,7 +221,7 @@ class Sheet(Document):
         fact = spot.line.cells[period][spot.part]
         if not fact.units:
             raise Unfit
-        return Spot(fact, spot.name, spot.was, spot.line, period, spot.part)
+        return Spot(fact, spot.name, spot.text, spot.was, spot.line, period, spot.part)
 
     def sibling(self, rng: Random, spot: Spot) -> Spot:
         """Another item of the same column, under the same total."""
@@ -203,8 +237,8 @@ class Sheet(Document):
     def when(self, rng: Random, period: int) -> str:
         """Words such as "in 2019" that place a claim in a period."""
         if rng.random() < 0.75:
-            return f"in {self.periods[period].name}"
-        return f"for {self.periods[period].long}"
+            return f"in {self.periods[period].marked}"
+        return f"for {self.periods[period].marked_long}"
 
     def named(self, rng: Random, spots: list[Spot], over: str) -> dict[str, str]:
         """The slots that name some addends."""
@@ -215,7 +249,7 @@ class Sheet(Document):
                 "when": self.when(rng, first.period),
                 "was": "were",
             }
-        periods = [self.periods[spot.period].name for spot in spots]
+        periods = [self.periods[spot.period].marked for spot in spots]
         return {
             "item": first.name,
             "was": first.was,
@@ -320,7 +354,7 @@ def _threshold(sheet: Sheet, rng: Random) -> Threshold:
     if len(sheet.periods) > 1 and rng.random() < 0.7:
         over = "periods"
         spots = [sheet.moved(spot, period) for period in range(len(sheet.periods))]
-    elif all(line.kind in ("item", "subtotal", "total") for line in sheet.lines):
+    elif sheet.lists_only_items:
         over = "items"
         spots = [sheet.spot(rng, line, spot.period, spot.part) for line in sheet.of_kind("item")]
     else:

@@ -159,6 +159,14 @@ class _Text:
             return f"{label} ({self.footnotes})"
         return label
 
+    def labelled(self, line: Line, label: str) -> str:
+        """A line's label, marked. A line that has none is cited by one of its figures."""
+        if not label:
+            line.printed = line.cells[0][0]
+            return ""
+        line.printed = Mention(label)
+        return self.mark(line.printed)
+
     def rows(self, lines: list[Line]) -> list[list[str]]:
         """A table of these lines, now and then with columns of shares or of changes."""
         outline = self.outline
@@ -180,7 +188,7 @@ class _Text:
             if line not in lines:
                 continue
             symbol = self.symbol_for(index, line)
-            row = [self.label(line)]
+            row = [self.labelled(line, self.label(line))]
             for period in self.order:
                 row.append(self.cell(line, line.cells[period][0], symbol))
                 if shares_of:
@@ -259,7 +267,7 @@ class _Text:
     def periods_in_rows(self) -> str:
         lines = self.sheet.lines
         corner = self.outline.banner or self.sheet.period_noun.title()
-        rows = [[corner, *[line.label for line in lines]]]
+        rows = [[corner, *[self.labelled(line, line.label) for line in lines]]]
         if self.outline.headings:
             rows.insert(0, ["", self.outline.headings[0], *[""] * (len(lines) - 1)])
         order = self.order if self.rng.random() < 0.5 else reversed(self.order)
@@ -274,8 +282,9 @@ class _Text:
         if self.rng.random() < 0.4:
             parts.insert(0, parts.pop())
         blank = [""] * len(parts)
-        labels = [self.label(line) for line in sheet.lines]
-        rows = self.header_rows([outline.columns[part] for part in parts])
+        labels = [self.labelled(line, self.label(line)) for line in sheet.lines]
+        sheet.part_headings = [Mention(column) for column in outline.columns]
+        rows = self.header_rows([self.mark(sheet.part_headings[part]) for part in parts])
         place = self.rng.random() if len(self.order) == 1 else 1
         for period in self.order:
             when = f"{outline.banner} {outline.headers[period]}".strip()
@@ -296,7 +305,7 @@ class _Text:
 
     def sentence(self, line: Line) -> str:
         name, periods = line.names[0], self.sheet.periods
-        slots = {"org": self.sheet.org, "item": name.text, "was": name.was}
+        slots = {"org": self.sheet.org, "item": self.labelled(line, name.text), "was": name.was}
         if len(periods) == 2 and self.rng.random() < 0.5:
             values = {"old": self.worded(line, 0), "new": self.worded(line, 1)}
             return self.writer.sentence(
@@ -316,7 +325,8 @@ class _Text:
         for period in self.order:
             block = [self.outline.headers[period]]
             for line in self.sheet.lines:
-                block.append(f"- {capital(line.names[0].text)}: {self.worded(line, period)}")
+                label = self.labelled(line, capital(line.names[0].text))
+                block.append(f"- {label}: {self.worded(line, period)}")
             blocks.append("\n".join(block))
         return "\n\n".join(blocks)
 
@@ -328,7 +338,8 @@ class _Text:
             name = line.names[0].text
             if line.kind == "rate":
                 name += " (%)"
-            fields = [f'"item": {json.dumps(name, ensure_ascii=False)}']
+            escaped = json.dumps(name, ensure_ascii=False)[1:-1]
+            fields = [f'"item": "{self.labelled(line, escaped)}"']
             for period in self.order:
                 value = self.mark(line.cells[period][0])
                 fields.append(f'"{self.outline.headers[period]}": {value}')

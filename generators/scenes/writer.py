@@ -162,9 +162,12 @@ class Writer:
         low, high = rule.range
         size = magnitude(self.rng, max(low, 3), max(high, 4))
         limit = number(to_figures(size, 2), 0)
-        self.document.notes.limit = Limit(rule, limit, unit)
+        cases, outcomes = Mention(rule.cases), Mention(rule.outcomes)
+        self.document.notes.limit = Limit(rule, limit, unit, cases=cases, outcomes=outcomes)
         shown = self.page.mark(limit, f"{unit.symbol}{limit.units:,}") + unit.noun
-        return self.sentence("rule", cases=rule.cases, limit=shown, outcomes=rule.outcomes)
+        return self.sentence(
+            "rule", cases=self.page.mark(cases), limit=shown, outcomes=self.page.mark(outcomes)
+        )
 
     def _temperature(self) -> str:
         kept = pick(self.rng, self.domain.temperatures)

@@ -10,10 +10,10 @@ from typing import Any
 
 from ...source.trajectory import Evidence
 from ..chance import between, pick, some
-from ..claim import begin
+from ..claim import begin, unit_words
 from ..domain import Phrase
 from ..family import Draft, Draw, Family, Make, Unfit
-from ..page import each_at, mark
+from ..page import each_at, mark, phrase_for, quote
 from ..quantity import SCALE_NAMES, grouped
 from ..scenes.sheet import Addends, Figure, Line, Pair, Spot, Threshold
 from .sheets import NOBODY, TOPICS, TableSheet
@@ -139,7 +139,7 @@ def _count(count_lines: Make, threshold: Threshold, draw: Draw) -> Draft:
         value = (value + between(draw.rng, 0, len(mask) - 2)) % len(mask) + 1
 
     if threshold.over == "items" and sheet.row_nouns:
-        noun, nouns = sheet.row_nouns
+        noun, nouns = map(quote, sheet.row_nouns)
         predicate = _predicate(threshold, sheet, draw.rng)
         slots = {"predicate": predicate, "noun": noun, "nouns": nouns, "title": NOBODY}
         claim = begin(draw, sheet, "count_rows", slots)
@@ -165,7 +165,7 @@ def _limit(threshold: Threshold) -> str:
     digits = grouped(threshold.limit, unit.places)
     if unit.places:
         digits = digits.rstrip("0").rstrip(".")
-    return mark("filter", unit.symbol + digits + SCALE_NAMES[unit.scale]) + unit.noun
+    return mark("filter", unit.symbol + digits + SCALE_NAMES[unit.scale]) + unit_words(unit.noun)
 
 
 def _predicate(threshold: Threshold, sheet: TableSheet, rng: Random) -> str:
@@ -175,7 +175,7 @@ def _predicate(threshold: Threshold, sheet: TableSheet, rng: Random) -> str:
     if measure.was == "was":
         article = "an " if _VOWEL_SOUND.match(measure.text) else "a "
     words = ("above", "of more than", "over") if threshold.above else ("below", "of less than")
-    predicate = f"had {article}{measure.text} {pick(rng, words)} {_limit(threshold)}"
+    predicate = f"had {article}{phrase_for(measure.text)} {pick(rng, words)} {_limit(threshold)}"
     if sheet.periods[0].name:
         return f"{predicate} {sheet.when(rng, threshold.spots[0].period)}"
     return predicate

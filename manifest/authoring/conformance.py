@@ -68,7 +68,7 @@ def _proven_rows(toolset: LoadedToolset, plan: ShardPlan) -> list[Trajectory]:
     lines = encode_rows(toolset.make_shard(plan)).splitlines()
     again = encode_rows(toolset.make_shard(plan)).splitlines()
     rows = [decode_row(line) for line in lines]
-    _fail((row, check_row(row, toolset.contract)) for row in rows)
+    _fail((row, check_row(row, toolset.contract, new=True)) for row in rows)
     unsteady = "the same seed gives another row: draw only from the rng that is passed"
     changed = [row for row, line, other in zip(rows, lines, again, strict=True) if line != other]
     _fail((row, unsteady) for row in changed)

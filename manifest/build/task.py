@@ -66,7 +66,8 @@ class MakeShard(Struct, frozen=True, kw_only=True):
         content, left_out = self._trajectories(toolset)
         # What is proven is what a reader will get, not the objects that the generators made.
         rows = decode_shard(self.name, content)
-        check_rows(self.split, self.name, rows, toolset.contract)
+        is_new = isinstance(self.source, ShardPlan)
+        confirmed = check_rows(self.split, self.name, rows, toolset.contract, new=is_new)
 
         files = {trajectory_path(self.name): content}
         configs = configs_named(self.configs, FORMAT_VERSION)
@@ -76,7 +77,7 @@ class MakeShard(Struct, frozen=True, kw_only=True):
             self._write(self.work / "release" / path, stored)
 
         records = {path: record_of(stored) for path, stored in files.items()}
-        shard = summarise(self.split, self.name, records, rows, toolset.contract)
+        shard = summarise(self.split, self.name, records, rows, toolset.contract, confirmed)
         shard = replace(shard, left_out=left_out)
         body = msgspec.msgpack.encode(shard)
         self._write(self._receipt, self._seal(body) + body)

@@ -115,7 +115,7 @@ def ground_in_tables(
         catalog,
         toolset.tools(),
         windows,
-        proven=lambda row: check_row(row, toolset.contract) is None,
+        proven=lambda row: check_row(row, toolset.contract, new=True) is None,
     )
     rows, share = sum(plan.rows for plan in plans), recipe.tables.share or 0
     grounded = grounder.ground(plans, min(share, MAX_TABLE_ROWS / rows))

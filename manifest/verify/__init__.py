@@ -4,11 +4,14 @@ import re
 from hashlib import sha256
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from ...source.errors import CheckError, InputError
 from ...source.progress import Progress, quiet
 from ..executors import Runner
 from ..record import MANIFEST, Manifest, decode_manifest, manifest_bytes
 from .proof import prove
+from .shards import Shard
 
 
 def verify_release(
@@ -39,7 +42,16 @@ def verify_release(
         from .rebuild import check_rebuild
 
         check_rebuild(proof, runner)
-    return manifest
+    return _as_confirmed(manifest, proof.shards)
+
+
+def _as_confirmed(manifest: Manifest, shards: list[Shard]) -> Manifest:
+    """The manifest with the rows that were confirmed just now, which may be more than it says."""
+    splits = dict(manifest.splits)
+    for split in {shard.split for shard in shards}:
+        confirmed = sum(shard.confirmed for shard in shards if shard.split == split)
+        splits[split] = replace(splits[split], confirmed=confirmed)
+    return replace(manifest, splits=splits)
 
 
 def _check_hash(content: bytes, expected: str) -> None:

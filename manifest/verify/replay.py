@@ -9,7 +9,7 @@ from ...source.canonical import canonical_json, decode_row, encode_rows
 from ...source.errors import CheckError, InputError
 from ...source.trajectory import Split, Trajectory
 from ...validators.contract import Contract
-from ...validators.rows import check_row
+from ...validators.rows import prove_row
 from ..record import FileRecord
 from ..stored import pinned_bytes
 from ..toolsets import LoadedToolset
@@ -42,11 +42,11 @@ class ProveShard(Struct, frozen=True, kw_only=True):
         path = trajectory_path(self.name)
         content = pinned_bytes(self.folder, path, self.files[path])
         rows = decode_shard(self.name, content)
-        check_rows(self.split, self.name, rows, toolset.contract)
+        confirmed = check_rows(self.split, self.name, rows, toolset.contract)
         if encode_rows(rows) != content:
             raise CheckError(f"{path}: its rows are not in canonical JSON")
         self._check_views(rows)
-        return summarise(self.split, self.name, self.files, rows, toolset.contract)
+        return summarise(self.split, self.name, self.files, rows, toolset.contract, confirmed)
 
     def _check_views(self, rows: Sequence[Trajectory]) -> None:
         configs = configs_named(self.configs, self.format_version)
@@ -71,11 +71,19 @@ def decode_shard(name: str, content: bytes) -> list[Trajectory]:
     return rows
 
 
-def check_rows(split: Split, name: str, rows: Sequence[Trajectory], contract: Contract) -> None:
-    """Raises CheckError, which names a shard's first few faulty rows and shows the very first."""
+def check_rows(
+    split: Split, name: str, rows: Sequence[Trajectory], contract: Contract, *, new: bool = False
+) -> int:
+    """How many rows are confirmed. `new` rows were generated just now.
+
+    Raises CheckError, which names a shard's first few faulty rows and shows the very first.
+    """
     faults: list[str] = []
+    confirmed = 0
     for line, row in enumerate(rows, 1):
-        fault = _misplaced(row, split) or check_row(row, contract)
+        proof = prove_row(row, contract, new=new)
+        confirmed += proof.confirmed
+        fault = _misplaced(row, split) or proof.fault
         if not fault:
             continue
         place = f"{trajectory_path(name)}:{line} (row {row.id[:40]}, family {row.family[:40]})"
@@ -86,6 +94,7 @@ def check_rows(split: Split, name: str, rows: Sequence[Trajectory], contract: Co
             break
     if faults:
         raise CheckError("\n".join(faults))
+    return confirmed
 
 
 def _misplaced(row: Trajectory, split: Split) -> str | None:

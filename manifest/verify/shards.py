@@ -25,6 +25,8 @@ class Shard(Struct, frozen=True):
     tallies: dict[str, dict[str, int]]
     digests: bytes
     texts: list[Texts]
+    #: The rows whose numbers are shown to be the ones that their claims mean.
+    confirmed: int = 0
     left_out: LeftOut = field(default_factory=LeftOut)
 
     @property
@@ -59,6 +61,7 @@ def summarise(
     files: Mapping[str, FileRecord],
     rows: Sequence[Trajectory],
     contract: Contract,
+    confirmed: int = 0,
 ) -> Shard:
     """Reduce rows that have passed their own checks to a Shard."""
     counts = Counter([(row.route, row.family, row.label, row.origin.is_labelled) for row in rows])
@@ -79,6 +82,7 @@ def summarise(
         digests=digest_rows(rows, contract),
         # Nothing is ever fitted to the audit, not even these classifiers.
         texts=gate_texts([] if split == "audit" else rows),
+        confirmed=confirmed,
     )
 
 

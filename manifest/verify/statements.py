@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from ...source.trajectory import Split
 from ..record import MANIFEST, GateRecord, Manifest, SplitRecord
 from ..stored import joined_sha256
@@ -34,8 +36,14 @@ def find_wrong_figures(
 ) -> Iterator[str]:
     """The manifest's counts and gates that differ from the measured `splits` and `gates`."""
     for split, record in splits.items():
-        if manifest.splits.get(split) != record:
+        stated = manifest.splits.get(split)
+        if stated is None or replace(stated, confirmed=record.confirmed) != record:
             yield f"{MANIFEST}: splits.{split} does not describe the rows"
+        elif stated.confirmed > record.confirmed:
+            yield (
+                f"{MANIFEST}: splits.{split} says that {stated.confirmed:,} rows are confirmed, "
+                f"but only {record.confirmed:,} are"
+            )
     measured = {gate.name: gate for gate in gates}
     for gate in manifest.gates:
         if gate.name not in measured:

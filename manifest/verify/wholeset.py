@@ -23,7 +23,8 @@ MOST_PROBLEMS = 20
 #: What each check of a build proves. The manifest lists them, and the card shows them.
 CHECKS = {
     "rows": "Every row has the schema, replays against the registry, agrees with an independent "
-    "oracle, has each argument re-read from its text, and has a rejected reply that is wrong.",
+    "oracle, has each argument re-read from its text, is not contradicted by a second reading of "
+    "its claim, and has a rejected reply that is wrong.",
     "views": "Every row of every config, read back from its parquet, gives its trajectory's prompt "
     "and call.",
     "balance": "Every group and split is half tool and half defer; labels and families are as even "
@@ -141,6 +142,7 @@ def _describe(shards: Sequence[Shard], digests: SplitDigests) -> SplitRecord:
         groups=len(np.unique(digests.rows["group"])),
         model_labelled=labelled - user_given,
         user_given=user_given,
+        confirmed=sum(shard.confirmed for shard in shards),
         families=families,
         domains=_tally(shards, "domains"),
         renderings=_tally(shards, "renderings"),

@@ -129,7 +129,7 @@ def test_a_wrong_rate_index_scale_or_operation_is_caught():
     ):
         for row in of(family):
             row.family = row.call.arguments["operation"] = other
-            assert "not worded as" in problem(row)
+            assert "does not say" in problem(row)
 
 
 @pytest.mark.parametrize("reason", V1.reasons)

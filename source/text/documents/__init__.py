@@ -31,6 +31,7 @@ _AMOUNT = re.compile(
     r"|\b(?:was|were|is|are|had|has|sold)\b.*[0-9]"
 )
 _YEAR = re.compile(r"(?<![0-9,.$])(?:19|20)[0-9]{2}(?![0-9])")
+_GIVES_A_SCALE = re.compile(r"\b(?:[Ff]igures|[Aa]mounts)\b.* in \S* ?(?:thousand|[mb]illion)s\b")
 _LONGEST_HEADING = 120
 _LONGEST_CAPTION = 12
 
@@ -154,7 +155,8 @@ def _read_prose(document: Document, start: int, end: int) -> list[Span]:
 def _introduces(sentence: str) -> bool:
     """A sentence with amounts of its own speaks of those, unless it ends on a colon."""
     has_amounts = re.search(r"[$€£] ?[1-9]|[0-9],[0-9]{3}", sentence) is not None
-    return sentence.endswith(":") or (not has_amounts and _INTRODUCES.search(sentence) is not None)
+    tells = _INTRODUCES.search(sentence) or _GIVES_A_SCALE.search(sentence)
+    return sentence.endswith(":") or (not has_amounts and tells is not None)
 
 
 def _title(document: Document) -> frozenset[str]:

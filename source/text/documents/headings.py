@@ -15,7 +15,9 @@ _USUAL = re.compile(r"(\$ ?)?(\()?((?:[0-9]{1,3}(?:,[0-9]{3})+|[0-9]+)(?:\.[0-9]
 # A word, a range, a date or a score.
 _NO_NUMBER = re.compile(r"^[A-Za-z]{5}|^[^0-9]{12}|[0-9][-–/:][0-9]")
 _YEAR = re.compile(r"(?:1[89]|20)[0-9]{2}")
-_DURATION = re.compile(r"[0-9]+ (?:years?|months|weeks)", re.IGNORECASE)
+_DURATION = re.compile(
+    r"[0-9]+ (?:years?|months|weeks)|[0-9]+[-–][0-9]+(?: [a-z]+)?", re.IGNORECASE
+)
 _FOOTNOTE = re.compile(r" ?(?:\([0-9a-z]\)|\[\w+\]|[*†‡]+)$")
 _GAPS = re.compile(r"(?<=[$€£¥(]) +| +(?=[)%])")
 # A table made from a web page or a PDF may give each of these a cell of its own.

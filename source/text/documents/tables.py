@@ -156,9 +156,9 @@ def _is_figure(reading: _Reading, position: int, cell: Cell) -> bool:
     if is_amount(cell):
         return True
     heading = reading.columns[position].label if position < len(reading.columns) else _NO_LABEL
-    return position > 0 and (
-        bool(heading.period.year) or not (heading.words | heading.asides) & _TIME
-    )
+    # "2-5 years" is a band of amounts, and no column of dates.
+    has_digits = any(map(str.isdigit, heading.text))
+    return position > 0 and (has_digits or not (heading.words | heading.asides) & _TIME)
 
 
 def _row(reading: _Reading, line: Line) -> Row:
