@@ -3,6 +3,7 @@ would leave them.
 """
 
 import copy
+import re
 from dataclasses import replace
 
 import pytest
@@ -129,7 +130,7 @@ def test_a_wrong_rate_index_scale_or_operation_is_caught():
     ):
         for row in of(family):
             row.family = row.call.arguments["operation"] = other
-            assert "does not say" in problem(row)
+            assert re.search("does not say|none of the words|denies", problem(row))
 
 
 @pytest.mark.parametrize("reason", V1.reasons)

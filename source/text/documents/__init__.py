@@ -25,7 +25,9 @@ _SENTENCE_END = re.compile(
 )
 _BULLET = re.compile(r"\s*(?:[-*•]|#+|[0-9]{1,2}[.)]) +")
 _INTRODUCES = re.compile(rf"\b{any_of(GRAMMAR['introducing'])}\b", re.IGNORECASE)
-_STATES_UNITS = re.compile(r"\([^()]*\)|\bin (?:thousand|million|billion)s\b.{0,20}", re.IGNORECASE)
+_STATES_UNITS = re.compile(
+    r"\([^()]*\)|\bin (?:[$€£] ?)?(?:thousand|million|billion)s\b.{0,20}", re.IGNORECASE
+)
 _AMOUNT = re.compile(
     r"[0-9][,.][0-9]|[$€£] ?(?!000)[0-9]|[0-9] ?%|: .*[0-9]"
     r"|\b(?:was|were|is|are|had|has|sold)\b.*[0-9]"
