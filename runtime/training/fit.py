@@ -18,7 +18,7 @@ from .packed.trainer import PackTrainer, try_packing
 from .record import Outcome, Run, Settings, write_run
 from .schedule import Schedule
 from .trainer import SelectorTrainer, trainer_config
-from .weights import choose_weights, load_base, save_model
+from .weights import choose_weights, copy_processor, load_base, save_model
 
 
 def fit(
@@ -67,6 +67,7 @@ def fit(
     if adapters:
         trained = trained.merge_and_unload()
     save_model(trained, tokenizer, encoder.stop_token, out)
+    copy_processor(settings.base, out)
     return Outcome(
         steps=trainer.state.global_step,
         best_step=min(losses, key=lambda step: losses[step]),

@@ -1,5 +1,7 @@
 """A run's model: loading the base, choosing which weights learn, and saving the result."""
 
+import shutil
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -7,11 +9,18 @@ import torch
 import transformers
 from peft import LoraConfig
 from transformers import AutoModelForCausalLM, AutoTokenizer
+from transformers.utils.hub import cached_file
 
 from ...source.errors import InputError
 from ..models.pretrained import settle_cpu_math, stop_tokens
 from .hardware import Hardware
 from .record import Settings
+
+_PROCESSOR_FILES = (
+    "processor_config.json",
+    "preprocessor_config.json",
+    "video_preprocessor_config.json",
+)
 
 
 def load_base(base: str, hardware: Hardware, *, stays_frozen: bool = False) -> tuple[Any, Any]:
@@ -59,6 +68,20 @@ def save_model(model: Any, tokenizer: Any, stop_token: int, out: Path) -> None:
     model.generation_config.use_cache = True
     model.save_pretrained(out)
     tokenizer.save_pretrained(out)
+
+
+def copy_processor(base: str, out: Path) -> None:
+    """Keep the processor files of a multimodal base, without which servers refuse the model.
+
+    They are copied, since loading a processor takes image libraries that training does not need.
+    """
+    for name in _PROCESSOR_FILES:
+        found = None
+        # This is how a missing file is reported, and most bases have none of them.
+        with suppress(OSError):
+            found = cached_file(base, name)
+        if found:
+            shutil.copyfile(found, out / name)
 
 
 def _frozen_blocks(model: Any, settings: Settings) -> list[Any]:

@@ -1,18 +1,19 @@
 """The loss of a pack, and a trial of whether it is that of the separate rows."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import torch
 from torch import Tensor
+from torch.nn.utils import parametrize
 
 from ..examples import Example
 from .attention import BLOCK_ATTENTION, Projection, row_mask
 from .packs import Pack, pack
 
 # The most that packing may move a token's loss on average, by rounding.
-_FLOAT32_TOLERANCE = 1e-4
-_BFLOAT16_TOLERANCE = 3e-2
+_TOLERANCE = 1e-4
 
 
 def token_losses(model: Any, packed: Pack, projections: list[Projection] | None = None) -> Tensor:
@@ -30,7 +31,8 @@ def token_losses(model: Any, packed: Pack, projections: list[Projection] | None 
     has_branches = packed.positions[-1] != length - 1
     if has_branches:
         mask = row_mask(torch.arange(length, device=model.device), tensor(packed.ends))
-        inputs["attention_mask"] = mask.to(model.dtype)[None, None]
+        dtype = model.get_input_embeddings().weight.dtype
+        inputs["attention_mask"] = mask.to(dtype)[None, None]
         inputs["position_ids"] = tensor(packed.positions)[None]
     if projections is not None:
         inputs["projections"] = projections
@@ -60,7 +62,7 @@ def enable_packing(model: Any, examples: Sequence[Example], guided: bool = False
     last = len(ordered) - 1
     longest = max(range(len(ordered)), key=lambda index: len(ordered[index].tokens))
     model.eval()
-    with torch.no_grad():
+    with torch.no_grad(), _in_float32(model):
         apart = {index: token_losses(model, pack([ordered[index]])) for index in {last, longest}}
         for attention in candidates:
             model.set_attn_implementation(attention)
@@ -78,5 +80,30 @@ def _loses_the_same(model: Any, ordered: list[Example], apart: dict[int, Tensor]
         return False
     together = losses.split([len(example.reply) for example in ordered])
     differences = torch.cat([together[index] - alone for index, alone in apart.items()])
-    tolerance = _FLOAT32_TOLERANCE if model.dtype == torch.float32 else _BFLOAT16_TOLERANCE
-    return differences.abs().mean().item() < tolerance
+    return differences.abs().mean().item() < _TOLERANCE
+
+
+class _Widen(torch.nn.Module):
+    def forward(self, weight: Tensor) -> Tensor:
+        return weight.float()
+
+
+@contextmanager
+def _in_float32(model: Any) -> Iterator[None]:
+    """Compute in float32, since bfloat16's rounding moves a loss as far as a wrong mask may.
+
+    Each weight is widened as it is used, so the model takes no more memory, and stays as it was.
+    """
+    narrow = [
+        (module, name)
+        for module in model.modules()
+        for name, weight in module.named_parameters(recurse=False)
+        if weight.dtype == torch.bfloat16
+    ]
+    for module, name in narrow:
+        parametrize.register_parametrization(module, name, _Widen(), unsafe=True)
+    try:
+        yield
+    finally:
+        for module, name in narrow:
+            parametrize.remove_parametrizations(module, name, leave_parametrized=False)

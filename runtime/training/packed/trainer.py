@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import msgspec
+import torch
 from datasets import Features, List, Value
 
 from ....source.errors import InputError
@@ -64,6 +65,8 @@ class PackTrainer(SelectorTrainer):
 
     def __init__(self, packing: Packing, **arguments: Any) -> None:
         self._heads = packing.heads
+        # cuDNN's attention builds a graph for each new shape, and packs seldom share a length.
+        torch.backends.cuda.enable_cudnn_sdp(False)
         super().__init__(**arguments)
 
     def encode(self, group: Group, *, for_training: bool) -> dict[str, Any]:

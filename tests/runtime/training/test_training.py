@@ -18,7 +18,13 @@ from safetensors.torch import load_file
 from tooldefer.runtime.training.packed.loss import enable_packing, token_losses
 from tooldefer.runtime.training.packed.trainer import PackTrainer
 from tooldefer.runtime.training.trainer import SelectorTrainer
-from transformers import AutoModelForCausalLM, AutoTokenizer, LlamaConfig, LlamaForCausalLM
+from transformers import (
+    AutoModelForCausalLM,
+    AutoTokenizer,
+    LlamaConfig,
+    LlamaForCausalLM,
+    MistralConfig,
+)
 
 SMOL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 QUICK = ("--max-steps", 4, "--evaluations", 2, "--validation-rows", 10, "--calibration-rows", 0)
@@ -413,3 +419,44 @@ def test_the_real_model_learns_the_reply_and_its_stop_token_and_can_be_packed(re
         assert len(token_losses(model, pack(examples))) == sum(
             len(tokens) - start for tokens, start in examples
         )
+
+
+@pytest.mark.parametrize("window", [None, 8])
+def test_a_bfloat16_model_is_tried_for_packing_in_float32_and_left_as_it_was(base, release, window):
+    tokenizer = AutoTokenizer.from_pretrained(base)
+    rows = list(read_split(release, "train"))[:3]
+    examples = Encoder(tokenizer, read_prompt(release), 8192).encode(rows)
+    torch.manual_seed(0)
+    config = MistralConfig(
+        vocab_size=len(tokenizer),
+        hidden_size=32,
+        intermediate_size=64,
+        num_hidden_layers=2,
+        num_attention_heads=2,
+        num_key_value_heads=2,
+        tie_word_embeddings=True,
+        sliding_window=window,
+    )
+    model = AutoModelForCausalLM.from_config(config, dtype=torch.bfloat16)
+    before = dict(model.named_parameters())
+    computed = set()
+    model.lm_head.register_forward_hook(lambda _, __, logits: computed.add(logits.dtype))
+    assert bool(enable_packing(model, examples)) == (window is None)
+    assert computed == {torch.float32}
+    after = dict(model.named_parameters())
+    assert after.keys() == before.keys()
+    assert all(after[name] is weight for name, weight in before.items())
+    assert {weight.dtype for weight in after.values()} == {torch.bfloat16}
+
+
+def test_a_run_keeps_the_base_s_processor_and_packs_without_cudnn(train, base, tmp_path):
+    multimodal = shutil.copytree(base, tmp_path / "base")
+    names = ("processor_config.json", "preprocessor_config.json")
+    for name in names:
+        (multimodal / name).write_text(json.dumps({"file": name}))
+    torch.backends.cuda.enable_cudnn_sdp(True)
+    result = train(tmp_path / "out", "--base", multimodal, "--max-steps", 1)
+    assert result.exit_code == 0, result.output
+    for name in names:
+        assert (tmp_path / "out" / name).read_bytes() == (multimodal / name).read_bytes()
+    assert not torch.backends.cuda.cudnn_sdp_enabled()
