@@ -54,10 +54,11 @@ def check(
     from ..runtime.checking.job import check_file
     from ..runtime.checking.model_choice import ModelChoice
 
+    choice = ModelChoice(**models)
     with show_progress() as progress:
         verdicts = check_file(
             file,
-            ModelChoice(**models),
+            choice,
             mode=mode,
             baseline=baseline,
             extractor=extractor,
@@ -71,3 +72,4 @@ def check(
             say_json(verdict)
     if baseline and mode == "shadow" and not models["verifier"]:
         note("in shadow mode no tool decides: add --mode active for labels")
+    choice.replies.require_replies()

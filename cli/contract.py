@@ -15,8 +15,8 @@ from .printing import say_json
 def contract(file: str, strict: bool) -> None:
     """Say whether each reply has the form that its request asked for.
 
-    FILE is JSONL of {messages, response, kind?, tools?, response_format?}. Without `kind`, the
-    contract is detected. Prints one {status, kind, reason} a line.
+    FILE is JSONL of {messages, response, kind?, tools?, tool_choice?, response_format?}. Without
+    `kind`, the contract is detected. Prints one {status, kind, reason} a line.
     """
     from ..validators.exchanges import check_exchanges
 

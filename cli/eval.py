@@ -77,3 +77,4 @@ def eval(
     else:
         say(render_summary(evaluated.report))
     write_findings(job, choice, evaluated)
+    choice.replies.require_replies("selector")

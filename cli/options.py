@@ -111,6 +111,16 @@ model_options = _together(
         help="The selector: a trained folder, a Hugging Face model, or a name at --endpoint.",
     ),
     endpoint_option,
+    click.option(
+        "--served-name",
+        metavar="NAME",
+        help="The name at --endpoint of the trained selector that --model names.",
+    ),
+    click.option(
+        "--native-calls",
+        is_flag=True,
+        help="Send the tool schemas too, for a selector that was trained on tool_calls.",
+    ),
     toolset_option("The tools on offer. [default: the selector's, else v1]"),
     click.option(
         "--prompt",

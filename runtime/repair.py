@@ -10,9 +10,8 @@ import msgspec
 from jsonschema import Draft202012Validator
 from msgspec import Raw, Struct
 
-from ..prompt.reply import strip_fence
-from ..source.canonical import canonical_json
-from ..validators.replies import verify_reply
+from ..prompt.reply import read_answer, strip_fence
+from ..source.canonical import canonical_json, strict_json
 from .models import Reply
 from .models.interface import Request
 
@@ -103,7 +102,8 @@ def repair_proposals(
     for index, (raw_input, text) in enumerate(proposals):
         fields = settled[index].fields
         if fields is not None and shape.missing(fields):
-            requests[index] = _request(shape, raw_input, text, shape.missing(fields))
+            proposal = read_answer({"content": text})
+            requests[index] = _request(shape, raw_input, proposal, shape.missing(fields))
     replies = ask(list(requests.values())) if requests else []
     for index, reply in zip(requests, replies, strict=True):
         _, text = proposals[index]
@@ -118,11 +118,10 @@ def spelled_fields(text: str) -> dict[str, Raw]:
     Raises ValueError for other text. Parsed values would not do for comparing: to Python, 1, 1.0
     and true are equal, and key order does not count.
     """
-    form = verify_reply("json_object", [], text)
-    if form.status != "passed":
-        raise ValueError(form.reason)
+    body = strip_fence(read_answer({"content": text}))
+    strict_json(body)
     try:
-        compact = msgspec.json.format(strip_fence(text), indent=-1)
+        compact = msgspec.json.format(body, indent=-1)
         return msgspec.json.decode(compact, type=dict[str, Raw])
     except msgspec.DecodeError as error:
         raise ValueError(str(error)) from None
@@ -160,10 +159,8 @@ def _request(shape: Shape, raw_input: str, proposal: str, missing: list[str]) ->
 def _merge(shape: Shape, original: dict[str, Raw], reply: Reply) -> Settled:
     if reply.error is not None:
         return _rejected("repair_error", reply.error)
-    if reply.truncated:
-        return _rejected("repair_unparsable", "cut off at the token limit")
     try:
-        offered = spelled_fields(reply.content)
+        offered = spelled_fields(reply.answer())
     except ValueError as error:
         return _rejected("repair_unparsable", str(error))
 

@@ -7,7 +7,7 @@ import msgspec
 
 from ..source.errors import InputError
 from ..source.lines import read_lines
-from .replies import Kind, ReplyCheck, detect_contract, verify_reply
+from .replies import Kind, ReplyCheck, verify_exchange, verify_reply
 
 _ROLES = ("system", "developer", "user", "assistant", "tool", "function")
 
@@ -25,8 +25,10 @@ def check_exchanges(path: str) -> Iterator[ReplyCheck]:
     """Whether the reply on each line has the form that its request asked for."""
     for place, line in read_lines(path):
         exchange = _decode(place, line)
-        kind = exchange.kind or detect_contract(msgspec.structs.asdict(exchange))
-        yield verify_reply(kind, exchange.messages, exchange.response)
+        if exchange.kind:
+            yield verify_reply(exchange.kind, exchange.messages, exchange.response)
+        else:
+            yield verify_exchange(msgspec.structs.asdict(exchange), exchange.response)
 
 
 def _decode(place: str, line: str) -> _Exchange:

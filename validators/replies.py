@@ -1,12 +1,14 @@
 """Reply contracts: which form a chat request asked for, and whether a response has it."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, Literal, get_args
 
 from msgspec import Struct
 
-from ..prompt.reply import strip_fence
+from ..prompt.native import native_form
+from ..prompt.reasoning import after_reasoning, message_answer, message_text
+from ..prompt.reply import CUT_OFF, read_arguments, strip_fence
 from ..source.canonical import strict_json
 from .instructions import form_asked, listed_values, quoted_strings
 
@@ -46,7 +48,8 @@ def verify_reply(
 ) -> ReplyCheck:
     """Whether a response to these messages has the form `kind`.
 
-    The response is a chat completion, its assistant message, or that message's text.
+    The response is a chat completion, its assistant message, or that message's text. It is read
+    after any reasoning, and fails if it was cut off.
     """
     if kind is None:
         return ReplyCheck("not_applicable", None, "the request declares no contract")
@@ -64,23 +67,67 @@ def verify_reply(
             return ReplyCheck("not_applicable", kind, "the prompt quotes no string")
 
     try:
-        reason = _require(kind, _message(response), allowed)
+        reason = _require(kind, _whole_message(response), allowed)
     except ValueError as error:
         return ReplyCheck("failed", kind, str(error))
     return ReplyCheck("passed", kind, reason)
 
 
+def verify_exchange(request: Mapping[str, Any], response: object) -> ReplyCheck:
+    """Whether a response has the form that its chat-completions request declares.
+
+    Where the request leaves the model a choice between a call and text, the response is held to
+    the contract of the one that it chose.
+    """
+    messages = request.get("messages") or ()
+    tools = request.get("tools")
+    if not tools or request.get("tool_choice") == "none":
+        return verify_reply(detect_contract(request), messages, response)
+    if not _allows_text(request.get("tool_choice")) or not _is_text_answer(response, tools):
+        return verify_reply("tool_args", messages, response)
+    kind = detect_contract({**request, "tools": None})
+    if kind is None:
+        return ReplyCheck("not_applicable", "tool_args", "tool_choice allows an answer in text")
+    return verify_reply(kind, messages, response)
+
+
+def _allows_text(tool_choice: object) -> bool:
+    match tool_choice:
+        # Beside tools, the API's default is "auto".
+        case None | "auto" | {"type": "auto"} | {"allowed_tools": {"mode": "auto"}}:
+            return True
+        case _:
+            return False
+
+
+def _is_text_answer(response: object, tools: Sequence[object]) -> bool:
+    """Whether the response is whole, has text, and neither makes a call nor tries to."""
+    try:
+        message = _whole_message(response)
+        answer = message_answer(message)
+    except ValueError:
+        return False
+    names_a_tool = any(name in answer for name in _tool_names(tools))
+    tries_a_call = names_a_tool and native_form(answer) is not None
+    return not message.get("tool_calls") and not tries_a_call
+
+
+def _tool_names(tools: Sequence[object]) -> Iterator[str]:
+    for tool in tools:
+        match tool:
+            case {"function": {"name": str(name)}}:
+                yield name
+
+
 def _require(kind: Kind, message: Mapping[str, Any], allowed: list[str]) -> str:
     """Why the message meets the contract. Raises ValueError with why it does not."""
     if kind == "tool_args":
-        _require_arguments(message.get("tool_calls"))
+        _require_calls(message)
         return "every tool call's arguments are strict JSON"
 
-    body = _text(message).strip()
-    if not body:
-        raise ValueError("the reply has no text")
+    body = message_answer(message)
     if kind in ("json_object", "json_format"):
-        strict_json(strip_fence(body))
+        _require_json(strip_fence(body))
         return "the reply is strict JSON"
 
     if kind == "exact_integer":
@@ -97,46 +144,49 @@ def _require(kind: Kind, message: Mapping[str, Any], allowed: list[str]) -> str:
     return f"the reply is {wanted}"
 
 
-def _require_arguments(calls: object) -> None:
+def _require_json(text: str) -> None:
+    value = strict_json(text)
+    if not isinstance(value, str):
+        return
+    try:
+        inner = strict_json(value)
+    except ValueError:
+        return
+    if isinstance(inner, dict | list):
+        raise ValueError("the reply is doubly encoded: it is a string that holds JSON")
+
+
+def _require_calls(message: Mapping[str, Any]) -> None:
+    answer = after_reasoning(message_text(message))
+    calls = message.get("tool_calls")
     if not isinstance(calls, list) or not calls:
-        raise ValueError("the reply has no tool call")
+        form = native_form(answer)
+        left_in_text = f"; its text has one in {form}" if form else ""
+        raise ValueError(f"the reply has no tool call{left_in_text}")
     for index, call in enumerate(calls):
-        match call:
-            case {"function": {"arguments": str(arguments)}}:
-                try:
-                    strict_json(arguments)
-                except ValueError as error:
-                    raise ValueError(f"tool_calls[{index}].function.arguments: {error}") from None
-            # Ollama and chat templates hand over arguments that are parsed already.
-            case {"function": {"arguments": dict()}}:
-                pass
-            case _:
-                raise ValueError(
-                    f"tool_calls[{index}].function.arguments is missing, or is not JSON text"
-                )
+        function = call.get("function") if isinstance(call, Mapping) else None
+        arguments = function.get("arguments") if isinstance(function, Mapping) else None
+        try:
+            read_arguments(arguments)
+        except ValueError as error:
+            raise ValueError(f"tool_calls[{index}].function.arguments: {error}") from None
 
 
-def _message(response: object) -> Mapping[str, Any]:
+def _whole_message(response: object) -> Mapping[str, Any]:
+    """The response's assistant message. Raises ValueError if it has none, or that was cut off."""
     match response:
         case str():
             return {"content": response}
-        case {"choices": [{"message": dict(message)}, *_]}:
-            return message
+        case {"choices": [{"message": dict(message), **choice}, *_]}:
+            finish_reason = choice.get("finish_reason")
         case {"content": _} | {"tool_calls": _} if isinstance(response, Mapping):
-            return response
+            message = response
+            finish_reason = response.get("finish_reason")
         case _:
             raise ValueError("the response holds no assistant message")
-
-
-def _text(message: Mapping[str, Any]) -> str:
-    """A message's text, whether `content` is a string or a list of parts."""
-    content = message.get("content")
-    if isinstance(content, str):
-        return content
-    if not isinstance(content, list):
-        return ""
-    texts = [part.get("text") for part in content if isinstance(part, Mapping)]
-    return "\n".join(text for text in texts if isinstance(text, str))
+    if finish_reason in CUT_OFF:
+        raise ValueError(f"the reply was cut off: its finish_reason is {finish_reason}")
+    return message
 
 
 def _instructions(messages: Sequence[Mapping[str, Any]]) -> list[str]:
@@ -144,7 +194,7 @@ def _instructions(messages: Sequence[Mapping[str, Any]]) -> list[str]:
     latest_first = [message for message in reversed(messages) if isinstance(message, Mapping)]
     user_turns = [turn for turn in latest_first if turn.get("role") == "user"]
     system_turns = [turn for turn in latest_first if turn.get("role") in ("system", "developer")]
-    return [_text(turn) for turn in user_turns[:1] + system_turns]
+    return [message_text(turn) for turn in user_turns[:1] + system_turns]
 
 
 def _nearest(read: Callable[[str], list[str]], messages: Sequence[Mapping[str, Any]]) -> list[str]:

@@ -11,7 +11,6 @@ from ...source.text.documents import read_document
 from ...source.trajectory import DEFER, Call, Label
 from ...validators.contract import Contract
 from ...validators.guard import read_live_call
-from ...validators.replies import verify_reply
 from ..models import Reply
 
 #: Why a claim falls back, in the order of the steps that can stop it.
@@ -67,7 +66,7 @@ def decide(
     if reply.error is not None:
         return Decision(reason="model_error", detail=reply.error)
     try:
-        call = _parse(reply)
+        call = read_call(reply, contract)
     except ValueError as error:
         return Decision(reason="parse_failure", detail=str(error))
     if call.name == DEFER:
@@ -88,13 +87,10 @@ def decide(
     return Decision(call, result, finding=finding)
 
 
-def _parse(reply: Reply) -> Call:
-    if reply.truncated:
-        raise ValueError("cut off at the token limit")
-    form = verify_reply("tool_args" if reply.tool_calls else "json_format", [], reply.message)
-    if form.status != "passed":
-        raise ValueError(form.reason)
-    return parse_reply(reply.message)
+def read_call(reply: Reply, contract: Contract) -> Call:
+    """The one call in a reply. Raises ValueError, which says why, if there is none."""
+    reply.require_whole()
+    return parse_reply(reply.message, contract.prompts["full"].tools)
 
 
 def _lack_of_confidence(reply: Reply, threshold: float | None) -> str | None:

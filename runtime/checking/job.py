@@ -43,7 +43,7 @@ def check_file(
         verifier=verifier,
         extractor=chat_models.get(extractor or models.verifier),
         judge=chat_models.get(judge),
-        journal=models.open_journal(),
+        journal=models.replies,
         progress=progress,
     )
     return checker.check(checker.read(path))

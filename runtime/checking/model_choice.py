@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 from ...manifest.toolset_files import toolset_files
@@ -17,6 +18,8 @@ class ModelChoice:
 
     model: str | None = None
     endpoint: str | None = None
+    served_name: str | None = None
+    native_calls: bool = False
     toolset: str | None = None
     prompt: str | None = None
     threshold: float | None = None
@@ -37,13 +40,19 @@ class ModelChoice:
         """The selector. A threshold that is given takes the place of its own."""
         if self.endpoint and not self.model:
             raise unnamed_model("--endpoint", "--model")
-        model = self.open_model(self.model) if self.model else None
-        selector = open_selector(model, self.toolset, self.prompt, pins)
+        if self.served_name and not self.endpoint:
+            raise InputError("--served-name needs --endpoint, the server that knows that name")
+        name = self.served_name or self.model
+        model = self.open_model(name) if name else None
+        source = self.model if self.served_name else None
+        selector = open_selector(model, self.toolset, self.prompt, pins, source=source)
+        if model and self.native_calls:
+            selector = replace(selector, model=replace(model, tools=selector.prompt.tools))
         if self.threshold is not None:
             selector = replace(selector, threshold=self.threshold)
         return replace(selector, max_tokens=self.max_tokens)
 
-    def open_model(self, name: str) -> Model:
+    def open_model(self, name: str) -> Endpoint | LocalModel:
         """A chat model at the main endpoint, or a local one if there is none."""
         return self._open_chat_model(name, self.endpoint, "TOOLDEFER_API_KEY")
 
@@ -59,11 +68,14 @@ class ModelChoice:
         """A chat model at the verifier's endpoint, or a local one if there is none."""
         return self._open_chat_model(name, self.verifier_endpoint, "TOOLDEFER_VERIFIER_API_KEY")
 
-    def open_journal(self) -> Journal | None:
-        """The journal, if one is named. A new one is created."""
-        return Journal(self.journal) if self.journal else None
+    @cached_property
+    def replies(self) -> Journal:
+        """The run's journal, opened at first use. It is in memory unless a file is named."""
+        return Journal(self.journal or None)
 
-    def _open_chat_model(self, name: str, endpoint: str | None, key_variable: str) -> Model:
+    def _open_chat_model(
+        self, name: str, endpoint: str | None, key_variable: str
+    ) -> Endpoint | LocalModel:
         if not endpoint:
             return LocalModel(name, self.batch_size)
         key = os.environ.get(key_variable)

@@ -42,12 +42,8 @@ class Recorded(msgspec.Struct, kw_only=True):
         if spelled in ("", "null"):
             return None
         message = _as_message(spelled)
-        return Reply(
-            content=message["content"],
-            tool_calls=message.get("tool_calls"),
-            confidence=self.confidence,
-            truncated=self.truncated or message.get("finish_reason") == "length",
-        )
+        finish_reason = "length" if self.truncated else message.get("finish_reason")
+        return Reply.from_message(message, finish_reason, self.confidence)
 
 
 def _as_message(spelled: str) -> dict[str, Any]:
@@ -61,10 +57,8 @@ def _as_message(spelled: str) -> dict[str, Any]:
     match value:
         case str(text):
             return {"content": text}
-        case {"tool_calls": [_, *_]}:
-            return {**value, "content": ""}
-        case {"content": str()}:
-            return {**value, "tool_calls": None}
+        case {"tool_calls": [_, *_]} | {"content": str() | list() | None} | {"role": "assistant"}:
+            return value
         case _:
             return {"content": spelled}
 

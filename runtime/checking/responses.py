@@ -6,8 +6,8 @@ from typing import TypeGuard
 from ...prompt.reply import strip_fence
 from ...source.canonical import strict_json
 from ...source.progress import Progress, quiet
-from ..models import Journal, Model, Reply, ask
-from .roles import Said, reply_fault, role_request
+from ..models import Journal, Model, Reply
+from .roles import Said, ask_role, role_answer, role_request
 
 MAX_CLAIMS = 200
 
@@ -24,7 +24,14 @@ def extract_claims(
 ) -> list[Said[list[str]]]:
     """The distinct claims of each response."""
     requests = [role_request("extractor", response=response) for response in responses]
-    replies = ask(model, requests, _MAX_LIST_TOKENS, journal, "extractor", progress=progress)
+    replies = ask_role(
+        "extractor",
+        model,
+        requests,
+        answer_tokens=_MAX_LIST_TOKENS,
+        journal=journal,
+        progress=progress,
+    )
     return [_read_claims(reply) for reply in replies]
 
 
@@ -39,24 +46,32 @@ def judge_responses(
         role_request("judge", grounding=grounding, response=response)
         for grounding, response in pairs
     ]
-    replies = ask(model, requests, _MAX_COUNT_TOKENS, journal, "judge", progress=progress)
+    replies = ask_role(
+        "judge",
+        model,
+        requests,
+        answer_tokens=_MAX_COUNT_TOKENS,
+        journal=journal,
+        progress=progress,
+    )
     return [read_count(reply) for reply in replies]
 
 
 def read_count(reply: Reply) -> Said[int]:
     """The count in a judge's reply."""
-    if fault := reply_fault("judge", "exact_integer", reply):
+    count, fault = role_answer("judge", "exact_integer", reply)
+    if count is None:
         return Said(None, fault)
-    count = reply.content.strip()
     if len(count) > _MAX_COUNT_CHARACTERS or not 0 <= int(count) <= MAX_CLAIMS:
         return Said(None, f"judge: the reply is not a count from 0 to {MAX_CLAIMS}")
     return Said(int(count))
 
 
 def _read_claims(reply: Reply) -> Said[list[str]]:
-    if fault := reply_fault("extractor", "json_format", reply):
+    answer, fault = role_answer("extractor", "json_format", reply)
+    if answer is None:
         return Said(None, fault)
-    value = strict_json(strip_fence(reply.content))
+    value = strict_json(strip_fence(answer))
     claims = value.get("claims") if isinstance(value, dict) else value
     if not _is_claim_list(claims):
         return Said(None, f"extractor: the reply is not a list of at most {MAX_CLAIMS} claims")

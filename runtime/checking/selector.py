@@ -1,5 +1,6 @@
 """A selector: a model with its contract and prompt. A trained one records those in its folder."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -101,12 +102,21 @@ def open_selector(
     toolset: str | None = None,
     prompt: str | None = None,
     pins: Pins | None = None,
+    *,
+    source: str | None = None,
 ) -> Selector:
     """The model as a selector, with the toolset and the prompt that are named or pinned.
 
     A trained selector brings its own registry, prompt and threshold, and refuses others.
+    `source` is its folder or Hub repository, where a server knows it by another name.
     """
-    folder = _trained_folder(model) if model else None
+    folder = None
+    if model:
+        # Naming the prompt of a served model spares a look at the Hub.
+        may_download = bool(source) or not prompt or isinstance(model, LocalModel)
+        folder = _trained_folder(source or model.name, may_download)
+    if source and not folder:
+        raise InputError(f"{source}: is no folder or Hub repository with a {RECORD_FILE}")
     if model and folder:
         return _open_trained(model, folder, toolset, prompt, pins)
     if pins is None:
@@ -145,11 +155,14 @@ def _open_trained(
     )
 
 
-def _trained_folder(model: Model) -> Path | None:
-    """Where the model's record is, if it has one."""
-    folder = Path(model.name)
-    if isinstance(model, LocalModel) and not folder.exists():
-        return _download_record(model.name)
+def _trained_folder(name: str, may_download: bool) -> Path | None:
+    """Where the record of the model of this name is, if it has one."""
+    if not os.path.exists(name):
+        is_repository = name.count("/") == 1
+        return _download_record(name) if is_repository and may_download else None
+    path = Path(name)
+    # llama.cpp serves a file of weights, which is converted in the selector's folder.
+    folder = path.parent if path.is_file() else path
     return folder if (folder / RECORD_FILE).is_file() else None
 
 

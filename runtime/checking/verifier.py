@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from ...source.progress import Progress, quiet
 from ...source.trajectory import Label
-from ..models import Journal, Model, Reply, ask
+from ..models import Journal, Model, Reply
 from ..models.interface import Request
 from ..models.nli import NliModel
-from .roles import Said, reply_fault, role_request
+from .roles import Said, ask_role, role_answer, role_request
 
 _MAX_LABEL_TOKENS = 8
 
@@ -20,7 +20,14 @@ def verify_claims(
 ) -> list[Said[Label]]:
     """The verifier's label for each (grounding, claim)."""
     requests = [_request(model, grounding, claim) for grounding, claim in pairs]
-    replies = ask(model, requests, _MAX_LABEL_TOKENS, journal, "verifier", progress=progress)
+    replies = ask_role(
+        "verifier",
+        model,
+        requests,
+        answer_tokens=_MAX_LABEL_TOKENS,
+        journal=journal,
+        progress=progress,
+    )
     return [_read_label(reply) for reply in replies]
 
 
@@ -31,6 +38,7 @@ def _request(model: Model, grounding: str, claim: str) -> Request:
 
 
 def _read_label(reply: Reply) -> Said[Label]:
-    if fault := reply_fault("verifier", "enum", reply):
+    answer, fault = role_answer("verifier", "enum", reply)
+    if answer is None:
         return Said(None, fault)
-    return Said("1" if reply.content.strip() == "1" else "0")
+    return Said("1" if answer == "1" else "0")

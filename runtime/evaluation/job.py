@@ -130,7 +130,7 @@ def _trial_on_file(job: Evaluation, models: ModelChoice) -> Trial:
 
 
 def _ask_models(trial: Trial, models: ModelChoice, save: Path | None, progress: Progress) -> None:
-    journal = models.open_journal()
+    journal = models.replies
     verifier = models.open_verifier()
     trial.ask_selector(journal, progress)
     try:

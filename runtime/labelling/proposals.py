@@ -9,12 +9,13 @@ from typing import Any
 
 import msgspec
 
-from ...prompt.reply import strip_fence
+from ...prompt.native import native_form
+from ...prompt.reply import parse_reply, strip_fence
 from ...source.canonical import canonical_json
-from ...source.trajectory import Call, Label, Origin, Result, Trajectory, group_id, row_id
+from ...source.trajectory import Label, Origin, Result, Trajectory, group_id, row_id
 from ...validators.contract import Contract
 from ...validators.rows import check_row
-from ..checking.decision import decide
+from ..checking.decision import decide, read_call
 from ..checking.records import TypedLabel, as_label
 from ..models import Reply
 from ..models.interface import Request
@@ -71,16 +72,19 @@ def proposal_request(claim: Unlabelled, contract: Contract, shape: Shape) -> Req
     return [{"role": "user", "content": content}]
 
 
-def read_proposal(reply: Reply) -> str:
+def read_proposal(reply: Reply, contract: Contract) -> str:
     """The JSON object in the teacher's reply, as written. Raises Rejected if there is none."""
     if reply.error is not None:
         raise Rejected("model_error", reply.error)
-    if reply.truncated:
-        raise Rejected("invalid_proposal", "cut off at the token limit")
-    names = _fields(reply.content).keys()
-    text = strip_fence(reply.content)
+    try:
+        if reply.tool_calls or native_form(reply.answer()):
+            text = canonical_json(read_call(reply, contract))
+        else:
+            text = strip_fence(reply.answer())
+    except ValueError as error:
+        raise Rejected("invalid_proposal", str(error)) from None
     # A teacher that answers as the selector would has given a payload and no declaration.
-    if names == {"name", "arguments"}:
+    if _fields(text).keys() == {"name", "arguments"}:
         return f'{{"call":{text}}}'
     return text
 
@@ -135,7 +139,7 @@ def _declaration_line(name: str, schema: Mapping[str, Any]) -> str:
 
 
 def _contradiction(contract: Contract, fields: Mapping[str, Any]) -> str | None:
-    call = Call(**fields["call"])
+    call = parse_reply(canonical_json(fields["call"]))
     family = contract.family_of(call)
     is_tool = call.route == "tool"
     if is_tool and fields.get("tool_required") is False:

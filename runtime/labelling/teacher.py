@@ -108,7 +108,7 @@ def _judge_payload(attempt: _Attempt, reply: Reply, teacher: str, contract: Cont
     if reply.error is None:
         attempt.said = reply.content
     try:
-        attempt.proposal = read_proposal(reply)
+        attempt.proposal = read_proposal(reply, contract)
         attempt.row = proposed_row(attempt.claim, attempt.proposal, Origin(model=teacher), contract)
     except Rejected as rejected:
         attempt.reject(rejected.reason, rejected.detail)

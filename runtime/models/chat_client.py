@@ -12,10 +12,10 @@ import httpx2
 import openai
 
 from ...source.canonical import MAX_JSON_CHARACTERS
-from .completion import read_completion
-from .interface import Reply
+from .completion import Answered, read_completion
 
 _QUOTED_CHARACTERS = 200
+_WEB_TOKEN_START = "eyJ"
 # A busy or broken server may quote the request, without objecting to anything in it.
 _PASSING_STATUSES = (408, 409, 429, 500, 502, 503, 504)
 
@@ -30,9 +30,10 @@ class Failure:
     status: int | None = None
     body: str = ""
 
-    def refuses(self, parameter: str) -> bool:
-        """Whether the server objected to a parameter of this name."""
-        return self.status not in _PASSING_STATUSES and parameter in self.body.lower()
+    @property
+    def complaint(self) -> str:
+        """What the server has against the request, if it refused it."""
+        return "" if self.status in _PASSING_STATUSES else self.body
 
 
 class ChatClient:
@@ -64,7 +65,7 @@ class ChatClient:
     def __exit__(self, *exception: object) -> None:
         self._client.close()
 
-    def send(self, body: dict[str, Any]) -> Reply | Failure:
+    def send(self, body: dict[str, Any]) -> Answered | Failure:
         """Post a request's JSON body, as often as it takes or is allowed."""
         try:
             response = self._client.post("", body=body, cast_to=httpx2.Response)
@@ -100,6 +101,9 @@ class _Connection(httpx2.Client):
         headers = {"Content-Type": "application/json"}
         if api_key:
             headers["Authorization"] = f"Bearer {api_key}"
+        # Azure reads a key from this header, under any host name, and a token from the other.
+        if api_key and not api_key.startswith(_WEB_TOKEN_START):
+            headers["api-key"] = api_key
         limits = httpx2.Limits(max_connections=connections)
         super().__init__(headers=headers, timeout=seconds, limits=limits, follow_redirects=False)
         self._address = address

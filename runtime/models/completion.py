@@ -1,7 +1,7 @@
 """Reading a server's chat completion into a reply."""
 
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -18,8 +18,10 @@ class _Logprobs(msgspec.Struct):
 
 
 class _Message(msgspec.Struct):
-    content: str | None = None
+    content: str | list[dict[str, Any]] | None = None
     tool_calls: list[Any] | None = None
+    reasoning_content: Any = None
+    reasoning: Any = None
 
 
 class _Choice(msgspec.Struct):
@@ -28,26 +30,37 @@ class _Choice(msgspec.Struct):
     finish_reason: str | None = None
 
 
+class _Usage(msgspec.Struct):
+    prompt_tokens: int | None = None
+
+
 class _Completion(msgspec.Struct):
     choices: tuple[_Choice]
+    usage: _Usage | None = None
 
 
-def read_completion(body: bytes) -> Reply:
+class Answered(NamedTuple):
+    """What a server answered."""
+
+    reply: Reply
+    #: How many tokens of the prompt it read, if it says.
+    prompt_tokens: int | None
+
+
+def read_completion(body: bytes) -> Answered:
     """The reply in a response's body. Raises ValueError unless that is a completion of one choice.
 
     The openai package would take any JSON here, and leave a wrong type to fail later.
     """
     document = strict_json(body.decode(errors="replace"))
     try:
-        (choice,) = msgspec.convert(document, _Completion).choices
+        completion = msgspec.convert(document, _Completion)
     except msgspec.ValidationError as error:
         raise ValueError(str(error)) from None
-    return Reply(
-        content=choice.message.content or "",
-        tool_calls=choice.message.tool_calls or None,
-        confidence=_probability(choice.logprobs),
-        truncated=choice.finish_reason == "length",
-    )
+    (choice,) = completion.choices
+    message = msgspec.structs.asdict(choice.message)
+    reply = Reply.from_message(message, choice.finish_reason, _probability(choice.logprobs))
+    return Answered(reply, completion.usage.prompt_tokens if completion.usage else None)
 
 
 def _probability(logprobs: _Logprobs | None) -> float | None:

@@ -2,16 +2,21 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from multiprocessing.pool import ThreadPool
 from typing import TYPE_CHECKING, Any
 
 import httpx2
 
+from ...prompt.native import Tools
 from ...source.errors import InputError
-from .interface import Reply, Request
+from .completion import Answered
+from .dialect import Dialect
+from .interface import Reply, Request, with_tools
+from .overflow import was_cut
 
 if TYPE_CHECKING:
-    from .chat_client import ChatClient
+    from .chat_client import ChatClient, Failure
 
 _FAILURES_BEFORE_GIVING_UP = 16
 # These blame one request, as for a prompt that is too long, and say nothing of the next.
@@ -23,6 +28,7 @@ class Endpoint:
     """The model that the server at `url` knows as `name`.
 
     Timeouts, lost connections, malformed answers and statuses such as 429 and 503 are tried again.
+    A parameter that the server refuses is left out. A prompt that it cuts gives a failed call.
     After 16 failed calls in a row, the remaining ones fail without being sent.
     """
 
@@ -37,7 +43,9 @@ class Endpoint:
     timeout: float = 120
     #: How many more attempts follow one that failed.
     retries: int = 3
-    _gives_logprobs: bool = field(default=True, init=False)
+    #: Function schemas that go with every request, for a model that makes native calls.
+    tools: Tools = field(default=(), repr=False)
+    _dialect: Dialect = field(default=Dialect(), init=False)
     _failures_in_a_row: int = field(default=0, init=False)
 
     def __post_init__(self) -> None:
@@ -48,7 +56,7 @@ class Endpoint:
     @property
     def identity(self) -> str:
         """The name and the address, since two servers may give one name to different models."""
-        return f"{self.name} at {self._address}"
+        return with_tools(f"{self.name} at {self._address}", self.tools)
 
     def complete(self, requests: Sequence[Request], max_tokens: int) -> Iterator[tuple[int, Reply]]:
         """Yield each request's index and reply, as the replies arrive."""
@@ -64,37 +72,55 @@ class Endpoint:
         )
 
         def answer(index: int) -> tuple[int, Reply]:
-            body = {
-                "model": self.name,
-                "messages": requests[index],
-                "max_tokens": max_tokens,
-                "temperature": 0,
-                "stream": False,
-            }
-            return index, self._call(client, body)
+            return index, self._call(client, requests[index], max_tokens)
 
         self._failures_in_a_row = 0
         # Unlike an executor's threads, these do not hold up Ctrl-C while they wait to try again.
         with client, ThreadPool(self.concurrency) as pool:
             yield from pool.imap_unordered(answer, range(len(requests)))
 
-    def _call(self, client: "ChatClient", body: dict[str, Any]) -> Reply:
+    def _call(self, client: "ChatClient", request: Request, max_tokens: int) -> Reply:
         # A dead server would otherwise cost every remaining request its full round of timeouts.
         if self._failures_in_a_row >= _FAILURES_BEFORE_GIVING_UP:
             reason = f"not asked, as {_FAILURES_BEFORE_GIVING_UP} calls in a row had failed"
             return Reply(error=reason)
 
-        asks_for_logprobs = self._gives_logprobs
-        answer = client.send(body | {"logprobs": True} if asks_for_logprobs else body)
-        if isinstance(answer, Reply):
-            self._failures_in_a_row = 0
-            return answer
-        if asks_for_logprobs and answer.refuses("logprob"):
-            self._gives_logprobs = False
-            return self._call(client, body)
-        if answer.status not in _REQUEST_AT_FAULT:
-            self._failures_in_a_row += 1
-        return Reply(error=answer.summary)
+        answer = self._send(client, request, max_tokens)
+        if not isinstance(answer, Answered):
+            if answer.status not in _REQUEST_AT_FAULT:
+                self._failures_in_a_row += 1
+            return Reply(error=answer.summary)
+
+        self._failures_in_a_row = 0
+        counted = answer.prompt_tokens
+        if counted and was_cut(request, counted, partial(self._count_tokens, client)):
+            return Reply(
+                error=f"the server cut the prompt to {counted:,} tokens; raise its context length"
+            )
+        return answer.reply
+
+    def _count_tokens(self, client: "ChatClient", request: Request) -> int | None:
+        answer = self._send(client, request, max_tokens=1)
+        return answer.prompt_tokens if isinstance(answer, Answered) else None
+
+    def _send(
+        self, client: "ChatClient", request: Request, max_tokens: int
+    ) -> "Answered | Failure":
+        """Post the request, reworded for as long as the server objects to its parameters."""
+        body: dict[str, Any] = {"model": self.name, "messages": request, "stream": False}
+        if self.tools:
+            body["tools"] = list(self.tools)
+        dialect = self._dialect
+        while True:
+            answer = client.send(body | dialect.parameters(max_tokens))
+            if isinstance(answer, Answered):
+                # Only now, as a complaint may name a parameter that was not at fault.
+                self._dialect = dialect
+                return answer
+            reworded = dialect.after_refusal(answer.complaint)
+            if reworded is None:
+                return answer
+            dialect = reworded
 
 
 def _completions_address(base_url: str) -> httpx2.URL:

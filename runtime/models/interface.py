@@ -1,14 +1,20 @@
 """What a chat model is to the rest of the runtime: it takes requests and gives replies."""
 
-from collections.abc import Iterator, Sequence
-from typing import Any, Protocol
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, Protocol, Self
 
 from msgspec import Struct
 
 from ...prompt.chat import Message
+from ...prompt.native import Tools
+from ...prompt.reasoning import has_reasoning_apart, message_text, shows_reasoning
+from ...prompt.reply import CUT_OFF, read_answer
 
 #: The messages of one conversation, which the model is to continue.
 Request = list[Message]
+#: The room for reasoning that is added to a limit which is meant for the answer alone.
+REASONING_TOKENS = 4096
 
 
 class Reply(Struct, frozen=True, omit_defaults=True):
@@ -22,6 +28,41 @@ class Reply(Struct, frozen=True, omit_defaults=True):
     truncated: bool = False
     #: Why the model gave no reply.
     error: str | None = None
+    #: The server set reasoning apart from `content`. It is not kept.
+    reasoned_apart: bool = False
+
+    @classmethod
+    def from_message(
+        cls, message: Mapping[str, Any], finish_reason: object, confidence: float | None
+    ) -> Self:
+        """The reply in an assistant message as a server gives it."""
+        tool_calls = message.get("tool_calls")
+        return cls(
+            content=message_text(message),
+            tool_calls=tool_calls if tool_calls and isinstance(tool_calls, list) else None,
+            confidence=confidence,
+            truncated=finish_reason in CUT_OFF,
+            reasoned_apart=has_reasoning_apart(message),
+        )
+
+    @property
+    def reasoned(self) -> bool:
+        """Whether the model is seen to have reasoned, in its text or apart from it."""
+        return self.reasoned_apart or shows_reasoning(self.content)
+
+    def require_whole(self) -> None:
+        """Raise ValueError if the reply was cut off, or is nothing but reasoning."""
+        if self.truncated and self.reasoned:
+            raise ValueError("cut off at the token limit, which its reasoning counts against")
+        if self.truncated:
+            raise ValueError("cut off at the token limit")
+        if self.reasoned_apart and not (self.content.strip() or self.tool_calls):
+            raise ValueError("the reply has reasoning, and no answer after it")
+
+    def answer(self) -> str:
+        """The text after any reasoning. Raises ValueError, which says why, if there is none."""
+        self.require_whole()
+        return read_answer(self.message)
 
     @property
     def message(self) -> Message:
@@ -49,3 +90,8 @@ class Model(Protocol):
         A fault of one call is a reply with `error`, not an exception.
         """
         ...
+
+
+def with_tools(identity: str, tools: Tools) -> str:
+    """The identity of a model that is offered these tools, which change its replies."""
+    return f"{identity} with {json.dumps(tools)}" if tools else identity

@@ -1,7 +1,7 @@
 """Asking a model many things, and never twice for the same one."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
@@ -28,12 +28,18 @@ class Journal:
     """A file of replies that lets a stopped run go on. Several runs and models can share one.
 
     A missing file is made. A journal is only ever added to, and any other file is refused.
+    Without a path, the replies are kept only in memory.
     """
 
-    def __init__(self, path: str | Path) -> None:
-        self.path = Path(path)
+    def __init__(self, path: str | Path | None = None) -> None:
+        self.path = None if path is None else Path(path)
         #: By a digest of the model and the request.
         self.replies: dict[str, Reply] = {}
+        #: The roles that got a reply in this run, and the first error of each that had one.
+        self._answered: set[str] = set()
+        self._errors: dict[str, str] = {}
+        if self.path is None:
+            return
         try:
             with self.path.open("a+b") as stream:
                 self._load(stream)
@@ -42,16 +48,35 @@ class Journal:
 
     def add(self, key: str, reply: Reply) -> None:
         """Keep a reply. Raises CheckError if it cannot be written, as on a full disk."""
-        line = msgspec.json.encode(_Entry(key, reply)) + b"\n"
+        if self.path:
+            self._append(self.path, msgspec.json.encode(_Entry(key, reply)) + b"\n")
+        self.replies[key] = reply
+
+    def tally(self, role: str, replies: Iterable[Reply]) -> None:
+        """Take note of how a role's calls went, for `require_replies`."""
+        for reply in replies:
+            if reply.error is None:
+                self._answered.add(role)
+            else:
+                self._errors.setdefault(role, reply.error)
+
+    def require_replies(self, role: str | None = None) -> None:
+        """Raise CheckError if this run made calls and all failed, or all those of `role` did."""
+        if role in self._errors and role not in self._answered:
+            raise CheckError(f"every call of the {role} failed: {self._errors[role]}")
+        if self._errors and not self._answered:
+            first_role, error = next(iter(self._errors.items()))
+            raise CheckError(f"every model call failed: {first_role}: {error}")
+
+    def _append(self, path: Path, line: bytes) -> None:
         try:
-            with self.path.open("ab") as stream:
+            with path.open("ab") as stream:
                 stream.write(line)
         except OSError as error:
             raise CheckError(
-                f"{self.path}: could not be written: {error.strerror or error}. "
+                f"{path}: could not be written: {error.strerror or error}. "
                 "The replies in it are kept, so the same command goes on from there"
             ) from None
-        self.replies[key] = reply
 
     def _load(self, stream: BinaryIO) -> None:
         stream.seek(0)
@@ -106,6 +131,8 @@ def ask(
                 journal.add(key, reply)
             progress(role, done, len(pending))
 
+    if journal:
+        journal.tally(role, replies.values())
     errors = [reply.error for reply in replies.values() if reply.error]
     if errors:
         note(f"warning: {role}: {len(errors):,} of {len(replies):,} calls failed: {errors[0]}")

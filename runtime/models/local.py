@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from ...prompt.native import Tools
+from ...prompt.reasoning import opened_reasoning
 from ...source.errors import InputError
-from .interface import Reply, Request
+from .interface import Reply, Request, with_tools
 from .pretrained import context_length, load_pretrained, pretrained_identity, stop_tokens
 
 
@@ -24,11 +26,13 @@ class LocalModel:
     batch_size: int = 16
     #: A model and its tokenizer that are in memory already, in place of loading `name`.
     loaded: tuple[Any, Any] | None = None
+    #: Function schemas that go with every request, for a model that makes native calls.
+    tools: Tools = field(default=(), repr=False)
 
     @property
     def identity(self) -> str:
         """The name, and for a folder the state of its weights."""
-        return pretrained_identity(self.name)
+        return with_tools(pretrained_identity(self.name), self.tools)
 
     def complete(self, requests: Sequence[Request], max_tokens: int) -> Iterator[tuple[int, Reply]]:
         """Yield each request's index and reply. A prompt that is too long fails, and is not cut."""
@@ -39,8 +43,11 @@ class LocalModel:
 
         context = context_length(model)
         prompts: dict[int, list[int]] = {}
+        openings: dict[int, str] = {}
         for index, request in enumerate(requests):
-            prompt = _prompt_tokens(tokenizer, request)
+            text = _render(tokenizer, request, self.tools)
+            openings[index] = opened_reasoning(text)
+            prompt = tokenizer(text, add_special_tokens=False, verbose=False)["input_ids"]
             if len(prompt) < context:
                 prompts[index] = prompt
             else:
@@ -56,8 +63,10 @@ class LocalModel:
         for row in decode(PrefixReader(model), rows, stops, self.batch_size, context):
             stopped = row.written[-1] in stops
             tokens = row.written[:-1] if stopped else row.written
+            # Special tokens stay, since some models mark their reasoning and their calls with them.
+            written = tokenizer.decode(tokens, skip_special_tokens=False)
             reply = Reply(
-                content=tokenizer.decode(tokens, skip_special_tokens=True),
+                content=openings[row.index] + written,
                 confidence=math.exp(row.log_probability),
                 truncated=not stopped,
             )
@@ -68,11 +77,23 @@ class LocalModel:
         model, tokenizer = self.loaded or load_pretrained(self.name, "AutoModelForCausalLM")
         if not tokenizer.chat_template:
             raise InputError(f"{self.name} has no chat template; name an instruction-tuned model")
+        if self.tools and not _shows_tools(tokenizer, self.tools):
+            raise InputError(
+                f"the chat template of {self.name} drops tools, so it cannot make native calls"
+            )
         return model, tokenizer
 
 
-def _prompt_tokens(tokenizer: Any, request: Request) -> list[int]:
-    text = tokenizer.apply_chat_template(
-        request, add_generation_prompt=True, tokenize=False, enable_thinking=False
+def _render(tokenizer: Any, request: Request, tools: Tools) -> str:
+    return tokenizer.apply_chat_template(
+        request,
+        tools=list(tools) or None,
+        add_generation_prompt=True,
+        tokenize=False,
+        enable_thinking=False,
     )
-    return tokenizer(text, add_special_tokens=False, verbose=False)["input_ids"]
+
+
+def _shows_tools(tokenizer: Any, tools: Tools) -> bool:
+    request = [{"role": "user", "content": "?"}]
+    return _render(tokenizer, request, tools) != _render(tokenizer, request, ())

@@ -7,7 +7,7 @@ from threading import Thread
 from types import SimpleNamespace
 
 
-def completion(content, logprobs=None, finish_reason="stop", **message):
+def completion(content, logprobs=None, finish_reason="stop", prompt_tokens=None, **message):
     """The status and body of a completion, as an `answer` may give them."""
     choice = {
         "message": {"role": "assistant", "content": content, **message},
@@ -17,7 +17,13 @@ def completion(content, logprobs=None, finish_reason="stop", **message):
         choice["logprobs"] = {
             "content": [{"token": "x", "logprob": logprob} for logprob in logprobs]
         }
-    return 200, json.dumps({"choices": [choice]}).encode()
+    usage = {"usage": {"prompt_tokens": prompt_tokens}} if prompt_tokens else {}
+    return 200, json.dumps({"choices": [choice], **usage}).encode()
+
+
+def refusal(message, status=400):
+    """The status and body of an error in OpenAI's form."""
+    return status, json.dumps({"error": {"message": message}}).encode()
 
 
 @contextmanager

@@ -162,3 +162,54 @@ def test_the_command_prints_one_outcome_a_line_and_names_a_bad_line():
     assert result.exit_code == 2 and "<stdin>:4" in result.stderr and "response" in result.stderr
     result = CliRunner().invoke(main, ["contract"], input=lines.replace('"user"', '"User"'))
     assert result.exit_code == 2 and "role" in result.stderr
+
+
+def contract_status(response, prompt="Hello", **request):
+    line = json.dumps({"messages": asked(prompt), "response": response, **request})
+    return json.loads(CliRunner().invoke(main, ["contract"], input=line).stdout)["status"]
+
+
+def calling(arguments):
+    return {"tool_calls": [{"function": {"name": "weather", "arguments": arguments}}]}
+
+
+def ended(message, finish_reason):
+    return {"choices": [{"message": message, "finish_reason": finish_reason}]}
+
+
+TOOLS = {"tools": [{"type": "function", "function": {"name": "weather"}}]}
+NAMED = {"tool_choice": {"type": "function", "function": {"name": "weather"}}}
+AS_JSON = {"response_format": {"type": "json_object"}}
+INTEGER = {"prompt": "Reply with only the integer."}
+
+
+@pytest.mark.parametrize(
+    ("response", "request_fields", "status"),
+    [
+        (calling('{"city":"Oslo"}'), TOOLS, "passed"),
+        (calling('{"city":"Oslo"}'), TOOLS | AS_JSON, "passed"),
+        (calling(json.dumps('{"city":"Oslo"}')), TOOLS, "failed"),
+        (calling("[1]"), TOOLS, "failed"),
+        (calling("null"), TOOLS, "failed"),
+        (json.dumps('{"city":"Oslo"}'), AS_JSON, "failed"),
+        (ended(calling("{}"), "length"), TOOLS, "failed"),
+        (ended({"content": "12"}, "length"), INTEGER, "failed"),
+        (ended({"content": "12"}, "content_filter"), INTEGER, "failed"),
+        (ended({"content": "It is"}, "length"), TOOLS, "failed"),
+        ("Sunny.", TOOLS | {"tool_choice": "auto"}, "not_applicable"),
+        ("Sunny.", TOOLS, "not_applicable"),
+        ("plot(x=1)", TOOLS, "not_applicable"),
+        ("Sunny.", TOOLS | {"tool_choice": "required"}, "failed"),
+        ("Sunny.", TOOLS | NAMED, "failed"),
+        ("Sunny.", TOOLS | {"kind": "tool_args"}, "failed"),
+        ("Sunny.", TOOLS | INTEGER, "failed"),
+        ("12", TOOLS | INTEGER, "passed"),
+        ("", TOOLS, "failed"),
+        ('<tool_call>{"name":"weather","arguments":{}}</tool_call>', TOOLS, "failed"),
+        ("<think>Not 11.</think>12", INTEGER, "passed"),
+        ("<think>12", INTEGER, "failed"),
+        ({"content": None, "reasoning_content": "12"}, INTEGER, "failed"),
+    ],
+)
+def test_a_reply_is_held_to_what_its_request_allows(response, request_fields, status):
+    assert contract_status(response, **request_fields) == status

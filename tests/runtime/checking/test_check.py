@@ -51,11 +51,11 @@ RESPONSE = {
 
 @pytest.fixture
 def check(run):
-    def check(records, *options):
+    def check(records, *options, status=0):
         done = run(
             "check", "-", *options, input="".join(json.dumps(record) + "\n" for record in records)
         )
-        assert done.exit_code == 0, done.output
+        assert done.exit_code == status, done.output
         return [json.loads(line) for line in done.stdout.splitlines()]
 
     return check
@@ -122,7 +122,8 @@ def test_replies_that_break_their_contract_give_no_label_and_no_count(check, sai
             "--retries",
             0,
         ]
-        claim, response = check([RECORD | {"reply": defer("average")}, RESPONSE], *options)
+        records = [RECORD | {"reply": defer("average")}, RESPONSE]
+        claim, response = check(records, *options, status=0 if isinstance(said, str) else 1)
     assert claim["label"] is None
     assert claim["detail"].startswith("average; verifier: ")
     assert (response["unsupported"], response["judge_unsupported"]) == (None, None)
@@ -195,6 +196,7 @@ def test_a_selector_s_fault_falls_back(check):
             server.url,
             "--mode",
             "active",
+            status=1,
         )
     assert (verdict["decided_by"], verdict["label"], verdict["reason"]) == (
         "fallback",

@@ -189,3 +189,26 @@ def test_the_model_answers_behind_transformers_serve(tmp_path):
             server.kill()
     assert "blue" in kite.content
     assert story.truncated
+
+
+def with_template(template):
+    tokenizer = transformers.AutoTokenizer.from_pretrained(SMOL, chat_template=template)
+    return tiny_model(tokenizer, None), tokenizer
+
+
+def test_tools_reach_a_local_template_and_one_that_drops_them_is_refused():
+    tools = [{"type": "function", "function": {"name": "abacus " * 200}}]
+    showing = with_template("{{ tools }} {{ messages[0].content }}")
+    [plain] = ask(LocalModel("m", loaded=showing), REQUESTS[:1], 1)
+    [native] = ask(LocalModel("m", loaded=showing, tools=tools), REQUESTS[:1], 1)
+    assert (plain.error, "the model reads 128" in native.error) == (None, True)
+    dropping = with_template("{{ messages[0].content }}")
+    with pytest.raises(InputError, match="drops tools"):
+        ask(LocalModel("m", loaded=dropping, tools=tools), REQUESTS[:1], 1)
+
+
+def test_reasoning_that_a_local_template_opens_is_known_as_reasoning():
+    thinking = with_template("{{ messages[0].content }}<think>\n")
+    [reply] = ask(LocalModel("m", loaded=thinking), REQUESTS[:1], 2)
+    with pytest.raises(ValueError, match="reasoning"):
+        reply.answer()
