@@ -32,9 +32,17 @@ class Reject(Unlabelled, kw_only=True):
     repair: str | None = None
 
     @classmethod
-    def of(cls, claim: Unlabelled, reason: str, detail: str | None, **replies: str | None) -> Self:
+    def of(
+        cls,
+        claim: Unlabelled,
+        reason: str,
+        detail: str | None,
+        *,
+        proposal: str | None = None,
+        repair: str | None = None,
+    ) -> Self:
         """The record of why this claim gave no row."""
-        return cls(**asdict(claim), reason=reason, detail=detail, **replies)
+        return cls(**asdict(claim), reason=reason, detail=detail, proposal=proposal, repair=repair)
 
 
 class _Record(Unlabelled, kw_only=True):
