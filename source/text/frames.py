@@ -36,6 +36,8 @@ _BOUND = re.compile(rf"\b{any_of(_BOUNDS)} (?=[VF])")
 _UP = RISES | RELATIONS["largest"] | DIRECTION["comparatives"] - FALLS | RELATIONS["frame_up"]
 _DOWN = FALLS | RELATIONS["smallest"] | RELATIONS["frame_down"]
 
+_DENYING = GRAMMAR["denials"] | RELATIONS["missing"] | RELATIONS["frame_void"]
+
 _SHARE = r"(?:percent(?:age)?|per cent|%|share|proportion|portion|slice|multiple|ratio)"
 _FIGURE = r"(?:(?:the|its) (?:figure|amount) (?:for|of) |that of |it did for |for |the total of )?"
 # In each of these the group is the name that the others are measured against. The first one counts.
@@ -101,7 +103,9 @@ def account_for(outline: str, frame: Frame) -> None:
     denials = [word for word in left if word in GRAMMAR["denials"] or word.endswith("n't")]
     if denials and not _is_superlative(outline, denials):
         raise Contradicted(f"the claim denies what its label rests on: it says {denials[0]!a}")
-    if len([word for word in words if word in ("not", "cannot", "never")]) > frame.may_deny:
+    # "No, it was not" says one thing twice.
+    said = _WORD.findall(outline.replace("? no,", "?"))
+    if frame.may_deny and len([word for word in said if word in _DENYING]) > 1:
         raise Contradicted("the claim has one denial more than its label allows for")
     left = [word for word in left if word not in denials]
     if left:

@@ -130,7 +130,7 @@ def test_a_wrong_rate_index_scale_or_operation_is_caught():
     ):
         for row in of(family):
             row.family = row.call.arguments["operation"] = other
-            assert re.search("does not say|none of the words|denies", problem(row))
+            assert re.search("does not say|is unread|denies|denial", problem(row))
 
 
 @pytest.mark.parametrize("reason", V1.reasons)

@@ -45,9 +45,7 @@ class Case(Struct, gc=False):
 
     def lines(self) -> list[Phrase]:
         """The claim's names, each once, in order."""
-        return list(
-            {(n.label or n.text.casefold(), n.column): n for n in self.parts.names}.values()
-        )
+        return list({name.key: name for name in self.parts.names}.values())
 
     def cell(self, name: Phrase, period: str) -> Figure:
         """The one figure that a name has in a period."""

@@ -21,6 +21,6 @@ def check_absent(reading: Reading, grounding: Grounding) -> None:
     said = stems_of(name) - _IDLE
     for figure in figures if said else ():
         labels = [label.words for label in (figure.item, figure.column) if label.words]
-        is_named = any(words <= said for words in labels)
+        is_named = any(words <= stems_of(name) for words in labels)
         if is_named and said <= figure.names | figure.context:
             raise Fault(f"{name!a} is said to be absent, but the grounding has {figure.place!a}")

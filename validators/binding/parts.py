@@ -20,6 +20,11 @@ class Phrase(Struct, frozen=True, gc=False):
     #: Where it has the heading of the one column that is meant.
     column: Span | None = None
 
+    @property
+    def key(self) -> tuple[object, ...]:
+        """The same for a name that a claim says twice, once perhaps with a capital."""
+        return self.text.casefold(), self.label, self.column
+
 
 class Parts(Struct, gc=False):
     """A claim, or one of its clauses. `source.text.frames` describes the outline."""

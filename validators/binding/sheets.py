@@ -87,9 +87,7 @@ def subject_and_base(case: Case) -> tuple[Phrase, Phrase]:
     one, other = exactly(case.lines(), 2)
     at = frames.base_of(case.parts.outline)
     # In "which was larger, A or B? A" the answer is the subject.
-    named = names[at]
-    is_first = (named.label, named.text.casefold()) == (one.label, one.text.casefold())
-    is_first = is_first and named.column == one.column
+    is_first = names[at].key == one.key
     return (one, other) if is_first == (at < 0) else (other, one)
 
 

@@ -14,7 +14,7 @@ from .tables import Caption
 
 _HAS_NUMBER = re.compile(rf"[0-9]|\b{any_of(NUMBER_WORDS['small'] + NUMBER_WORDS['tens'])}\b", re.I)
 _HEDGE = rf"(?:{any_of(QUALIFIERS['about'])} )?"
-_LISTED = re.compile(rf"((?: [a-z-]+){0,2}?)(?: ?,| ?,? and) {_HEDGE}")
+_LISTED = re.compile(rf"((?: [a-z-]+){{0,2}}?)(?: ?,| ?,? and) {_HEDGE}")
 _BOUND = re.compile(
     rf"\b{any_of(QUALIFIERS['above'] | QUALIFIERS['below'] | QUALIFIERS['at_least'])} \Z"
 )
