@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from ...source.progress import Progress, quiet
 from ..sources import fingerprint
-from ..toolsets import LoadedToolset, toolset_for
+from ..toolsets import LoadedToolset, is_installed, toolset_for
 from .cluster import open_cluster
 from .pool import Pool
 from .stopped import Stopped
@@ -80,8 +80,8 @@ class Runner:
     def _worker_setup(self, toolset: LoadedToolset) -> WorkerSetup:
         name = self.toolset
         # A worker may have another working directory.
-        if name and name != toolset.contract.name and Path(name).exists():
-            name = str(Path(name).resolve())
+        if name and not is_installed(name):
+            name = str(Path(name).expanduser().resolve())
         return WorkerSetup(
             registry_sha256=self.registry_sha256,
             toolset=name,

@@ -15,9 +15,14 @@ from .loaded import LoadedToolset
 BUILT_IN = {"v1": assemble_v1, "extended": assemble_extended}
 
 
+def is_installed(name: str) -> bool:
+    """Whether this names a built-in or installed toolset. Anything else is taken as a path."""
+    return name in BUILT_IN or bool(re.fullmatch(r"[\w-]+", name) and name in installed_names())
+
+
 def load_toolset(name: str = "v1") -> LoadedToolset:
     """A toolset by its name or path. A built-in or installed one comes before a folder so named."""
-    if name in BUILT_IN or (re.fullmatch(r"[\w-]+", name) and name in installed_names()):
+    if is_installed(name):
         return _named(name)
     path = Path(name).expanduser()
     if not name or not path.exists():

@@ -9,7 +9,7 @@ import tomli_w
 
 from ...manifest.planning.rows import twins_by_family
 from ...manifest.recipe import AUDITS
-from ...manifest.toolsets import load_toolset
+from ...manifest.toolsets import is_installed, load_toolset
 from ...source.canonical import decode_row
 from ...source.errors import InputError
 from ...source.terminal import escaped
@@ -57,7 +57,7 @@ def next_recipe(scores: Sequence[Score], selector: Selector, toolset: str, out: 
     rows = _share_out(failed, twins)
     lines = [*_heading(scores, by_family.keys() - twins.keys())]
     settings = {
-        "toolset": _seen_from(out, toolset, selector.contract),
+        "toolset": _seen_from(out, toolset),
         "prompt": _prompt_name(selector),
         "train": rows.total(),
         "validation": 0,
@@ -127,10 +127,10 @@ def _reason(causes: Counter[str], cases: int) -> str:
     return f"{causes.total()} of {cases} failed: {commonest}"
 
 
-def _seen_from(out: Path, toolset: str, contract: Contract) -> str:
+def _seen_from(out: Path, toolset: str) -> str:
     """A recipe takes a toolset's path from its own folder."""
     path = Path(toolset).expanduser()
-    if toolset == contract.name:
+    if is_installed(toolset):
         return toolset
     return os.path.join(".", os.path.relpath(path.resolve(), out.resolve().parent))
 

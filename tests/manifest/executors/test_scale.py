@@ -338,7 +338,8 @@ def test_a_cluster_builds_and_verifies_with_a_toolset_named_by_a_relative_path(
         result = run(*release, *out)
         assert result.exit_code == 0, result.output
     assert snapshot(home / "there") == snapshot(home / "here")
-    assert run("verify", "there", "--toolset", "tools", "--scheduler", address).exit_code == 0
+    verified = run("verify", "there", "--toolset", "tools", "--scheduler", address)
+    assert verified.exit_code == 0, verified.output
 
     with (home / "tools/toolset.py").open("a") as file:
         file.write("# Edited while the worker runs.\n")

@@ -1,10 +1,13 @@
 """`eval --recipe-out`, and the overlay that it gives."""
 
 import json
+import shutil
 import tomllib
 from collections import Counter
+from pathlib import Path
 
 import pytest
+from tooldefer.manifest.recipe import read_recipe
 from tooldefer.manifest.stored import read_split
 from tooldefer.source.canonical import canonical_json
 from tooldefer.source.trajectory import deferral
@@ -56,3 +59,13 @@ def test_it_never_learns_from_the_audit(run, small_release, tmp_path):
         result = run("eval", *source, "--baseline", "--recipe-out", tmp_path / "r.toml")
         assert (result.exit_code, (tmp_path / "r.toml").exists()) == (2, False)
         assert "the audit must never choose rows" in result.stderr
+
+
+def test_the_recipe_finds_an_own_toolset_from_its_own_folder(run, format_1, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shutil.copytree(format_1 / "toolset", "deadlines")
+    Path("plans").mkdir()
+    replies = write_replies(format_1 / "own", tmp_path / "replies.jsonl", ["deadline"])
+    options = ("--toolset", "deadlines", "--replies", replies, "--recipe-out", "plans/next.toml")
+    assert run("eval", format_1 / "own", *options).exit_code == 0
+    assert read_recipe(Path("plans/next.toml")).toolset == str(tmp_path / "deadlines")
