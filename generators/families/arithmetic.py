@@ -49,7 +49,7 @@ def remainder(share: Share, draw: Draw) -> Draft:
     return gap(Pair(share.scene, larger, smaller), draw)
 
 
-def _state_mean(claim: ClaimWriter, values: list[int], unit: Unit) -> None:
+def state_mean(claim: ClaimWriter, values: list[int], unit: Unit) -> None:
     """To as many extra decimals as make it exact, or else to one or two."""
     actual, miscounted = formulas.mean(values)
     fallback = pick(claim.draw.rng, (1, 2))
@@ -65,7 +65,7 @@ def mean_of_addends(addends: Addends, draw: Draw) -> Draft:
     """As in "Sales averaged $420 over 2018 and 2019"."""
     facts = addends.facts
     claim = about_addends(addends, draw, "average")
-    _state_mean(claim, [fact.units for fact in facts], addends.scene.unit)
+    state_mean(claim, [fact.units for fact in facts], addends.scene.unit)
     return claim.defer("mean", each_at("values", facts))
 
 
@@ -84,7 +84,7 @@ def mean_of_series(threshold: Threshold, draw: Draw) -> Draft:
 def mean_of_rows(rows: Rows, draw: Draw) -> Draft:
     """As in "The wards in the north have 24 beds on average"."""
     claim = about_rows(rows, draw, "average_rows")
-    _state_mean(claim, rows.included(), rows.unit)
+    state_mean(claim, rows.included(), rows.unit)
     return claim.defer("mean", rows.evidence())
 
 

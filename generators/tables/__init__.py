@@ -5,7 +5,7 @@
     series, totals, covering              ->  items by period, and which include others
     measures, naming                      ->  a unit, a nature and a name for each
     cutting, windows, sheets              ->  groundings, and the topics that make sense on each
-    claims, rows                          ->  trajectories
+    claims, subsets, rows                 ->  trajectories
 
 figures, units, periods, timeline, heads and words read single cells and headings for them.
 """

@@ -16,11 +16,13 @@ from ..family import Draft, Draw, Family, Make, Unfit
 from ..page import each_at, mark, phrase_for, quote
 from ..quantity import SCALE_NAMES, grouped
 from ..scenes.sheet import Addends, Figure, Line, Pair, Spot, Threshold
-from .sheets import NOBODY, TOPICS, TableSheet
+from .sheets import NOBODY, TOPICS, Subset, TableSheet
+from .subsets import count_subset, look_up_in_subset, mean_of_subset, sum_subset
 
 MAX_CLAIM_CHARACTERS = 320
 _WORDING_TRIES = 6
 _MOST_PERCENT_OF_A_LOSS = 400
+_WIDEST_GAP = 20
 # Wordings that suit a name such as "revenue", but not "the wind figure" or "the number of orders".
 _CLUMSY = re.compile(
     r"\b(?:figure|amount|value)s? (?:\w+ ){0,2}?(?:for|of) the "
@@ -36,6 +38,7 @@ _DECIMAL = re.compile(r"\.([0-9]*0)(?![0-9]|%| per ?cent)")
 _ADDING = ("change_of_sum", "share_of_sum", "rescaled_sum")
 _RESCALING = ("rescaled_sum", "hedged_figure")
 _DIVIDING = ("ratio", "percent_less")
+_ON_SUBSETS: dict[str, Make] = {"count": count_subset, "sum": sum_subset, "average": mean_of_subset}
 
 #: Raises Unfit for a claim that must not be used.
 Vet = Callable[[Draft, Draw], None]
@@ -46,6 +49,10 @@ def on_tables(family: Family, vet: Vet) -> Family:
     claims = {topic: make for topic, make in family.claims.items() if topic in TOPICS}
     if family.name == "count" and Threshold in claims:
         claims[Threshold] = partial(_count, claims[Threshold])
+    if family.name in _ON_SUBSETS:
+        claims[Subset] = _ON_SUBSETS[family.name]
+    if family.name == "entity_field" and Figure in claims:
+        claims[Subset] = partial(look_up_in_subset, claims[Figure])
     if family.name in _BESIDE_A_COUNT:
         kind, narrow = _BESIDE_A_COUNT[family.name]
         if kind in claims:
@@ -98,6 +105,8 @@ def _means_something(draft: Draft, sheet: TableSheet) -> bool:
         return sheet.complete
     if draft.relation in _DIVIDING:
         return sheet.proportional
+    if draft.relation == "gap":
+        return _is_a_telling_gap(draft, sheet)
     if draft.relation == "base_not_positive":
         return _is_a_likely_slip(draft, sheet)
     if draft.relation in _RESCALING and not sheet.rescalable:
@@ -106,6 +115,15 @@ def _means_something(draft: Draft, sheet: TableSheet) -> bool:
         lines = [line for line, _ in _cited(draft, sheet) if line.kind == "item"]
         return len(set(lines)) < 2 or sheet.can_add(lines)
     return True
+
+
+def _is_a_telling_gap(draft: Draft, sheet: TableSheet) -> bool:
+    """People give one budget as a share of GDP, but do not subtract it from GDP."""
+    cited = _cited(draft, sheet)
+    if sheet.measure or any(line.within for line, _ in cited):
+        return True
+    sizes = [abs(Decimal(text)) for _, text in cited]
+    return max(sizes) <= _WIDEST_GAP * min(sizes)
 
 
 def _is_a_likely_slip(draft: Draft, sheet: TableSheet) -> bool:

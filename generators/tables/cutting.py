@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple, TypeVar
 
-from ..page import markdown
+from ..page import Mention, markdown
 from .columns import Column
 from .grid import Cell, Row
 from .layout import Layout, Record
@@ -30,10 +30,11 @@ class Cut(NamedTuple):
 
 
 class Printed(NamedTuple):
-    """A cut as text, and where each of its cells starts."""
+    """A cut as text, and where each of its cells starts and each heading stands."""
 
     text: str
     starts: dict[Cell, int]
+    headings: dict[Column, Mention]
 
 
 def cut_table(layout: Layout) -> list[Cut]:
@@ -60,6 +61,11 @@ def print_cut(layout: Layout, cut: Cut) -> Printed:
     heading = [column.head.printed for column in cut.columns]
     table = markdown([heading, *([cell.text for cell in row] for row in rows)])
     lines = table.split("\n")
+    headings: dict[Column, Mention] = {}
+    start = len(text) + len("| ")
+    for column, words in zip(cut.columns, heading, strict=True):
+        headings[column] = Mention(words, start=start, end=start + len(words))
+        start += len(words) + len(" | ")
     position = len(text) + len(lines[0]) + len(lines[1]) + 2
     for row, line in zip(rows, lines[2:], strict=True):
         start = position + len("| ")
@@ -75,7 +81,7 @@ def print_cut(layout: Layout, cut: Cut) -> Printed:
             room -= len(cell.text)
             starts[cell] = len(text) + 2
             text += f"\n\n{cell.text}"
-    return Printed(text, starts)
+    return Printed(text, starts, headings)
 
 
 def _with_banners(cut: Cut) -> list[Row]:

@@ -38,6 +38,7 @@ _TOTAL = re.compile(r"(?:sub-?|grand )?totals?|", re.IGNORECASE)
 _GLUED_MARK = re.compile(r"(?<=[a-z]{3})[1-9](?= \(|$)")
 _LINE_NUMBER = re.compile(r"^[0-9]{1,3}(?:[.)]| [-=]) (?=[^\W\d])")
 _NAMED_THING = re.compile(rf"(?:{NAMED_THINGS})(?: name)?|name", re.IGNORECASE)
+_ROW_NOUNS = r"category|region|branch|shop|store|order|invoice|transaction|payment|product|ticket"
 _MOST_CHARACTERS = 120
 
 
@@ -62,6 +63,24 @@ def measure_of(series: Series) -> Phrase:
     if GENERIC.fullmatch(series.head.text):
         return Phrase(series.head.text.lower() or "figure", _verb(series.head.text))
     return _measure_phrase(series.head, whole_numbers=series.has_whole_numbers)
+
+
+def figures_of(series: Series) -> str:
+    """All the figures of a column, to follow "the": "unit price figures"."""
+    measure = measure_of(series).text
+    if measure.endswith(("figure", "amount", "value", "price")):
+        return f"{measure}s"
+    if measure.startswith("number of "):
+        return f"numbers {measure.removeprefix('number ')}"
+    return f"{measure} figures"
+
+
+def category_name(head: Head) -> str:
+    """What a column of categories is, to follow "whose"; "" if its heading is no plain noun."""
+    is_noun = _SIMPLE.fullmatch(head.text) and not re.match(r"(?i)(?:is|has|was) ", head.text)
+    if not is_noun or _NOT_PLAIN.search(head.text):
+        return ""
+    return head.text.lower() if head.text == head.text.capitalize() else head.text
 
 
 def _measure_phrase(head: Head, *, whole_numbers: bool) -> Phrase:
@@ -91,7 +110,7 @@ def row_nouns(labels: list[Column]) -> tuple[str, str]:
     """What one row of a list is, and what several are."""
     noun = re.sub(r"(?i) (?:name|id|code|no\.?|number)$", "", labels[0].head.text).lower()
     is_english = _NAMED_THING.fullmatch(noun) and noun != "name"
-    is_english = is_english or re.fullmatch(r"(?:\w+ )?(?:category|region|branch|shop|order)", noun)
+    is_english = is_english or re.fullmatch(rf"(?:\w+ )?(?:{_ROW_NOUNS})", noun)
     if len(labels) > 1 or not is_english:
         return "row", "rows"
     if noun.endswith("y"):

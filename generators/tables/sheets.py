@@ -4,21 +4,68 @@ import re
 from random import Random
 from typing import Any
 
+from msgspec import Struct
+
 from ..chance import between, pick
 from ..domain import Phrase
 from ..family import Unfit
+from ..page import Mention
 from ..quantity import roundest_between
 from ..scenes.sheet import Addends, Change, Figure, Line, Pair, Share, Sheet, Spot, Threshold
 from .words import MONEY, Nature
 
 #: Stands for what a table does not name, such as its organisation. A claim that has it is not used.
 NOBODY = "\ue000"
-TOPICS: dict[type, float] = {Change: 1, Share: 1, Pair: 1, Addends: 1.5, Threshold: 0.5, Figure: 1}
 #: A closing balance is the next year's opening one, so it speaks of a year that it does not name.
 CARRIED = re.compile(
     r"\b(?:beginning|opening|start|brought forward|january 1|1 january)\b", re.IGNORECASE
 )
 _MOST_NAMED_ADDENDS = 4
+
+
+class Category(Struct, frozen=True):
+    """A column of words that sorts the rows of a list into groups."""
+
+    #: What a claim calls it, and where the grounding has its heading.
+    name: str
+    heading: Mention
+    cells: list[Mention]
+
+
+class Listing(Struct, frozen=True):
+    """What claims by category need of a sheet that is one whole column of a list."""
+
+    #: What one row is called, and what several are.
+    nouns: tuple[str, str]
+    #: What a claim calls the column's figures, and where the grounding has their heading.
+    figures: str
+    heading: Mention
+    categories: list[Category]
+
+
+class Subset(Struct, frozen=True):
+    """A topic: the rows that have one value in a category."""
+
+    scene: "TableSheet"
+    listing: Listing
+    category: Category
+    value: str
+
+    @property
+    def mask(self) -> list[bool]:
+        """For each row, whether it is one of them."""
+        return [cell.text.casefold() == self.value.casefold() for cell in self.category.cells]
+
+
+TOPICS: dict[type, float] = {
+    Change: 1,
+    Share: 1,
+    Pair: 1,
+    Addends: 1.5,
+    Threshold: 0.5,
+    Figure: 1,
+    Subset: 1.5,
+}
 
 
 class TableSheet(Sheet):
@@ -35,6 +82,7 @@ class TableSheet(Sheet):
     measure: Phrase | None = None
     #: If its lines are all the rows of the grounding: what one is called, and what several are.
     row_nouns: tuple[str, str] | None = None
+    listing: Listing | None = None
     #: Its unit is known well enough to restate a figure in another scale.
     rescalable = True
 
@@ -65,6 +113,8 @@ class TableSheet(Sheet):
         """Raises Unfit where the topic's arithmetic would mean nothing."""
         if kind is Threshold:
             return self._any_threshold(rng)
+        if kind is Subset:
+            return self._any_subset(rng)
         if not self.proportional or (kind is Figure and not self.rescalable):
             raise Unfit
         topic = super().topic(kind, rng)
@@ -120,6 +170,12 @@ class TableSheet(Sheet):
             for line in self.lines
             if whole.line in line.within
         )
+
+    def _any_subset(self, rng: Random) -> Subset:
+        if self.listing is None:
+            raise Unfit
+        category = pick(rng, self.listing.categories)
+        return Subset(self, self.listing, category, pick(rng, category.cells).text)
 
     def _any_threshold(self, rng: Random) -> Threshold:
         """Counting what lies beyond a limit suits any number, with noughts and negatives too."""

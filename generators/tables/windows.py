@@ -12,19 +12,22 @@ from ..page import Mention
 from ..quantity import Unit
 from ..scenes.document import Notes
 from ..scenes.sheet import Kind, Line
+from .columns import Column
 from .cutting import Cut, Printed
 from .figures import Figure
+from .grid import Cell
 from .layout import Layout
 from .measures import Measure
-from .naming import measure_of, row_nouns
+from .naming import category_name, figures_of, measure_of, row_nouns
 from .periods import Stamp
 from .series import Entry, Series, is_derived
-from .sheets import CARRIED, TableSheet
+from .sheets import CARRIED, Category, Listing, TableSheet
 from .units import Note
 from .words import AGGREGATE
 
 #: The `origin.domain` of rows on users' tables.
 DOMAIN = "tables"
+_CATEGORY_VALUE = re.compile(r"[^\W\d_][\w &'/-]{0,39}")
 
 
 class Item(NamedTuple):
@@ -109,6 +112,7 @@ class _SheetMaker:
         if measure.nature.adds and not series.members:
             sheet.lines += self._rates(series, periods)
         self._name_rows(sheet, items)
+        self._cite_labels(sheet, items)
         return sheet
 
     def _line(self, item: Item, kind: Kind, periods: list[int], places: int) -> Line:
@@ -174,9 +178,56 @@ class _SheetMaker:
             return
         if series.members and all(line.kind == "item" for line in sheet.lines):
             sheet.row_nouns = row_nouns(series.labels)
+            sheet.listing = self._listing(sheet, series)
         is_breakdown = len(items) == len(series.entries) == len(last.addends) + 1
         if is_breakdown and not series.head.text and re.match("(?i)total .", last.head.text):
             sheet.title = last.head.text
+
+    def _cite_labels(self, sheet: TableSheet, items: list[Item]) -> None:
+        """Point at the row and the column of each name that the row's words do not give away."""
+        series = items[0].series
+        column = self._column_of(series)
+        is_worded = len(series.labels) == 1 and series.labels[0].role == "category"
+        if is_worded or column is None or series.timeline.stamps:
+            return
+        sheet.part_headings = [self._printed.headings[column]]
+        records = {record.head.place: record for record in self._cut.records}
+        for item, line in zip(items, sheet.lines, strict=False):
+            line.printed = self._mention(records[item.entry.head.place].cells[series.labels[0].at])
+
+    def _column_of(self, series: Series) -> Column | None:
+        return next((column for column in self._cut.columns if column.head is series.head), None)
+
+    def _mention(self, cell: Cell) -> Mention:
+        start = self._printed.starts[cell]
+        return Mention(cell.text, start=start, end=start + len(cell.text))
+
+    def _listing(self, sheet: TableSheet, series: Series) -> Listing | None:
+        """For a column of a list with no period, whose figures a claim states as they stand."""
+        is_plain = sheet.unit.scale == 1 and sheet.unit.noun != "%"
+        if series.timeline.stamps or not is_plain:
+            return None
+        own = self._column_of(series)
+        categories = [found for column in self._cut.columns if (found := self._category(column))]
+        if own is None or not categories:
+            return None
+        return Listing(
+            nouns=row_nouns(series.labels),
+            figures=figures_of(series),
+            heading=self._printed.headings[own],
+            categories=categories,
+        )
+
+    def _category(self, column: Column) -> Category | None:
+        """A column in which every row has a short value, and rows share values."""
+        cells = [record.cells[column.at] for record in self._cut.records]
+        values = {cell.text.casefold() for cell in cells}
+        name = category_name(column.head)
+        if column.role != "category" or not name or not 1 < len(values) <= 2 * len(cells) // 3:
+            return None
+        if not all(_CATEGORY_VALUE.fullmatch(v) and not AGGREGATE.search(v) for v in values):
+            return None
+        return Category(name, self._printed.headings[column], list(map(self._mention, cells)))
 
 
 def _kind(item: Item) -> Kind:

@@ -76,6 +76,54 @@ def test_a_count_of_rows_covers_each_row_once(rows_on):
         assert row.call.arguments["include"] == expected
 
 
+ORDERS = [
+    (311, "paid", 120, 4),
+    (312, "open", 85, 9),
+    (315, "paid", 64, 7),
+    (316, "void", 310, 3),
+    (320, "open", 47, 12),
+    (321, "Paid", 205, 5),
+]
+
+
+def orders(rows=ORDERS):
+    body = "".join(",".join(map(str, row)) + "\n" for row in rows)
+    return f"order_id,status,amount,unit_price\n{body}"
+
+
+def by_status(rows):
+    found = [(row, re.search(r'status (?:is )?"(\w+)"', row.claim)) for row in rows]
+    return [(row, status[1].lower()) for row, status in found if status]
+
+
+def test_records_are_counted_added_and_averaged_by_category(rows_on):
+    rows = by_status(rows_on(orders()))
+    assert {row.family for row, _ in rows} == {"count", "sum", "average"}
+    for row, status in rows:
+        amounts = [amount for _, own, amount, _ in ORDERS if own.lower() == status]
+        if row.family != "average":
+            right = len(amounts) if row.family == "count" else sum(amounts)
+            assert (row.call.arguments["claimed"] == str(right)) == (row.label == "1")
+        if row.family == "sum":
+            assert "price" not in row.claim
+
+
+def test_a_category_that_some_row_lacks_picks_no_rows(rows_on):
+    assert not by_status(rows_on(orders([*ORDERS, (330, "", 18, 6)])))
+
+
+def test_records_are_compared_by_their_numbers(rows_on):
+    shares = [row.claim for row in rows_on(orders()) if row.family == "relative_percent"]
+    assert shares
+    assert all(len(re.findall(r"order 3[12][0-9]", claim)) == 2 for claim in shares)
+
+
+def test_a_small_item_is_a_share_of_a_vast_one_but_is_not_taken_from_it(rows_on):
+    rows = rows_on("year,fees,revenue\n2021,62,91300\n2022,75,98400\n2023,91,99750\n")
+    assert "ratio_percent" in arithmetic(rows)
+    assert "gap" not in arithmetic(rows)
+
+
 def test_the_highest_year_may_be_a_provisional_one(rows_on):
     rows = rows_on(",2021,2022,2023 (provisional)\nSales,410,455,520\nWages,170,195,230\n")
     peaks = [row for row in rows if row.origin.relation == "highest"]
