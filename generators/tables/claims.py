@@ -118,9 +118,9 @@ def _means_something(draft: Draft, sheet: TableSheet) -> bool:
 
 
 def _is_a_telling_gap(draft: Draft, sheet: TableSheet) -> bool:
-    """People give one budget as a share of GDP, but do not subtract it from GDP."""
+    """People give an item as a share of GDP or of a vast total, but do not subtract it."""
     cited = _cited(draft, sheet)
-    if sheet.measure or any(line.within for line, _ in cited):
+    if sheet.measure and all(line.kind == "item" for line, _ in cited):
         return True
     sizes = [abs(Decimal(text)) for _, text in cited]
     return max(sizes) <= _WIDEST_GAP * min(sizes)
