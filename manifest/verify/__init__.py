@@ -48,9 +48,9 @@ def verify_release(
 def _as_confirmed(manifest: Manifest, shards: list[Shard]) -> Manifest:
     """The manifest with the rows that were confirmed just now, which may be more than it says."""
     splits = dict(manifest.splits)
-    for split in {shard.split for shard in shards}:
-        confirmed = sum(shard.confirmed for shard in shards if shard.split == split)
-        splits[split] = replace(splits[split], confirmed=confirmed)
+    for split, record in manifest.splits.items():
+        if counts := [shard.confirmed for shard in shards if shard.split == split]:
+            splits[split] = replace(record, confirmed=sum(counts))
     return replace(manifest, splits=splits)
 
 

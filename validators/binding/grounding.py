@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 from ...source.text.calls.findings import Unread
 from ...source.text.documents import Figure, Row, Table, read_document
 from ...source.text.quantities import read_currencies
-from ...source.text.words import Span
+from ...source.text.words import Span, stems_of
 from ...source.trajectory import Evidence
 from ..reading import Fault, Reading
 from .naming import Address, address_of, fit, is_named_better, words_of
@@ -132,7 +132,7 @@ class Grounding:
     def _check_rivals(self, name: Phrase, figures: list[Figure], label: str) -> None:
         """A paraphrase cannot be proven, but it must not be another line's own name."""
         own = figures[0]
-        if words_of(name.text) <= own.names:
+        if stems_of(name.text) <= own.names:
             return
         for rival in self._addresses:
             if is_named_better(name.text, rival, own, label) and rival not in figures:
@@ -178,10 +178,11 @@ class Grounding:
 
     def check_quote(self, quote: str) -> None:
         """The grounding must have a quote's words, or the currency that it names."""
-        if quote.casefold() in self.lowered or words_of(quote) <= self.document.words:
+        if quote.casefold() in self.lowered:
             return
         codes = read_currencies(quote)
-        if not codes or not all(code in self.text for code in codes):
+        is_currency = codes and all(code in self.text for code in codes)
+        if not is_currency and not words_of(quote) <= self.document.words:
             raise Unread(f"the grounding does not say {quote!a}")
 
 

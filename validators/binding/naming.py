@@ -57,6 +57,9 @@ def is_named_better(name: str, rival: Figure, own: Figure, label: str) -> bool:
     said, stems = words_of(name), stems_of(name)
     ours = (own.names | stems_of(label)) - _TOTALS
     theirs = rival.item.words or rival.column.words
+    is_its_label = rival.position is not None and name.casefold() == rival.item.text.casefold()
+    if is_its_label and theirs - ours and not stems_of(label) & stems:
+        return True
     if not said & theirs - ours or said - rival.names - rival.context:
         return False
     is_narrative = rival.position is None and rival.block != own.block

@@ -83,11 +83,17 @@ def _add(parts: Parts, reading: Reading, argument: str) -> str:
         parts.quotes.append(text)
         return "Q"
     label = _span(reading, "label[" + index)
-    # A title has a paragraph to itself, and words for it say what all the rows are.
-    if label and reading.grounding.startswith("\n\n", label[1]):
+    # Words for a title say what all the rows are, and so name none.
+    if label and _is_title(reading.grounding, label):
         return "Q"
     parts.names.append(Phrase(text, label, _span(reading, "column[" + index)))
     return "N"
+
+
+def _is_title(grounding: str, label: Span) -> bool:
+    """It ends its paragraph, and is no figure that stands in for a line without a label."""
+    start, end = label
+    return grounding.startswith("\n\n", end) and any(map(str.isalpha, grounding[start:end]))
 
 
 def _span(reading: Reading, argument: str) -> Span | None:

@@ -18,7 +18,7 @@ _YEAR = re.compile(r"(?:1[89]|20)[0-9]{2}")
 _DURATION = re.compile(
     r"[0-9]+ (?:years?|months|weeks)|[0-9]+[-–][0-9]+(?: [a-z]+)?", re.IGNORECASE
 )
-_FOOTNOTE = re.compile(r" ?(?:\([0-9a-z]\)|\[\w+\]|[*†‡]+)$")
+_FOOTNOTE = re.compile(r"(?<![€£¥])(?<![€£¥] ) ?(?:\([0-9a-z]\)|\[\w+\]|[*†‡]+)$")
 _GAPS = re.compile(r"(?<=[$€£¥(]) +| +(?=[)%])")
 # A table made from a web page or a PDF may give each of these a cell of its own.
 _OPENING = ("$", "€", "£", "¥", "(", "$(")

@@ -53,6 +53,7 @@ _UNNAMING = (
         "totaling",
     }
 )
+_BEFORE_AN_AMOUNT = re.compile(r"(?:[:,]|\b(?i:was|were|and|to|at|of|with|from|against)) \Z")
 _LONGEST_SUBJECT = 400
 
 
@@ -115,9 +116,7 @@ def _is_in_name(text: str, quantity: Quantity, start: int) -> bool:
     """As the digits of "CO2", "Level 3" and "Salaries (1)" are."""
     written = text[quantity.start : quantity.end]
     if re.fullmatch(r"\([0-9]\)", written):
-        return not re.search(
-            r"(?::|was|were) \Z", text[max(quantity.start - 5, 0) : quantity.start]
-        )
+        return not _BEFORE_AN_AMOUNT.search(text, max(quantity.start - 9, 0), quantity.start)
     before = text[max(quantity.start - 20, start) : quantity.start]
     if not written.isdigit():
         return False

@@ -156,9 +156,10 @@ def _is_figure(reading: _Reading, position: int, cell: Cell) -> bool:
     if is_amount(cell):
         return True
     heading = reading.columns[position].label if position < len(reading.columns) else _NO_LABEL
-    # "2-5 years" is a band of amounts, and no column of dates.
-    has_digits = any(map(str.isdigit, heading.text))
-    return position > 0 and (has_digits or not (heading.words | heading.asides) & _TIME)
+    # "2-5 years" and "Prior-year fees" head amounts, among which a dash is 0.
+    is_nil = not any(map(str.isdigit, cell.text))
+    heads_amounts = any(map(str.isdigit, heading.text)) or (is_nil and bool(heading.words - _TIME))
+    return position > 0 and (heads_amounts or not (heading.words | heading.asides) & _TIME)
 
 
 def _row(reading: _Reading, line: Line) -> Row:

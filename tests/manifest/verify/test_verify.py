@@ -251,3 +251,14 @@ print(*sys.modules)
         "tooldefer.manifest.documents.report",
     ):
         assert unwanted not in seen.stdout
+
+
+def test_a_manifest_may_understate_its_confirmed_rows_but_not_overstate_them(release):
+    built = verify_release(release).splits
+    assert built["train"].confirmed == built["train"].rows
+    assert 0 < built["audit"].confirmed < built["audit"].rows
+
+    edit_manifest(release, lambda m: m["splits"]["audit"].update(confirmed=1))
+    assert verify_release(release).splits == built
+    edit_manifest(release, lambda m: m["splits"]["audit"].update(confirmed=built["audit"].rows))
+    fails(release, "rows are confirmed, but only")

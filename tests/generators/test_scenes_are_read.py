@@ -1,0 +1,52 @@
+"""Rows cite few of a scene's cells, so a rare misreading shows sooner when every cell is tried."""
+
+from random import Random
+
+import pytest
+from tooldefer.generators.family import Need, Setting, Unfit
+from tooldefer.generators.plan import Mix
+from tooldefer.generators.scenes.statement import make_breakdown, make_statement
+from tooldefer.source.text.calls.findings import Unread
+from tooldefer.validators.binding.grounding import Grounding
+from tooldefer.validators.binding.parts import Phrase
+from tooldefer.validators.binding.periods import of_period
+from tooldefer.validators.reading import Fault
+
+
+def misreadings(sheet):
+    """Each cell that one of its names, in its period, does not lead to."""
+    grounding = Grounding(sheet.grounding)
+    for line in sheet.lines:
+        label = line.printed.start, line.printed.end
+        for part, words in enumerate(sheet.parts):
+            heading = sheet.part_headings[part] if sheet.part_headings else None
+            column = heading and (heading.start, heading.end)
+            for name in set(line.names):
+                try:
+                    figures = grounding.named(Phrase(name.text + words, label, column))
+                except (Fault, Unread) as error:
+                    yield str(error)
+                    continue
+                for period, cells in zip(sheet.periods, line.cells, strict=True):
+                    for text in (period.name, period.long):
+                        found = [f.span for f in of_period(figures, text)]
+                        cell = cells[part]
+                        if len(found) != 1 or not found[0][0] < cell.end <= found[0][1] + 1:
+                            yield f"{name.text} in {text}: {len(found)} figures"
+
+
+def sheets(seed, count, split):
+    rng = Random(seed)
+    for _ in range(count):
+        needs = frozenset(need for need in Need if rng.random() < 0.3)
+        make = make_breakdown if rng.random() < 0.15 else make_statement
+        try:
+            yield make(Setting(rng, split, needs, {}, Mix().difficulty))
+        except Unfit:
+            continue
+
+
+@pytest.mark.parametrize("split", ["train", "validation", "audit"])
+def test_every_name_of_every_line_leads_to_its_own_cell_in_each_period(split):
+    wrong = [(fault, s.grounding) for s in sheets(1, 100, split) for fault in misreadings(s)]
+    assert wrong == []
