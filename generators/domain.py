@@ -1,5 +1,6 @@
 """Domains: what documents are about. Each is a file in `data/domains/`, checked when loaded."""
 
+import re
 import tomllib
 from collections.abc import Sequence
 from functools import cache
@@ -30,22 +31,29 @@ def phrase(spelled: str) -> Phrase:
 
 
 class Item:
-    """A row's label and the phrases that name it, written "Label | close phrase | paraphrase"."""
+    """A row's label and what a sentence calls it, written "Label | phrase"."""
 
     def __init__(self, spelled: str) -> None:
-        self.label, close, paraphrase = (part.strip() for part in spelled.split("|"))
-        self.close = phrase(close)
-        self.paraphrase = phrase(paraphrase)
-        #: What claims call it in its label's own words. A phrase listed twice is twice as likely.
-        self.names = [self.close] * 4
+        self.label, name = (part.strip() for part in spelled.split("|"))
+        self.name = phrase(name)
+        #: What claims call it. A phrase that is listed twice is twice as likely.
+        self.names = [self.name] * 2
+        #: No other row's label has its words, or only words of its own.
+        self.is_distinct = False
 
-    def allow_label(self, others: Sequence["Item"]) -> None:
-        """Let claims quote the label itself, as analysts do, where it can only mean this row."""
-        label = self.label.lower()
-        alone = not any(label in other.label.lower() for other in others if other is not self)
-        if alone and len(label) > 5 and label in self.close.text.lower():
-            was = "were" if label.endswith("s") else "was"
-            self.names += [Phrase(self.label, was)] * 4
+    def stand_among(self, items: Sequence["Item"]) -> None:
+        """Let questions quote the label alone, as analysts do, where it can only mean this row."""
+        own = _words(self.label)
+        others = [_words(other.label) for other in items if other is not self]
+        self.is_distinct = not any(own <= words or words <= own for words in others)
+        opening = self.name.text[: len(self.label)]
+        is_shorter = self.name.text.lower().startswith(self.label.lower() + " ")
+        if self.is_distinct and is_shorter and len(own) > 1 and "total" not in own:
+            self.names.append(Phrase(opening, "were" if opening.endswith("s") else "was"))
+
+
+def _words(label: str) -> set[str]:
+    return set(re.findall(r"\w+", label.lower()))
 
 
 class Section(Struct, forbid_unknown_fields=True):
@@ -54,6 +62,8 @@ class Section(Struct, forbid_unknown_fields=True):
     rows: list[Item]
     heading: str = ""
     total: Item | None = None
+    #: Its figures can be negative, as deferred tax can.
+    signed: bool = False
 
 
 class Rate(Struct, forbid_unknown_fields=True):
@@ -71,11 +81,13 @@ class Statement(Struct, forbid_unknown_fields=True):
     range: tuple[float, float]
     total: Item
     sections: list[Section]
-    net: list[Item]
     absent: list[str]
     rates: list[Rate]
-    breakdowns: list[list[str]]
-    offsets: list[Item] = msgspec.field(default_factory=list)
+    net: list[Item] = []
+    breakdowns: list[list[str]] = []
+    offsets: list[Item] = []
+    #: Its figures stand at a date, and so are not added over time.
+    balances: bool = False
 
     def __post_init__(self) -> None:
         items = [
@@ -83,7 +95,7 @@ class Statement(Struct, forbid_unknown_fields=True):
         ]
         items += [self.total, *self.offsets, *self.net, *(rate.item for rate in self.rates)]
         for item in items:
-            item.allow_label(items)
+            item.stand_among(items)
 
 
 class Category(Struct, forbid_unknown_fields=True):

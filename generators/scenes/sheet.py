@@ -48,6 +48,13 @@ class Line(Struct, eq=False):
     within: list["Line"]
     #: Where the grounding has its label. Without that, its names must use the label's own words.
     printed: Mention | None = None
+    #: Only items of one group, under the same totals, are compared or added.
+    group: str = ""
+
+    def is_like(self, other: "Line") -> bool:
+        """Whether the two are different items of one sort."""
+        is_beside = other.within == self.within and other.group == self.group
+        return is_beside and other is not self and other.kind == self.kind == "item"
 
 
 class Spot(Struct, gc=False):
@@ -143,6 +150,8 @@ class Sheet(Document):
     part_headings: Sequence[Mention] = ()
     #: Items that the grounding does not give.
     absent: list[Phrase]
+    #: Its periods are all that a reader of the grounding would count.
+    complete = True
 
     @property
     def has_one_change(self) -> bool:
@@ -225,12 +234,8 @@ class Sheet(Document):
 
     def sibling(self, rng: Random, spot: Spot) -> Spot:
         """Another item of the same column, under the same total."""
-        near = [
-            line
-            for line in self.of_kind("item")
-            if line is not spot.line and line.within == spot.line.within
-        ]
-        if spot.line.kind != "item" or not near:
+        near = [line for line in self.lines if line.is_like(spot.line)]
+        if not near:
             raise Unfit
         return self.spot(rng, pick(rng, near), spot.period, spot.part)
 
@@ -328,7 +333,7 @@ def _addends(sheet: Sheet, rng: Random) -> Addends:
         columns = some(rng, range(len(sheet.parts) - 1), size)
         spots = [sheet.spot(rng, spot.line, spot.period, column) for column in columns]
     else:
-        items = sheet.of_kind("item")
+        items = [line for line in sheet.lines if line is spot.line or line.is_like(spot.line)]
         if len(items) < 2:
             raise Unfit
         lines = some(rng, items, size) if size > 2 else two(rng, items)

@@ -5,7 +5,7 @@ from random import Random
 
 from ..chance import between, magnitude, pick, some
 from ..dates import MONTHS
-from ..domain import Item, Phrase, Section, Statement, phrase
+from ..domain import Item, Section, Statement, phrase
 from ..family import Need, Setting
 from ..quantity import Unit, number
 from .sheet import Kind, Line, Period, Sheet
@@ -14,9 +14,6 @@ from .writer import Writer
 
 _ROWS = {"easy": (2, 5), "medium": (3, 7), "hard": (5, 12)}
 _PERIODS = {"easy": (2, 3), "medium": (2, 3), "hard": (2, 2, 3, 3, 3, 4, 5)}
-# Real claims mostly reuse a label's words, and a small model that meets too many paraphrases
-# learns to guess the row.
-_PARAPHRASES = {"easy": 0, "medium": 1, "hard": 2}
 _YEAR_ENDS = ((12, 31), (12, 31), (12, 31), (6, 30), (3, 31), (9, 30), (1, 31))
 _QUARTERS = ("first", "second", "third", "fourth")
 _LARGE_FIGURE = 50_000
@@ -41,13 +38,13 @@ def _sheet(setting: Setting, one_period: bool) -> Sheet:
     writer = Writer(sheet, setting)
     rng = setting.rng
     floor = _LARGE_FIGURE if Need.LARGE_FIGURES in setting.needs else 0
-    statements = writer.domain.statements
+    statements = [data for data in writer.domain.statements if data.breakdowns or not one_period]
     large_enough = [data for data in statements if data.range[1] > 2 * floor]
     data = pick(rng, large_enough or statements)
     sheet.title = data.title
     sheet.absent = [phrase(pick(rng, data.absent))]
 
-    if one_period or (writer.difficulty != "easy" and rng.random() < 0.1):
+    if one_period or (data.breakdowns and writer.difficulty != "easy" and rng.random() < 0.1):
         columns, sheet.parts = _draw_parts(rng, data)
         count = 1 if one_period else 2
     else:
@@ -69,8 +66,7 @@ def _sheet(setting: Setting, one_period: bool) -> Sheet:
     units = size * 10**sheet.unit.places / sheet.unit.scale
     _Figures(sheet, outline, writer, size=units, step=step).fill(data, rows)
 
-    bare = [line.label for line in sheet.lines if line.label.lower() != line.names[0].text]
-    sheet.bare_labels = frozenset(bare)
+    sheet.bare_labels = frozenset(name.text for line in sheet.lines for name in line.names[2:])
     render_statement(sheet, outline, writer)
     return sheet
 
@@ -84,7 +80,7 @@ def _draw_parts(rng: Random, data: Statement) -> tuple[list[str], list[str]]:
         columns.append(header)
         parts.append(f" {words}")
     columns.append("Total")
-    parts.append(pick(rng, (" in total", " overall", "", "")))
+    parts.append("")
     return columns, parts
 
 
@@ -173,7 +169,6 @@ class _Figures:
         self.needs = writer.needs
         self.size = size / step
         self.step = step
-        self.paraphrases = _PARAPHRASES[writer.difficulty]
         #: How many columns each period has, without their total.
         self.breadth = max(len(sheet.parts) - 1, 1)
         sheet.lines = []
@@ -192,7 +187,7 @@ class _Figures:
                 # Where only one section is shown, its own total is what its rows add up to.
                 total = sections[0].total or total
             self._add_total(total, "total", addends)
-        if Need.LOSS in self.needs or rng.random() < 0.15:
+        if data.net and (Need.LOSS in self.needs or rng.random() < 0.15):
             self._add_net(data)
         rate_share = 0.35 if Need.PERCENTAGES in self.needs else 0.12
         if self.breadth == 1 and rng.random() < rate_share:
@@ -208,6 +203,8 @@ class _Figures:
                 self.outline.headings[len(self.sheet.lines)] = section.heading
             items = some(self.rng, section.rows, rows_each)
             lines = [self._add(item, "item", self._series(1, nil=0.025)) for item in items]
+            for line in lines:
+                line.group = section.heading
             if len(sections) > 1 and section.total:
                 lines = [self._add_total(section.total, "subtotal", lines)]
             addends += lines
@@ -233,7 +230,7 @@ class _Figures:
         swing = max((high - low) // 8, 3)
         drawn = [level + between(rng, -swing, swing) for _ in self.sheet.periods]
         cells = [[number(min(max(tenths, 1), 1000), 1)] for tenths in drawn]
-        line = Line(rate.item.label, self._names(rate.item), "rate", cells, within=[])
+        line = Line(rate.item.label, rate.item.names, "rate", cells, within=[])
         self.sheet.lines.append(line)
 
     def _series(self, share: float, nil: float = 0) -> list[list[int]]:
@@ -250,15 +247,12 @@ class _Figures:
                 levels[part] *= pace ** (random() + random() - 0.9)
         return values
 
-    def _names(self, item: Item) -> list[Phrase]:
-        return item.names + [item.paraphrase] * self.paraphrases
-
     def _add(self, item: Item, kind: Kind, values: list[list[int]]) -> Line:
         places = self.sheet.unit.places
         if self.breadth > 1:
             values = [[*row, sum(row)] for row in values]
         cells = [[number(value, places) for value in row] for row in values]
-        line = Line(item.label, self._names(item), kind, cells, within=[])
+        line = Line(item.label, item.names, kind, cells, within=[])
         self.sheet.lines.append(line)
         return line
 

@@ -5,7 +5,6 @@ import json
 from msgspec import Struct, field
 
 from ..chance import between, pick
-from ..domain import Phrase
 from ..page import Mention, capital, listed, markdown, separated
 from ..quantity import SCALE_NAMES, grouped, plain
 from .sheet import Line, Sheet
@@ -91,7 +90,6 @@ class _Text:
         self.order = list(range(len(sheet.periods)))
         if rng.random() < 0.9:
             self.order.reverse()
-        self.labels = [line.label for line in sheet.lines]
         self.brackets = rng.random() < 0.75
         self.symbol_throughout = rng.random() < 0.2
         self.footnotes = 0
@@ -143,12 +141,8 @@ class _Text:
         return self.symbol if index == 0 or line.kind == "total" or self.symbol_throughout else ""
 
     def label(self, line: Line) -> str:
-        """A row's first cell. A label that no other row has lets claims point at the row."""
+        """A row's first cell."""
         label = line.label
-        is_unique_item = line.kind == "item" and self.labels.count(label) == 1
-        if is_unique_item and all(name.text != label for name in line.names):
-            quoted = f'"{label}"' if "," in label else label
-            line.names += [Phrase(f"the {quoted} line")] * 2
         choice = self.rng.random()
         if line.kind == "total" and choice < 0.3:
             return "Total"
