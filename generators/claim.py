@@ -1,6 +1,7 @@
 """Putting a claim into words. Hedges, signs, false values and spans are handled here, once."""
 
 import re
+from abc import ABC, abstractmethod
 from typing import Any, NamedTuple, Protocol
 
 from msgspec import Struct
@@ -29,6 +30,14 @@ class Voice(Protocol):
     org: str
     lowercase: bool
     bare_labels: frozenset[str]
+
+
+class OwnWords(ABC):
+    """A scene that chooses its claims' wordings itself. Their answers keep their units."""
+
+    @abstractmethod
+    def wording(self, form: str, slots: dict[str, str], draw: Draw, style: Style) -> Wording:
+        """A wording with the meaning of this form. It may add to the slots, or change them."""
 
 
 class Aside(NamedTuple):
@@ -79,7 +88,7 @@ class ClaimWriter(Struct):
         if percent:
             symbol = noun = ""
             suffix = "%" if wording.question or rng.random() < 0.9 else " percent"
-        elif wording.question and rng.random() < 0.55:
+        elif wording.question and rng.random() < 0.55 and not isinstance(self.scene, OwnWords):
             # Answers often leave out what the question has already made plain.
             symbol = ""
             if noun.startswith(" ") and "point" not in noun:
@@ -237,5 +246,8 @@ def begin(
     if questions_only and style != "any":
         raise Unfit
     slots["org"] = quote(scene.org)
-    wording = forms()[form].choose(draw, style, questions_only)
+    if isinstance(scene, OwnWords):
+        wording = scene.wording(form, slots, draw, style)
+    else:
+        wording = forms()[form].choose(draw, style, questions_only)
     return ClaimWriter(draw, scene, wording, slots)

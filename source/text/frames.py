@@ -154,7 +154,7 @@ def base_of(outline: str) -> int:
 
 def _name_at(outline: str, patterns: list[re.Pattern[str]], role: str) -> int:
     # In "the invoice from Oslo" the first words only say what the name is of.
-    outline = re.sub(r"(?:the Q in |Q )N|N Q", "N", outline)
+    outline = re.sub(r"(?:the Q (?:in|of|for|from) |Q )N|N Q", "N", outline)
     for pattern in patterns:
         if found := pattern.search(outline):
             return outline.count("N", 0, found.start(found.lastindex or 0))

@@ -72,6 +72,8 @@ def cut_claim(reading: Reading) -> Parts:
 
 def _add(parts: Parts, reading: Reading, argument: str) -> str:
     """Add a numbered span to the parts, and return its letter."""
+    if argument == "measure":
+        return "Q"
     kind, bracket, index = argument.partition("[")
     if not bracket or kind not in ("phrase", "period", "quote") or not index[:-1].isdigit():
         return "V"
@@ -86,6 +88,9 @@ def _add(parts: Parts, reading: Reading, argument: str) -> str:
     # Words for a title say what all the rows are, and so name none.
     if label and _is_title(reading.grounding, label):
         return "Q"
+    # In "the population of Chad and Peru" the measure is said once, and is part of both names.
+    if "measure" in reading.spans:
+        text = f"{reading.text('measure', 'claim')} {text}"
     parts.names.append(Phrase(text, label, _span(reading, "column[" + index)))
     return "N"
 
