@@ -37,6 +37,11 @@ _BOUND_AFTER = re.compile(
     r"| (?:or|and) (?:more|less|higher|lower|above|below|over|under|greater|up)\b(?! [\w$€£])",
     re.IGNORECASE,
 )
+_IDIOMS = re.compile(
+    r"\b(?:the (net) change\b|(?:took|takes?|taken) (place|part)\b|(?:gold|silver|bronze) (medal)"
+    r"|(?:same|corresponding) (quarter) (?:of|in) the (?:prior|previous) year)",
+    re.IGNORECASE,
+)
 
 
 class Paraphrase(NamedTuple):
@@ -115,6 +120,11 @@ class Statement:
         return frozenset(word.text for word in self.words)
 
     @cached_property
+    def stems(self) -> frozenset[str]:
+        """The stems of `words`."""
+        return frozenset(word.stem for word in self.words)
+
+    @cached_property
     def others(self) -> list[Quantity]:
         """The claim's numbers other than its value."""
         return [quantity for quantity in self.claim.quantities if quantity != self.value]
@@ -167,7 +177,7 @@ def read_claim(text: str, names: tuple[tuple[Span, str], ...] = ()) -> Assertion
     periods = [
         found for found in read_periods(text) if is_free(found.start) and not _is_value(text, found)
     ]
-    words = outside(_without_particles(read_words(text)), spans)
+    words = outside(_without_idioms(text, _without_particles(read_words(text))), spans)
     for (start, end), label in names:
         # A name has no spelling, so none of its words is taken for a denial or a direction.
         dated = read_periods(label)
@@ -193,6 +203,12 @@ def _is_value(text: str, found: PrintedPeriod) -> bool:
     """As in "they came to 2021", which ends on an amount."""
     ends = not text[found.end :].strip(" .")
     return ends and text[found.start : found.end].isdigit() and _gives_a_value(text, found.start)
+
+
+def _without_idioms(text: str, words: list[Word]) -> list[Word]:
+    """Blank the words that name nothing where they stand, as in "net change" and "took place"."""
+    idle = {found.start(found.lastindex or 0) for found in _IDIOMS.finditer(text)}
+    return [word._replace(text="the", stem="") if word.start in idle else word for word in words]
 
 
 def _without_particles(words: list[Word]) -> list[Word]:

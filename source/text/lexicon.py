@@ -30,6 +30,10 @@ GRAMMAR = _sets("grammar")
 DIRECTION = _sets("direction")
 QUALIFIERS = _sets("qualifiers")
 RELATIONS = _sets("relations")
+DOUBTS = _sets("doubts")
+MARGINS = _sets("margins")
+ROW_NOUNS = _by_spelling("row_nouns")
+ROW_HEADINGS = _sets("row_headings")
 
 JOINING = GRAMMAR["joining"]
 NEUTRAL = GRAMMAR["neutral"]

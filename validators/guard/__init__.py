@@ -57,17 +57,10 @@ def read_stored_call(
 
 
 def guard(
-    call: Call,
-    result: Mapping[str, Any],
-    grounding: str,
-    claim: str,
-    contract: Contract,
-    *,
-    stored: bool = False,
+    call: Call, result: Mapping[str, Any], grounding: str, claim: str, contract: Contract
 ) -> str | None:
     """Why the call is contradicted, or None if it is confirmed or unread."""
-    read = read_stored_call if stored else read_live_call
-    finding = read(call, result, read_document(grounding), claim, contract)
+    finding = read_live_call(call, result, read_document(grounding), claim, contract)
     return finding.detail if finding.outcome == "contradicted" else None
 
 

@@ -13,6 +13,7 @@ from .options import DeclaredCall
 from .verdicts import Trial
 
 _UNIT_AFTER = re.compile(r" ?[^\s.,;|)]*")
+_OF_AN_AGE = stems_of("age aged old years")
 #: Each candidate takes a run of the tool.
 _MOST_CANDIDATES = 64
 
@@ -28,7 +29,7 @@ def omits(live: DeclaredCall, trial: Trial) -> str | None:
             if argument.kind == "dates" and not set(given or ()) <= set(candidates):
                 return f"the grounding does not give all of the call's {name} as such"
         elif argument.kind in ("number", "numbers"):
-            candidates = list(dict.fromkeys(_spare_numbers(live, trial)))
+            candidates = list(dict.fromkeys(_spare_numbers(live, trial, name)))
         elif given is None and _telling(live, name) & live.document.words:
             return f"the grounding may give {name}, which the call leaves out"
         else:
@@ -66,7 +67,7 @@ def _dates_named_as(live: DeclaredCall, name: str) -> list[str]:
     ]
 
 
-def _spare_numbers(live: DeclaredCall, trial: Trial) -> Iterator[str]:
+def _spare_numbers(live: DeclaredCall, trial: Trial, name: str) -> Iterator[str]:
     """The figures that are not like an operand, outside the sentences about other things.
 
     A sentence is about another thing if it has a figure like an operand, and no operand.
@@ -83,9 +84,17 @@ def _spare_numbers(live: DeclaredCall, trial: Trial) -> Iterator[str]:
     ours = {_sentence(figure, document.text) for figure in used}
     rivals = [figure for figure in document.figures if _look(figure, document.text) in looks]
     theirs = {_sentence(figure, document.text) for figure in rivals} - ours
+    may_be_an_age = bool(live.described[name] & _OF_AN_AGE)
     for figure in document.figures:
-        if figure not in used and _sentence(figure, document.text) not in theirs:
+        is_spare = figure not in used and _sentence(figure, document.text) not in theirs
+        if is_spare and (may_be_an_age or not _is_an_age(figure, document.text)):
             yield figure.quantity.printed
+
+
+def _is_an_age(figure: Figure, text: str) -> bool:
+    start, end = figure.span
+    is_aged = text[max(start - 5, 0) : start].lower().endswith(("aged ", "age ", "age: "))
+    return is_aged or text.startswith((" old", "-old"), end) or "age" in figure.column.words
 
 
 def _sentence(figure: Figure, text: str) -> Span:

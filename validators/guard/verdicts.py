@@ -1,5 +1,6 @@
 """Verdicts that a tool computes rightly and that would still be wrong of the claim."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from decimal import Decimal
@@ -13,9 +14,12 @@ from ...source.roles import Role
 from ...source.text.calls import Finding
 from ...source.text.calls.arguments import exact, in_roles
 from ...source.text.claims import Assertion, read_claim
-from ...source.text.quantities import Quantity
+from ...source.text.lexicon import FALLS, RISES
+from ...source.text.quantities import Quantity, read_units
 from ...source.trajectory import Call
 from ..contract import Contract, Operation
+
+_NAMES_A_SCALE = re.compile(r"(?:thousand|illion)s\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -105,14 +109,49 @@ def misleads(trial: Trial) -> str | None:
         rounds_up_to_it = abs(claimed) > abs(actual)
         if rounds_up_to_it == trial.refutes:
             return f"the result is exactly {shown}, which half-up and half-even round apart"
+    if abs(abs(actual) - abs(claimed)) <= last_place / 2 and (why := _sign_is_open(trial)):
+        return why
     if not trial.refutes:
-        return None
+        return _lacks_its_scale(trial, value)
     if trial.assertion.is_hedged(value) and miss <= _leeway(value):
         return f"the claim says about {value.printed}, which {shown} may be"
     if not trial.precisions and miss <= last_place / 2:
         return f"{value.printed} is the result rounded, and the tool compares exactly"
     if _may_be_points(trial, claimed, last_place):
         return f"{value.printed} is the difference of two percentages, so it may be in points"
+    if value.percent and _may_be_relative(trial, claimed, last_place):
+        return f"{value.printed} is the relative change of a percentage, so it may not be in points"
+    printed = [operand.figure.quantity for operand in trial.finding.operands]
+    has_points = printed and all(quantity.places == 3 for quantity in printed)
+    if has_points and trial.operation.unit == "operands" and _is_near(trial, Fraction(1000)):
+        return f"the point in {printed[0].printed} may part the thousands"
+    return None
+
+
+def _sign_is_open(trial: Trial) -> str | None:
+    """Why a claim that has the result's size may be right or wrong, whichever sign it has."""
+    said = {word.text for word in trial.assertion.words}
+    is_change = bool(trial.numbers(Role.CLAIMED_CHANGE))
+    figures = [operand.figure for operand in trial.finding.operands]
+    is_in_words = is_change and bool(said & (RISES | FALLS))
+    are_negative = bool(figures) and all(number < 0 for number in trial.numbers(Role.OPERAND))
+    if are_negative and (trial.refutes or is_in_words) and not trial.numbers(Role.EXPANDED):
+        return "the figures are negative, and the claim may speak of their size"
+    is_unsigned = trial.value is not None and trial.value.number > 0
+    if trial.refutes and is_change and is_unsigned and not is_in_words:
+        return "the claim gives the size of the change, and no direction"
+    return None
+
+
+def _lacks_its_scale(trial: Trial, value: Quantity) -> str | None:
+    """Of a table in millions, "$150" may be a slip or a shorthand."""
+    if value.scale != 1 or _NAMES_A_SCALE.search(trial.claim) or trial.numbers(Role.EXPANDED):
+        return None
+    headed = [operand.figure for operand in trial.finding.operands if operand.figure.headed]
+    is_in_label = any(read_units(figure.item.text).scale for figure in headed)
+    is_missed = value.currency or (is_in_label and not trial.assertion.answer)
+    if headed and is_missed and trial.operation.unit == "operands":
+        return f"{value.printed} has no scale in the claim, and the figures have one"
     return None
 
 
@@ -157,6 +196,15 @@ def _leeway(value: Quantity) -> Fraction:
         step *= 5
     rounding = min(step / 2, abs(Fraction(value.printed)) / 4)
     return max(rounding, Fraction(1, 10**value.places))
+
+
+def _may_be_relative(trial: Trial, claimed: Fraction, last_place: Fraction) -> bool:
+    """And they say of the same rate that it rose 25%."""
+    operands = trial.numbers(Role.OPERAND)
+    if trial.operation.unit != "operands" or len(operands) != 2 or not operands[0]:
+        return False
+    base, value = operands
+    return abs(claimed - 100 * (value - base) / base) <= last_place / 2
 
 
 def _may_be_points(trial: Trial, claimed: Fraction, last_place: Fraction) -> bool:

@@ -8,12 +8,12 @@ from itertools import pairwise
 from ..claims import Statement, outside
 from ..documents import Document, Figure
 from ..documents.figures import NARROWING
-from ..lexicon import GRAMMAR, MOVES, NEUTRAL, QUALIFIERS, RELATIONS, SCALES, any_of
+from ..lexicon import DOUBTS, GRAMMAR, MOVES, NEUTRAL, QUALIFIERS, RELATIONS, SCALES, any_of
 from ..quantities import Quantity, same_currency
 from ..words import Span, Word, read_words, stems_of
 from .findings import Choice
 
-_ALWAYS = NEUTRAL | QUALIFIERS["about"] | GRAMMAR["totals"] | {"~", "≈", "="}
+_ALWAYS = (NEUTRAL | QUALIFIERS["about"] | GRAMMAR["totals"] | {"~", "≈", "="}) - {"large", "big"}
 # These change what is asserted, so only a label that has them in the same place explains them.
 _WEIGHTY = (
     (MOVES - {"gain", "gains"})
@@ -33,7 +33,11 @@ _ACTOR = re.compile(
 _COMPANY = re.compile(r"[A-Z]\w+,? (?:Inc|Corp|Corporation|Ltd|Limited|LLC|plc|PLC)\b")
 _FIRST_PERSON = re.compile(r"\b(?:[Ww]e|[Oo]ur|[Tt]he (?:Company|Group))\b")
 _IN_OTHER_WORDS = re.compile(r"\bor(?= (?:[a-z]+ )?[#$€£0-9])")
-_UNIT = re.compile(rf"\bin (?:{any_of(SCALES)})s\b")
+_IDLE_PHRASE = re.compile(rf"\bin (?:{any_of(SCALES)})s\b|\b(?:how|as) (?:large|big)\b")
+_THIRD_PARTY = re.compile(rf"\b{any_of(DOUBTS['third_parties'])}\b", re.IGNORECASE)
+_DUE = re.compile(r"\bdue(?= (?:in|for|during|within) )")
+_OWED = stems_of("payment obligation commitment maturity debt")
+_NOUN_ENDINGS = ("ion", "ation", "ment")
 
 
 def unexplained(
@@ -43,7 +47,12 @@ def unexplained(
     figures = choice.figures
     names = frozenset[str]().union(*(figure.names for figure in figures))
     context = choice.context.union(*{figure.context for figure in figures})
-    spans = [*choice.explained, *(found.span() for found in _UNIT.finditer(statement.outline))]
+    spans = [found.span() for found in _IDLE_PHRASE.finditer(statement.outline)]
+    spans += choice.explained
+    if (names | context) & _OWED:
+        spans += [found.span() for found in _DUE.finditer(statement.outline)]
+    if figures and all(figure.quantity.percent for figure in figures):
+        says |= {"proportion"}
     restated = [other for other in statement.others if restates(statement, other, choice)]
     spans += [other[:2] for other in restated]
     spans += [found.span() for found in _IN_OTHER_WORDS.finditer(statement.outline) if restated]
@@ -58,7 +67,8 @@ def unexplained(
             continue
         if word.text in _WEIGHTY:
             is_explained = is_in_label(statement, word, figures)
-        elif word.stem in names:
+            is_explained = is_explained or _is_captioned_average(statement, word, document, context)
+        elif word.stem in names or _goes_with_a_name(statement, word, figures, names):
             is_explained = True
         else:
             is_explained = word.stem in context and not _has_units(statement, word)
@@ -79,22 +89,65 @@ def unexplained(
     return left if "together" in says or choice.group else left + _loose_ands(statement, document)
 
 
+def _goes_with_a_name(
+    statement: Statement, word: Word, figures: tuple[Figure, ...], names: frozenset[str]
+) -> bool:
+    return (
+        _is_derived(word, names)
+        or _is_a_sort(statement, word, figures)
+        or _links_to_a_column(statement, word, figures)
+    )
+
+
+def _is_captioned_average(
+    statement: Statement, word: Word, document: Document, context: frozenset[str]
+) -> bool:
+    """As in "the average monthly number of staff", where the caption says just that."""
+    after = [found.stem for found in statement.words if found.start == word.end + 1]
+    is_repeated = bool(after) and (word.stem, after[0]) in document.neighbours
+    return word.text == "average" and is_repeated and {word.stem, *after} <= context
+
+
+def _links_to_a_column(statement: Statement, word: Word, figures: tuple[Figure, ...]) -> bool:
+    """As "won" does in "Kenya won 2 more golds", where the golds are the figures' column."""
+    if word.text not in RELATIONS["linking"] or not statement.outline.startswith(" #", word.end):
+        return False
+    nouns = [found.stem for found in statement.claim.words if found.start > word.end][:4]
+    return bool(figures) and all(figure.column.words.intersection(nouns) for figure in figures)
+
+
+def _is_derived(word: Word, names: frozenset[str]) -> bool:
+    """As "expire" is said of a column "Expiration"."""
+    is_verb = len(word.stem) > 4 and not word.text.endswith("s")
+    return is_verb and any(word.stem + ending in names for ending in _NOUN_ENDINGS)
+
+
+def _is_a_sort(statement: Statement, word: Word, figures: tuple[Figure, ...]) -> bool:
+    """As "region" is in "the Asia region", where "Asia" is the name of a row or a column."""
+    if word.text not in GRAMMAR["sorts"]:
+        return False
+    before = [found for found in statement.words if found.end + 1 == word.start]
+    labels = [label for figure in figures for label in (figure.item, figure.column)]
+    is_proper = bool(before) and statement.claim.text[before[0].start].isupper()
+    return is_proper and any(before[0].stem in label.words for label in labels)
+
+
 def _loose_ands(statement: Statement, document: Document) -> list[Word]:
     """In a claim that lists nothing, "and" joins two periods, or two words of a name."""
     outline, words = statement.outline, statement.all_words
-    return [
+    listing = re.search(r"\bbetween\b|[0-9]|\Z", outline)
+    assert listing, "every text has an end"
+    loose = [
         word
         for before, word, after in zip(words, words[1:], words[2:], strict=False)
         if word.text == "and"
         and outline[before.start] not in "@_"
-        and not re.search(r"\bbetween\b|[0-9]", outline[: word.start])
+        and word.start <= listing.start()
         and (before.stem, after.stem) not in document.neighbours
-        and not any(start <= word.start < end for start, end in _named_spans(statement))
     ]
-
-
-def _named_spans(statement: Statement) -> list[Span]:
-    return [found.span() for found in _OWNER.finditer(statement.claim.text)]
+    if not loose:
+        return []
+    return outside(loose, [found.span() for found in _OWNER.finditer(statement.claim.text)])
 
 
 def is_in_label(statement: Statement, word: Word, figures: tuple[Figure, ...]) -> bool:
@@ -178,9 +231,21 @@ def _owners(statement: Statement, document: Document, choice: Choice) -> list[Sp
             and _FIRST_PERSON.search(document.text)
             and not _COMPANY.search(document.text)
         )
-        if is_the_writer or stems <= document.words:
+        if is_the_writer or (stems <= document.words and not _is_another_party(stems, document)):
             spans.append(found.span())
     return spans
+
+
+def _is_another_party(name: frozenset[str], document: Document) -> bool:
+    """Whether the document brings in the name right beside a word such as "rival"."""
+    text = document.text
+    for found in _THIRD_PARTY.finditer(text):
+        after = text[found.end() : found.end() + 40].split()[:3]
+        before = text[max(found.start() - 40, 0) : found.start()].rpartition(". ")[2]
+        is_said_to_be = re.search(r"(?:\bis|,) (?:an?|our|its) ", before)
+        if name and name <= stems_of(" ".join([before if is_said_to_be else "", *after])):
+            return True
+    return False
 
 
 def _describes(
@@ -212,6 +277,8 @@ def restates(statement: Statement, other: Quantity, choice: Choice) -> bool:
         sizes = {len(choice.mask), sum(choice.mask)} if choice.mask else {len(figures)}
         if choice.group and other.printed in map(str, sizes) and not _has_units_of_its_own(other):
             return True
+        if other.unit == "year" and other.number == len({found.period.year for found in figures}):
+            return len(figures) > 2 or not statement.said & MOVES
     if choice.mask is not None or statement.claim.is_bound(other):
         return False
     outline = statement.outline

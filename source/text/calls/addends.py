@@ -1,12 +1,13 @@
 """What a sum or a mean means where it names its addends: items, periods, or a whole group."""
 
 import re
+from itertools import takewhile
 
 from ..claims import Statement
 from ..documents import Document, Figure
 from ..lexicon import GRAMMAR, RELATIONS
 from .findings import Choice, Unread
-from .naming import TIE, Mention, candidates, fit, mention, of_period, ranked, series
+from .naming import TIE, Mention, candidates, fit, mention, of_period, ranked, series, unsaid_name
 
 SAYS = RELATIONS["sum"] | RELATIONS["span"] | RELATIONS["mean"]
 
@@ -16,6 +17,10 @@ RANGE = re.compile(
     r"|@ ?(?:to|through|[-–]) ?@"
 )
 _JOINT = re.compile(r",? (?:and|plus|&) |, ")
+_IN_EACH = re.compile(r"#+ (?:(?:in|for|during) (?:both|each of) @|per (?:item|line|entry)\b)")
+_BAND = re.compile(
+    r"(?:less than |up to |within |under |< ?|[0-9] ?(?:[-–]|to) ?)([0-9]{1,2}) years?\b", re.I
+)
 _MOST_PIECES = 12
 
 
@@ -45,6 +50,8 @@ def over_periods(statement: Statement, document: Document) -> list[Choice]:
     named = mention(statement, SAYS)
     if len(named.periods) == 1 or not (named.periods or "both" in statement.said):
         raise Unread("the claim names no periods to add up")
+    if not statement.claim.answer and _IN_EACH.search(statement.outline):
+        raise Unread("the claim may give a figure for each period")
     # In "the total of fees in 2018 and 2019" the word is the sum's, and names no total row.
     return _over_periods(statement, document, named._replace(total=named.total and not named.words))
 
@@ -109,6 +116,34 @@ def _in_line(before: Choice, item: Choice) -> float:
     last, figure = before.figures[-1], item.figures[-1]
     in_line = last.row == figure.row or last.position == figure.position
     return 0 if last.block == figure.block and in_line else -0.75
+
+
+def over_bands(statement: Statement, document: Document) -> list[Choice]:
+    """One item "within 5 years", in a table whose columns are bands such as "1-3 years"."""
+    limits = [other for other in statement.others if other.unit == "year"]
+    if len(limits) != 1 or not statement.outline.endswith(" within ", 0, limits[0].start):
+        raise Unread("the claim names no span of years")
+    [limit] = limits
+    named = mention(statement, SAYS, [(0, limit.start), (limit.end, len(statement.outline))])
+    named = named._replace(total=named.total and not named.words)
+    choices: list[Choice] = []
+    for row in (row for table in document.tables for row in table.rows):
+        bands = list(takewhile(_band_end, (f for f in row.figures.values() if not f.column.total)))
+        ends = [_band_end(figure) for figure in bands]
+        if limit.number not in ends[1:] or ends[0] != 1 or ends != sorted(set(ends)):
+            continue
+        chosen = tuple(bands[: ends.index(int(limit.number)) + 1])
+        first = chosen[0]
+        is_named = not unsaid_name(first, statement.stems | first.column.words)
+        if is_named and all(period.means(first.period) for period in named.periods):
+            choices.append(Choice(fit(first, named), chosen, explained=(limit[:2],), group=True))
+    return choices
+
+
+def _band_end(figure: Figure) -> int:
+    """The year with which a figure's column ends, or 0 if it is no band or is open-ended."""
+    band = _BAND.search(figure.column.text)
+    return int(band[1]) if band else 0
 
 
 def over_group(statement: Statement, document: Document) -> list[Choice]:

@@ -12,8 +12,9 @@ from ..claims import Statement
 from ..documents import Document, Figure
 from ..lexicon import NEUTRAL, SCALES
 from ..words import Span
+from .changes import are_outgoings
 from .findings import Choice, Contradicted, Operand, Unread
-from .kinds import Kind
+from .kinds import KINDS, Kind
 from .meaning import Meaning, describe
 
 Arguments = Mapping[str, Any]
@@ -43,6 +44,8 @@ def check_printed(arguments: Arguments, roles: Roles, document: Document) -> Non
         number = exact(text)
         used[number] += 1
         figures = document.figures_of(number) if number is not None else []
+        if number and not figures:
+            figures = [found for found in document.figures_of(-number) if are_outgoings((found,))]
         if figures and all(figure.quantity.partial for figure in figures):
             raise Contradicted(f"{name} {text} is a piece of a number that cannot be read whole")
         if used[number] <= len(figures):
@@ -145,10 +148,17 @@ def _check_operands(arguments: Arguments, roles: Roles, kind: Kind, choice: Choi
         _check_addends(arguments[kind.operands[0]], mask, choice)
     elif choice.rates:
         _check_amounts(arguments, choice)
-    else:
+    elif not _are_sizes(arguments, kind, choice):
         for name, figure in zip(kind.operands, choice.figures, strict=True):
             if not _is_at(arguments[name], figure, roles[name]):
                 raise _other_figure(name, arguments[name], figure, roles[name])
+
+
+def _are_sizes(arguments: Arguments, kind: Kind, choice: Choice) -> bool:
+    """An expense of (40) and then (50) rose by a quarter, so the call may drop both signs."""
+    sizes = [abs(figure.quantity.number) for figure in choice.figures]
+    given = [exact(arguments[name]) for name in kind.operands]
+    return kind is KINDS["percent_change"] and given == sizes and are_outgoings(choice.figures)
 
 
 def _other_figure(name: str, text: str, figure: Figure, role: Role) -> Exception:

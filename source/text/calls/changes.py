@@ -6,20 +6,26 @@ from itertools import islice, product
 
 from ..claims import Statement
 from ..documents import Document, Figure
-from ..lexicon import DIRECTION, MOVES, RELATIONS, any_of
+from ..lexicon import DIRECTION, GRAMMAR, MOVES, RELATIONS, any_of
 from ..periods import Period
+from ..words import stems_of
 from .findings import Choice, Unread
 from .naming import candidates, fit, mention, of_period, series
 
 SAYS = MOVES | RELATIONS["time"] | RELATIONS["percent"]
 
 _SINCE = re.compile(
-    r"\b(?:from|since|than(?: in)?|(?:compared|relative) \w+|versus|vs\.?|against|over) "
+    r"\b(?:from|since|than(?: in)?|(?:compared|relative) \w+|versus|vs\.?|against|(?<!year.)over) "
     r"(?:(?:the|that|in|of|same|period|fiscal|year) )*@"
+    # "Above sales in 2022" and "down 5% on 2022"
+    r"|\b(?:than|above|below|ahead of|exceed(?:s|ed)?) (?:(?!year|quarter|period)[^@,?#])*@"
+    r"|\b(?:up|down) #+ on @"
 )
+_LIKEWISE = re.compile(r"\b(?:as(?: \w+ (?:did|had|was|were))?|also|too) (?:in|for|during) @")
 _YEARLY = re.compile(
     r"\byoy\b|year[- ](?:o(?:n|ver)[- ]year|ago|earlier)|(?:prior|previous|last) year"
 )
+_YEAR_ON_YEAR = re.compile(r"\byoy\b|year[- ]o(?:n|ver)[- ]year")
 _EACH_YEAR = re.compile(
     r"\b(?:a|per|each|every) (?:year|quarter|month)\b(?! (?:ago|earlier|before))"
 )
@@ -36,6 +42,10 @@ _THAN_ANOTHER = re.compile(
     rf"(?:#+ \w+|percent {any_of(DIRECTION['comparatives'])}\b.*) than "
     r"(?![^,?]*(?:@|\b(?:year|quarter|period)\b))"
 )
+_MOVED = any_of(word for word in MOVES if word.endswith(("ed", "rose", "fell", "grew", "shrank")))
+_OF_A_CHANGE = re.compile(rf"\b(?:change|gap|difference|variance|movement)\b[^,?#]* {_MOVED} ")
+_OUTGOINGS = stems_of(" ".join(GRAMMAR["outgoings"]))
+_INCOMINGS = stems_of(" ".join(GRAMMAR["incomings"]))
 _MOST_PAIRS = 16
 
 
@@ -47,10 +57,15 @@ def changes(statement: Statement, document: Document) -> list[Choice]:
         raise Unread("the claim has no known word for a change")
     if len(named.periods) > 2:
         raise Unread("the claim names more than two periods")
-    if _EACH_YEAR.search(outline) or (_IN_BOTH.search(outline) and not _CHANGE_IN.search(outline)):
+    in_both = _IN_BOTH.search(outline) and not _CHANGE_IN.search(outline)
+    years = [period.year for period in named.periods if period.year]
+    spans_years = _YEAR_ON_YEAR.search(outline) and years and max(years) - min(years) > 1
+    if in_both or spans_years or _EACH_YEAR.search(outline) or _LIKEWISE.search(outline):
         raise Unread("the claim may give a change for each period")
     if _OF_A_SHARE.search(outline):
         raise Unread("the claim may be about the change of a share")
+    if _OF_A_CHANGE.search(outline):
+        raise Unread("the claim may be about the change of a change")
     if _THAN_ANOTHER.search(outline):
         raise Unread("the claim may set one item against another")
     if _YET_TO_COME.search(outline):
@@ -59,8 +74,22 @@ def changes(statement: Statement, document: Document) -> list[Choice]:
     choices: list[Choice] = []
     for figures in series(candidates(document, named)):
         for old, new in islice(_pairs(document, figures, periods, outline), _MOST_PAIRS):
-            choices.append(Choice(fit(new, named), (old, new)))
+            if _is_a_level(statement, new):
+                choices.append(Choice(fit(new, named), (old, new)))
     return choices
+
+
+def are_outgoings(figures: tuple[Figure, ...]) -> bool:
+    """Whether the figures are costs or losses that are printed as negative: "expense (212)"."""
+    labels = [figure.item.words | figure.item.asides for figure in figures]
+    are_named_so = all(stems & _OUTGOINGS and not stems & _INCOMINGS for stems in labels)
+    return are_named_so and all(figure.quantity.number < 0 for figure in figures)
+
+
+def _is_a_level(statement: Statement, figure: Figure) -> bool:
+    """The change of a row "Increase in stock" takes a second word for a change."""
+    own = _CHANGE_IN.match(figure.item.text.lower())
+    return not own or sum(word.text in MOVES for word in statement.words) > 1
 
 
 def _when(period: Period) -> tuple[int, int, int, str]:

@@ -9,9 +9,9 @@ from ..claims import Statement, outside
 from ..documents import Document, Row, Table
 from ..documents.figures import Label, read_label
 from ..documents.headings import is_amount
-from ..lexicon import NEUTRAL, RELATIONS
+from ..lexicon import NEUTRAL, RELATIONS, ROW_HEADINGS, ROW_NOUNS
 from ..quantities import Quantity
-from ..words import Span, Word, read_words
+from ..words import Span, Word, read_words, stems_of
 from . import addends, counts
 from .findings import Choice, Unread
 
@@ -19,6 +19,8 @@ _IDLE = NEUTRAL | counts.SAYS | addends.SAYS | RELATIONS["each"]
 _PARTS = re.compile(r"[,;/(]| and | & | (?=[0-9]{3})")
 _TAKEN_AS_KNOWN = re.compile(r"\b(?:the|these|those|its|their) (?:\w+est |top |first |last )?#")
 _YEAR_BOUND = re.compile(r"\b(before|after) ([12][0-9]{3})\b", re.IGNORECASE)
+_BEFORE_A_NUMBER = re.compile(r" (?:a (?:combined )?(?:total of )?|(?:\w+ than|over|only) )?[#0-9]")
+_AGAINST = re.compile(r" (?:won|lost|wins?|loses?|scored|beat)\b")
 _NEAR = 30
 
 
@@ -57,7 +59,8 @@ def _each_table(statement: Statement, document: Document, *, summed: bool) -> li
 
 def _choice(statement: Statement, table: Table, *, summed: bool) -> Choice:
     rows = table.data_rows
-    if not rows or not table.columns or any(column.period.year for column in table.columns[1:]):
+    by_period = any(column.period.year and not column.words for column in table.columns[1:])
+    if not rows or not table.columns or by_period:
         raise Unread("the table is no list of rows")
     if addends.RANGE.search(statement.outline) and not _is_in_title_only(statement, table):
         raise Unread("the claim names a range of periods")
@@ -73,7 +76,11 @@ def _choice(statement: Statement, table: Table, *, summed: bool) -> Choice:
     used = {found.position for found in conditions}
     value = statement.value
     has_unit = bool(value and (value.currency or value.unit))
-    position = _summed_column(free, table, rows, used, has_unit) if summed else None
+    # In "16 points" the unit may be the name of the column.
+    units = [
+        word for word in statement.claim.words if value and value.unit and word.end == value.end
+    ]
+    position = _summed_column(free + units, table, rows, used, has_unit) if summed else None
     if position is not None:
         _check_not_a_count(statement, free, table, position)
     mask = _mask(statement, conditions, len(rows), summed=summed)
@@ -81,21 +88,70 @@ def _choice(statement: Statement, table: Table, *, summed: bool) -> Choice:
     if position is not None:
         used.add(position)
         figures = tuple(row.figures[position] for row in rows)
+    _check_years(statement, table, used)
     counted = [row for row, met in zip(rows, mask, strict=True) if met]
     explained = [found.span for found in conditions]
     explained += [word[:2] for word in free if _is_explained(word, table, counted, used, summed)]
-    if len(used - {position}) < len(conditions):
-        explained += [word[:2] for word in free if word.text == "or"]
+    explained += [word[:2] for word in free if _links(statement, word, table, used)]
+    explained += [word[:2] for word in free if _parts_alternatives(word, conditions)]
+    explained += [word[:2] for word in free if _ends_the_season(word, table)]
+    _check_opponents(statement, table, conditions)
+    # The first heading is in the context too, but a column with repeats does not name the rows.
+    context = table.context if summed else table.context - table.columns[0].words
     return Choice(
         score=len(explained) + sum(word.stem in table.context for word in free) / 2,
         figures=figures,
         mask=mask,
         explained=tuple(explained),
-        context=table.context,
+        context=context,
         group=True,
         dated=False,
         doubtful=not counted or any(found.doubtful for found in conditions),
     )
+
+
+def _check_years(statement: Statement, table: Table, used: set[int]) -> None:
+    """A column such as "Population 2001" is of that year, and has no sibling of another."""
+    said = {found.period.year for found in statement.periods}
+    for column in (table.columns[at] for at in used if 0 < at < len(table.columns)):
+        siblings = [other for other in table.columns if other.words == column.words]
+        if column.period.year and (said - {column.period.year} or len(siblings) > 1):
+            raise Unread(f"the claim may mean another year than {column.text[:80]!a}")
+
+
+def _ends_the_season(word: Word, table: Table) -> bool:
+    """As "1974" does, where the title says "1973-74"."""
+    is_year = len(word.text) == 4 and word.text.isdecimal()
+    return is_year and {str(int(word.text) - 1), word.text[2:]} <= table.context
+
+
+def _links(statement: Statement, word: Word, table: Table, used: set[int]) -> bool:
+    """As "won" does in "won 5 golds", where the golds are a column that is used."""
+    number = _BEFORE_A_NUMBER.match(statement.outline, word.end)
+    if word.text not in RELATIONS["linking"] or not number:
+        return False
+    nouns = [found for found in statement.all_words if found.start >= number.end()][:2]
+    columns = [table.columns[at] for at in used if 0 <= at < len(table.columns)]
+    return any(_is_named(noun, column) for noun in nouns for column in columns)
+
+
+def _parts_alternatives(word: Word, conditions: list[_Condition]) -> bool:
+    """Whether the word is an "or" between two values of one column."""
+    if word.text != "or":
+        return False
+    ordered = sorted(conditions, key=lambda found: found.span)
+    before = [found.position for found in ordered if found.span[0] < word.start]
+    after = [found.position for found in ordered if found.span[0] > word.start]
+    return bool(before) and before[-1:] == after[:1]
+
+
+def _check_opponents(statement: Statement, table: Table, conditions: list[_Condition]) -> None:
+    """A table of one side's results says "won" of that side, and not of its opponent."""
+    outline = statement.outline
+    opponents = [at for at, column in enumerate(table.columns) if "opponent" in column.words]
+    for start, end in (found.span for found in conditions if found.position in opponents):
+        if _AGAINST.match(outline, end) or outline.endswith(" by ", 0, start):
+            raise Unread("the claim gives the opponent's side of the results")
 
 
 def _is_in_title_only(statement: Statement, table: Table) -> bool:
@@ -133,6 +189,10 @@ def _check_counted(
     plurals = [word for word in free if word.stem and word.text.endswith(("s", "people", "men"))]
     if not (plurals or is_one or statement.said & {"them", "these", "those"}):
         raise Unread("the claim does not say what is counted")
+    if re.search(r"[0-9] \w+ (?:in total|combined|altogether)", statement.outline):
+        raise Unread("the claim's limit may be on a sum of rows")
+    if " in a row" in statement.outline:
+        raise Unread("the claim is about a run of rows")
     if _TAKEN_AS_KNOWN.search(statement.outline):
         raise Unread("the claim takes its number as known, and asserts something else")
     for found in conditions:
@@ -180,14 +240,24 @@ def _is_derived(first: str, second: str) -> bool:
 def _is_explained(word: Word, table: Table, rows: list[Row], used: set[int], summed: bool) -> bool:
     """Whether a word names a column that is used, or says what the rows are."""
     named = [at for at, column in enumerate(table.columns) if _is_named(word, column)]
-    if used.intersection(named):
+    # "Teams" counts the values of a column "Team", where "points" only repeats its heading.
+    is_counted = word.text.endswith("s") and not any(
+        word.text in table.columns[at].text.lower() or at in _numeric(table, rows) for at in named
+    )
+    if used.intersection(named) and (summed or not is_counted):
         return True
     if named:
         # "Three teams" is a count of rows only if no team has two.
         cells = [row.cells[named[0]].text for row in rows if named[0] < len(row.cells)]
         is_text = named[0] == 0 or not any(named[0] in row.figures for row in rows)
-        return is_text and (summed or len(set(cells)) == len(cells))
-    return word.text in RELATIONS["row_nouns"] or bool(used and word.text in RELATIONS["row_verbs"])
+        is_noun = not word.text.endswith(("ed", "wrote", "written"))
+        return is_text and is_noun and (summed or len(set(cells)) == len(cells))
+    if word.text in ROW_NOUNS:
+        showing = stems_of(" ".join(ROW_HEADINGS[ROW_NOUNS[word.text]]))
+        is_shown = any(column.words & showing for column in table.columns)
+        # A condition says which rows are meant, whatever they are called.
+        return is_shown or bool(used and word.text not in ("medal", "medals"))
+    return word.text in RELATIONS["row_verbs" if used else "taking_part"]
 
 
 def _mask(
@@ -321,9 +391,17 @@ def _condition(
     named = _nearest(span, words, table, [at for at in positions if 0 <= at < len(table.columns)])
     in_title = set(stems) <= table.context
     heads = all(any(_is_named(word, column) for column in table.columns) for word in run)
-    idle = all(word.text in _IDLE or word.text in RELATIONS["row_nouns"] for word in run)
+    idle = all(word.text in _IDLE or word.text in ROW_NOUNS for word in run)
     bare_number = len(run) == 1 and len(stems[0]) < 4 and stems[0].isdigit()
-    if ((heads or idle) and not whole) or ((in_title or bare_number or idle) and named is None):
+    # "Island" in "the 1998 island games" is part of the title, and not of "faroe islands".
+    beside = [word for word in words if word.end + 1 == span[0] or word.start == span[1] + 1]
+    is_the_title = in_title and any(
+        word.stem in table.context and not any(_is_named(word, at) for at in table.columns)
+        for word in beside
+    )
+    if ((heads or idle or is_the_title) and not whole) or (
+        (in_title or bare_number or idle) and named is None
+    ):
         return None
     if named is None and len(positions) > 1:
         raise Unread(f"{' '.join(word.text or word.stem for word in run)!a} is in several columns")

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 from ..claims import Statement
 from ..documents import Document
 from ..lexicon import RELATIONS
-from . import addends, changes, counts, currencies, filters, pairs
+from . import addends, changes, counts, currencies, filters, margins, pairs
 from .findings import Choice, Unread
 from .naming import mention, ranked
 
@@ -47,7 +47,7 @@ _AMOUNTS = ("amounts",), (currencies.baskets,)
 KINDS = {
     "percent_change": Kind(("old", "new"), (changes.changes,), changes.SAYS, "percent"),
     "ratio_percent": Kind(
-        ("numerator", "denominator"), (pairs.shares,), pairs.SHARE_SAYS, "percent"
+        ("numerator", "denominator"), (pairs.shares, margins.margins), pairs.SHARE_SAYS, "percent"
     ),
     "relative_percent": Kind(
         ("larger", "base"), (pairs.comparisons,), pairs.COMPARISON_SAYS, "percent"
@@ -58,7 +58,7 @@ KINDS = {
         (changes.SAYS | pairs.COMPARISON_SAYS) - RELATIONS["percent"],
         "amount",
     ),
-    "sum": Kind(("values",), _ADDENDS, _SUM | _SPAN, "amount", needs=_SUM),
+    "sum": Kind(("values",), (*_ADDENDS, addends.over_bands), _SUM | _SPAN, "amount", needs=_SUM),
     "mean": Kind(
         ("values",),
         _ADDENDS,

@@ -8,6 +8,7 @@ from ..documents import Document, Figure
 from ..lexicon import RELATIONS
 from . import values
 from .accounting import unexplained
+from .doubts import doubt
 from .findings import Choice, Contradicted, Unread
 from .kinds import KINDS, Kind, Way
 from .naming import TIE, unsaid_name
@@ -75,7 +76,7 @@ def _fault(statement: Statement, document: Document, kind: Kind, choice: Choice)
         text = statement.claim.text
         words = dict.fromkeys(text[word.start : word.end] for word in left[:6])
         return f"nothing accounts for {', '.join(map(ascii, words))} in the claim"
-    said = frozenset(word.stem for word in statement.words)
+    said = statement.stems
     unsaid = [name for figure in choice.figures if (name := unsaid_name(figure, said))]
     unsaid += _named_by_another(choice.figures, said)
     if unsaid and not choice.group:
@@ -91,13 +92,16 @@ def _fault(statement: Statement, document: Document, kind: Kind, choice: Choice)
         and any(figure.quantity.currency and not figure.headed for figure in choice.figures)
     ):
         return "the claim is about a number of things, and the figures are money"
+    says_each = statement.outline.startswith(("both ", "all "))
+    if kind is KINDS["sum"] and says_each and statement.said & kind.needs <= {"both", "all"}:
+        return "the claim may give a figure for each, and no sum"
     if kind.result == "item" and choice.singled_out is None:
         return "the claim singles out no one amount"
     if kind.result in ("converted", "none") and choice.singled_out is not None:
         return "the claim singles out one amount"
     if kind.result == "none" and len(denials) > 1:
         return "the claim has two denials"
-    return None
+    return doubt(statement, document, choice)
 
 
 def _named_by_another(figures: tuple[Figure, ...], said: frozenset[str]) -> list[str]:

@@ -16,6 +16,7 @@ TIE = 0.04
 
 _IDLE = NEUTRAL | QUALIFIERS["about"] | GRAMMAR["asking"] | GRAMMAR["totals"]
 _GENERIC = stems_of(" ".join(GRAMMAR["generic"]))
+_DISTINGUISHING = stems_of(" ".join(GRAMMAR["distinguishing"]))
 _WHOSE = stems_of("group company consolidated reported actual %")
 
 
@@ -151,6 +152,8 @@ def unsaid_name(figure: Figure, said: frozenset[str]) -> str | None:
         if unsaid & NARROWING or any(stem.startswith("non") for stem in unsaid):
             return label.text
     item = figure.item
+    if (item.words - said) & _DISTINGUISHING and figure.position is not None:
+        return item.text
     named = item.words & said
     if item.words and not named:
         # A row of records is named by any of its cells, and a total by its caption.

@@ -50,7 +50,7 @@ _BASES = [
         r"(?P<base>[^?#]+?),(?! and)",
         r"\bhow far (?:above|below) (?P<base>[^?#]+?) (?:did|was|were|is|are)\b",
         r"\bsubtracting (?P<base>[^?#]+?) from\b",
-        rf"\b{_COMPARATIVE}\b.*\bthan {_TO_THE_END}",
+        rf"\b{_COMPARATIVE}\b.*\bthan (?!\w+ years?\b){_TO_THE_END}",
         rf"\b(?:above|below|ahead of|exceed(?:s|ed)?|minus|compared? (?:with|to)) {_TO_THE_END}",
         rf"\bexcess of .* over {_TO_THE_END}",
     )

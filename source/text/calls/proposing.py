@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from ..claims import MAX_CLAIM_CHARACTERS, Assertion, Statement, read_claim
 from ..documents import Document
 from . import values
+from .changes import are_outgoings
 from .findings import Choice, Contradicted, Unread
 from .kinds import KINDS, Kind
 from .meaning import check_value, read_meaning
@@ -81,6 +82,8 @@ def _operands(kind: Kind, choice: Choice) -> dict[str, Any]:
     printed = [figure.quantity.printed for figure in choice.figures]
     if kind.result == "scaled":
         return {"value": format(choice.figures[0].quantity.value.normalize(), "f")}
+    if kind is KINDS["percent_change"] and are_outgoings(choice.figures):
+        printed = [text.removeprefix("-") for text in printed]
     if len(kind.operands) == 2:
         return dict(zip(kind.operands, printed, strict=True))
     return {

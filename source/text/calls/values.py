@@ -213,7 +213,9 @@ def check_amount(statement: Statement, document: Document, figures: Sequence[Fig
     printed = figure.quantity
     asked = _ASKED_SCALE.search(statement.outline)
     scale = SCALES[asked[1]] if asked and value.scale == 1 else value.scale
-    if scale == printed.scale or (scale == 1 and figure.headed):
+    # A bare answer to a question is in the unit of what is asked about.
+    is_bare_answer = value.start >= statement.claim.answer > 0 and not value.currency
+    if scale == printed.scale or (scale == 1 and (figure.headed or is_bare_answer)):
         return
     if printed.scale == 1 and figure.position is not None and not printed.percent:
         # A unit that heads another table says nothing of this one.

@@ -23,6 +23,7 @@ _GAPS = re.compile(r"(?<=[$€£¥(]) +| +(?=[)%])")
 # A table made from a web page or a PDF may give each of these a cell of its own.
 _OPENING = ("$", "€", "£", "¥", "(", "$(")
 _CLOSING = (")", "%", ")%", "%)")
+_LEFT_OPEN = re.compile(r"[$€£¥]? ?\( ?[$€£¥]?[0-9][0-9,.]*")
 _LONGEST_NUMBER = 56
 
 
@@ -124,9 +125,7 @@ def square(lines: list[Line]) -> list[Line]:
     are matched by their order. A row with too few figures for that is put past the last column.
     """
     signs = (*_OPENING, *_CLOSING)
-    split = any(
-        cell.text in signs for line in lines if any(map(is_amount, line.cells)) for cell in line[1]
-    )
+    split = any(cell.text in signs for line in lines if _has_figures(line) for cell in line.cells)
     if not split and len({len(line.cells) for line in lines}) == 1:
         return lines
     packed = [_packed(line) for line in lines]
@@ -136,6 +135,11 @@ def square(lines: list[Line]) -> list[Line]:
     width = max(widths, key=lambda width: (widths[width], width))
     periods = max(map(_leading_periods, packed))
     return [_fitted(line, width, periods) for line in packed]
+
+
+def _has_figures(line: Line) -> bool:
+    """In a row of losses each cell may be "(40", with its ")" in the next."""
+    return any(is_amount(cell) or _LEFT_OPEN.fullmatch(cell.text) for cell in line.cells)
 
 
 def _leading_periods(line: Line) -> int:
@@ -148,7 +152,7 @@ def _leading_periods(line: Line) -> int:
 
 def _packed(line: Line) -> Line:
     cells = line.cells[:1]
-    has_figures = any(map(is_amount, line.cells))
+    has_figures = _has_figures(line)
     for cell in line.cells[1:]:
         last = cells[-1]
         if has_figures and (cell.text in _CLOSING or (cell.text and last.text in _OPENING)):

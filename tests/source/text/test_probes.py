@@ -354,6 +354,7 @@ DECIDED = [
     (TRIP, "The hotel was the largest expense.", "1"),
     (TRIP, "In USD, the train was the smallest.", "0"),
     (TRIP, "The expenses total 645 USD.", "1"),
+    (MEDALS, "Two nations won 2 gold medals.", "1"),
     ("Of the 40 stalls, 10 sell fish.", "25% of the stalls sell fish.", "1"),
     ("6 of the 24 ovens failed.", "25% of the ovens failed.", "1"),
     (
@@ -400,7 +401,6 @@ UNDECIDED = [
     (TOWERS, "The top two towers are in Leeds."),
     (TOWERS, "Only the two towers in Leeds are tall."),
     (TOWERS, "The two towers in Leeds have 50 floors."),
-    (MEDALS, "Two nations won 2 gold medals."),
     (MEDALS, "Kenya has 4 gold."),
     (MEDALS, "Kenya has a total of 7."),
     (MEDALS, "Chile has 2."),
