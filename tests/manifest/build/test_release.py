@@ -263,7 +263,7 @@ def test_a_generator_that_words_false_claims_differently_fails_the_label_gate(
     run, monkeypatch, tmp_path
 ):
     def tell(row):
-        return reworded(row, claim=f"{row.claim} Or so they say.") if row.label == "0" else row
+        return reworded(row, claim=f"{row.claim} So it was stated.") if row.label == "0" else row
 
     planted(monkeypatch, lambda rows: list(map(tell, rows)))
     result = run("release", "--out", tmp_path / "out", "--train", 400, "--validation", 0)
@@ -311,7 +311,7 @@ def test_a_users_text_cannot_break_out_of_the_card(small_release):
 
 def test_validate_names_each_failing_row(run, small_release):
     file = small_release / "trajectories/train-00000.jsonl"
-    assert run("validate", file).stdout == "all 192 rows pass\n"
+    assert run("validate", file).stdout == "all 192 rows pass: 192 confirmed, 0 unread\n"
     good, bad = [json.loads(line) for line in file.read_bytes().splitlines()[:2]]
     lines = [json.dumps(good, sort_keys=True), json.dumps(bad | {"claim": "Another claim."}), "{"]
     result = run("validate", "-", "--json", input="\ufeff" + "\r\n".join(lines))
