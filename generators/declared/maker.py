@@ -2,11 +2,12 @@
 
 import math
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 from fractions import Fraction
+from functools import partial
 from itertools import pairwise
 from typing import Any
 
@@ -27,7 +28,7 @@ from ..quantity import exact_places
 from ..splits import owner
 from ..wording import Form, Style, Wording, forms
 from .borrowed import OFFERS
-from .numbers import avoid_near_tie, places_to_show, true_or_false
+from .numbers import avoid_near_tie, far_from, places_to_show, true_or_false
 from .operands import as_argument, operand_evidence, operand_fault
 from .options import Misfit, Options
 from .own import OwnSubject, false_year, whole_numbers
@@ -38,6 +39,8 @@ Execute = Callable[[object], dict[str, Any]]
 
 _WORDING_TRIES = 8
 _MONEY = re.compile(r"[$€£]\{value\}(?! (?:thousand|million|billion))")
+# No hedge or bound fits into "a {value} mg dose" or "its {value}-day run".
+_AS_AN_ADJECTIVE = re.compile(r"\b((?:[Aa]n?|[Tt]he|[Ii]ts|[Tt]heir) [$€£]?)\{value\}")
 _BEFORE_A_PLURAL = re.compile(r"\{value\} (?:\w+ )?\w+s\b")
 
 
@@ -46,6 +49,12 @@ class _AuthorsWriter(ClaimWriter):
 
     def marked(self) -> str:
         return whole_numbers(super().marked())
+
+
+def _with_bare_values(templates: Sequence[str]) -> list[str]:
+    """The templates with {bare} after an article, unless the author wrote that one too."""
+    bare = [_AS_AN_ADJECTIVE.sub(r"\1{bare}", template) for template in templates]
+    return [old if new in templates else new for old, new in zip(templates, bare, strict=True)]
 
 
 @dataclass
@@ -74,7 +83,7 @@ class Maker:
         if isinstance(declared.wordings, str):
             self._form = declared.wordings
         else:
-            self._form = Form(declared.function.__name__, declared.wordings)
+            self._form = Form(declared.function.__name__, _with_bare_values(declared.wordings))
 
         target = declared.target
         self._options = Options(target)
@@ -275,11 +284,15 @@ class Maker:
             extra = places_to_show(actual, extra)
         if isinstance(claim.actual, float) or self._has_floats:
             avoid_near_tie(actual * 10**extra)
-        units = true_or_false(writer.draw, actual, wrong, extra, is_exact=exact is not None)
+        is_exact = exact is not None
+        draw_units = partial(true_or_false, writer.draw, actual, wrong, extra, is_exact=is_exact)
+        units = draw_units()
         written = unit.finer(extra)
         if abs(units) == 1 and not written.places and _BEFORE_A_PLURAL.search(template):
             raise Unfit
         hedge = writer.hedge() if self._rounds else ""
+        if hedge and not writer.draw.truth and isinstance(asked.subject, OwnSubject):
+            units = far_from(actual * 10**extra, units, draw_units)
         writer.state(units, written, percent=asked.subject.percent, qualifier=hedge)
 
     def _units(self, asked: _Asked, value: object, writer: ClaimWriter) -> Fraction:

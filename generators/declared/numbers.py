@@ -1,5 +1,6 @@
 """The number that a claim states for an author's value, and how many decimals it has."""
 
+from collections.abc import Callable
 from fractions import Fraction
 
 from ...source.deterministic_tools import MAX_PLACES
@@ -8,6 +9,7 @@ from ..quantity import rounded, stated
 
 # Two ways of computing in floats, or two machines, agree far more closely than this.
 _FLOAT_ERROR = Fraction(1, 10**11)
+_REDRAWS = 16
 
 
 def places_to_show(actual: Fraction, places: int) -> int:
@@ -21,6 +23,19 @@ def avoid_near_tie(units: Fraction) -> None:
     """Raise Unfit where the error of a float could decide which way a value is rounded."""
     if abs(units % 1 - Fraction(1, 2)) <= _FLOAT_ERROR * max(abs(units), 1000):
         raise Unfit
+
+
+def far_from(actual: Fraction, units: int, draw_again: Callable[[], int]) -> int:
+    """A false value that stays false after "about": this one, or else one that is drawn again."""
+    for _ in range(_REDRAWS):
+        # "About 230" is right of 231, and "about 25" of 27.
+        digits = str(units)
+        last_digit = 10 ** (len(digits) - len(digits.rstrip("0")))
+        leeway = max(1, min(3 * last_digit, Fraction(abs(units), 4)))
+        if abs(units - actual) > leeway and abs(units) != 1:
+            return units
+        units = draw_again()
+    raise Unfit
 
 
 def true_or_false(

@@ -194,9 +194,11 @@ class OwnSubject(Subject):
     def _restate(self, claim: Claim, draw: Draw, argument: str) -> tuple[dict[str, str], Evidence]:
         """Slots that repeat one of the claim's facts, truly or falsely, and where it stands."""
         named = self._named(claim)
-        if not named:
+        # Of two dates that are each "a holiday", the false value for one might be the other.
+        alone = [fact for fact in named if not _has_namesake(fact, named)]
+        if not alone:
             raise Unfit
-        fact = pick(draw.rng, named)
+        fact = pick(draw.rng, alone)
         value = fact.value if draw.truth else _other_value(fact, named, draw)
         is_date = isinstance(value, date)
         if is_year(value) and not fact.is_year:
@@ -208,6 +210,10 @@ class OwnSubject(Subject):
             "value": self.scene.finish(fact.shown.format(mark(argument, printed(value)))),
         }
         return slots, Evidence("actual", "grounding", *self.spans[fact.key])
+
+
+def _has_namesake(fact: Fact, facts: list[Fact]) -> bool:
+    return any(other.name == fact.name and other.value != fact.value for other in facts)
 
 
 def _other_value(fact: Fact, named: list[Fact], draw: Draw) -> Any:
