@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+import warnings
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -13,9 +14,11 @@ from msgspec.structs import asdict, replace
 from ...generators.plan import ShardPlan
 from ...source.canonical import canonical_json, decode_row, encode_rows
 from ...source.errors import CheckError
+from ...source.text.calls import Outcome
+from ...source.text.documents import read_document
 from ...source.trajectory import SPLITS, Trajectory
 from ...validators.contract import Contract
-from ...validators.guard import guard
+from ...validators.guard import read_live_call
 from ...validators.rows import check_row
 from ..planning.rows import plan_rows
 from ..recipe import checked, default_recipe
@@ -56,7 +59,12 @@ def check_conformance(name: str, rows: int, seed: int) -> None:
 
     calls = [row for row in made if row.result]
     _fail(_off_schema(made, contract))
-    _fail(_guarded(calls, contract))
+    _fail(_guarded(calls, contract, "contradicted"))
+    # An author cannot mend how the calls that come from v1 are read.
+    own = {operation.family for operation in contract.operations if operation.declared}
+    own_calls = [row for row in calls if row.family in own]
+    for row, doubt in _guarded(own_calls, contract, "unread"):
+        warnings.warn(_shown(row, doubt), stacklevel=3)
     _fail(_replayed_apart(calls, contract, toolset.packages))
     always_false = [family.name for family in catalog.families if family.always_false]
     routes = {family.name: family.route for family in catalog.families}
@@ -80,11 +88,15 @@ def _fail(faults: Iterable[tuple[Trajectory, str | None]]) -> None:
     shown: dict[str, str] = {}
     for row, fault in faults:
         if fault and row.family not in shown:
-            shown[row.family] = (
-                f"family {row.family}: {fault}\n    grounding: {row.grounding[:600]!r}"
-                f"\n    claim: {row.claim!r}\n    call: {canonical_json(row.call)}"
-            )
+            shown[row.family] = _shown(row, fault)
     fail_on(shown.values())
+
+
+def _shown(row: Trajectory, fault: str) -> str:
+    return (
+        f"family {row.family}: {fault}\n    grounding: {row.grounding[:600]!r}"
+        f"\n    claim: {row.claim!r}\n    call: {canonical_json(row.call)}"
+    )
 
 
 def _off_schema(rows: Sequence[Trajectory], contract: Contract) -> Iterator[tuple[Trajectory, str]]:
@@ -98,18 +110,23 @@ def _off_schema(rows: Sequence[Trajectory], contract: Contract) -> Iterator[tupl
                 yield row, f"the prompt's schema refuses the call: {error.message}"
 
 
-def _guarded(calls: Sequence[Trajectory], contract: Contract) -> Iterator[tuple[Trajectory, str]]:
+def _guarded(
+    calls: Sequence[Trajectory], contract: Contract, outcome: Outcome
+) -> Iterator[tuple[Trajectory, str]]:
+    """A row of each family for too many of whose calls this is the guard's outcome."""
     for operation in contract.operations:
         ours = [row for row in calls if row.family == operation.family]
         refused: list[tuple[Trajectory, str]] = []
         for row in ours:
             assert row.result
-            if why := guard(row.call, asdict(row.result), row.grounding, row.claim, contract):
-                refused.append((row, why))
+            document = read_document(row.grounding)
+            finding = read_live_call(row.call, asdict(row.result), document, row.claim, contract)
+            if finding.outcome == outcome:
+                refused.append((row, finding.detail))
         if len(refused) > _MOST_GUARDED * len(ours):
             row, why = refused[0]
             count = f"{len(refused)} of its {len(ours)}"
-            yield row, f"the guard would not let {count} calls decide: {why}"
+            yield row, f"the guard would not let {count} calls decide ({outcome}): {why}"
 
 
 def _replayed_apart(

@@ -48,9 +48,43 @@ def rows_of(path, size=96):
     return loaded.make_shard(plan)
 
 
+@pytest.mark.filterwarnings("error:family")
 @pytest.mark.parametrize("name", SOURCES)
 def test_four_ordinary_tools_conform(toolset, name):
     check_toolset(toolset(name), rows=128)
+
+
+def test_no_hedge_or_bound_follows_an_article(toolset):
+    path = toolset("dose", ("needs {value} mg of", "needs a {value} mg dose of"))
+    claims = [row.claim for row in rows_of(path, 256) if " needs " in row.claim]
+    assert len(claims) > 10
+    assert all(re.search(r" needs an? [0-9]", claim) for claim in claims)
+
+
+def test_a_hedged_false_value_is_not_about_the_true_one(toolset):
+    path = toolset("dose")
+    contract = load_toolset(path).contract
+    refuted = [row for row in rows_of(path, 1024) if row.result and row.result.label == "0"]
+    hedged = [row for row in refuted if re.search("about|around|roughly|approx", row.claim)]
+    assert len(hedged) > 20
+    for row in hedged:
+        result = contract.execute(row.call.as_dict())
+        document = read_document(row.grounding)
+        finding = read_live_call(row.call, result, document, row.claim, contract)
+        assert finding.outcome == "confirmed", (row.claim, finding.detail)
+
+
+def test_facts_that_share_a_name_are_not_looked_up(toolset):
+    path = toolset("days", ("Fact(day - timedelta(back))", 'Fact(day - timedelta(back), "a rest")'))
+    asked = [row for row in rows_of(path, 512) if "a rest" in row.claim.lower()]
+    assert {row.grounding.count("public holiday") for row in asked} == {1}
+
+
+def test_conformance_warns_where_many_calls_would_not_decide(toolset):
+    # Nothing tells the guard which of two like figures is the weight.
+    path = toolset("dose", ("weighs {weight}.", "weighs {weight} or 99 kg."))
+    with pytest.warns(UserWarning, match=r"would not let \d+ of its \d+ calls decide \(unread\)"):
+        check_toolset(path, rows=128)
 
 
 def test_the_manual_works_as_written(run, tmp_path, monkeypatch):
