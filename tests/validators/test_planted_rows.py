@@ -296,7 +296,8 @@ def test_a_row_without_marks_passes_when_stored_and_fails_when_new():
     proofs = [prove_row(row, contract) for row in stored]
     assert [proof.fault for proof in proofs] == [None] * len(stored)
     assert {proof.confirmed for proof in proofs} == {True, False}
-    assert all(prove_row(row, contract, new=True).fault for row in stored)
+    naming = [row for row in stored if row.origin.relation != "absent"]
+    assert all(prove_row(row, contract, new=True).fault for row in naming)
 
 
 @pytest.mark.parametrize("plant", [denied, absent_year, a_cell_summed_twice])

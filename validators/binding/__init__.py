@@ -45,9 +45,20 @@ def bind(row: Trajectory, reading: Reading, contract: Contract, *, new: bool) ->
     if binding is None:
         check_authors_row(case, contract)
         return _is_found(row.call, row, case, contract)
-    if new or is_marked(reading):
+    if is_marked(reading):
         _confirm(binding, case)
         return True
+    # A claim may name nothing but what is absent. It must count the same once it is stored.
+    if name == "absent":
+        try:
+            _confirm(binding, case)
+        except Fault:
+            if new:
+                raise
+        else:
+            return True
+    elif new:
+        raise Fault("a new row must mark its claim's names and periods: see docs/generators.md")
     check_unmarked(case, name)
     if _is_found(row.call, row, case, contract):
         return True
