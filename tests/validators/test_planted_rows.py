@@ -258,7 +258,7 @@ def test_a_consistent_fault_is_caught_in_every_kind_of_row(plant, name):
     contract = load_toolset(name).contract
     copies = [copy.deepcopy(row) for row in rows_of(name)]
     planted = [row for row in copies if plant(row) and settled(row, contract)]
-    passing = [(row.claim, row.call) for row in planted if not prove_row(row, contract).fault]
+    passing = [row.claim for row in planted if not prove_row(row, contract, new=True).fault]
     assert passing == []
     kinds = {row.origin.relation or row.family for row in planted}
     assert len(kinds) >= (FAULTS[plant] if name == "v1" else 1)
