@@ -104,8 +104,8 @@ def _is_captioned_average(
 ) -> bool:
     """As in "the average monthly number of staff", where the caption says just that."""
     after = [found.stem for found in statement.words if found.start == word.end + 1]
-    is_repeated = bool(after) and (word.stem, after[0]) in document.neighbours
-    return word.text == "average" and is_repeated and {word.stem, *after} <= context
+    is_captioned = word.text == "average" and bool(after) and {word.stem, *after} <= context
+    return is_captioned and (word.stem, after[0]) in document.neighbours
 
 
 def _links_to_a_column(statement: Statement, word: Word, figures: tuple[Figure, ...]) -> bool:
@@ -178,11 +178,9 @@ def _narrows(
     if is_narrowing and any(figure.total and figure.item.words for figure in figures):
         return True
     following = [found.stem for found in statement.words if found.start == word.end + 1]
-    if not following or (word.stem, following[0]) in document.neighbours:
-        return False
-    said = {found.stem for found in statement.words}
-    labels = (figure.item.words for figure in figures)
-    return any(following[0] in words and not words <= said for words in labels)
+    labels = [figure.item.words for figure in figures if following]
+    is_cut = any(following[0] in words and not words <= statement.stems for words in labels)
+    return is_cut and (word.stem, following[0]) not in document.neighbours
 
 
 def _has_units(statement: Statement, word: Word) -> bool:
@@ -198,7 +196,7 @@ def _names_a_neighbour(
     statement: Statement, word: Word, document: Document, choice: Choice
 ) -> bool:
     """Whether a word of the caption is here the name of another row or column of the table."""
-    said = {found.stem for found in statement.words}
+    said = statement.stems
     blocks = {figure.block for figure in choice.figures if not choice.group}
     # A row may be named with the words of its total, but one total not with another's.
     is_total = any(figure.total for figure in choice.figures)

@@ -3,6 +3,7 @@
 import operator
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from ..claims import Statement, outside
@@ -364,6 +365,7 @@ class _Place(NamedTuple):
     at: int
 
 
+@lru_cache(maxsize=8192)
 def _stems(text: str) -> tuple[str, ...]:
     return tuple(word.stem for word in read_words(text) if word.stem)
 

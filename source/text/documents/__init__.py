@@ -20,8 +20,10 @@ __all__ = ["Document", "Figure", "Row", "Table", "join_chunks", "read_document"]
 
 _LINE = re.compile(r"[^\r\n]+")
 _SENTENCE_END = re.compile(
+    # The look-ahead only saves time.
+    r"(?=[.!?]| \.)(?:"
     r"(?<![A-Z]\.[A-Z])(?<!\bInc)(?<!\bRs)(?<!\bNo)(?<!\bvs)(?<!\b[A-Z][a-z][cnbgptvr])(?<!\bu\.s)"
-    r"[.!?] +(?=[A-Z“\"(0-9])|[.!?] +(?=[A-Z][a-z]+ )| \. |(?<=[a-z]{3})\. "
+    r"[.!?] +(?=[A-Z“\"(0-9])|[.!?] +(?=[A-Z][a-z]+ )| \. |(?<=[a-z]{3})\. )"
 )
 _BULLET = re.compile(r"\s*(?:[-*•]|#+|[0-9]{1,2}[.)]) +")
 _INTRODUCES = re.compile(rf"\b{any_of(GRAMMAR['introducing'])}\b", re.IGNORECASE)
@@ -179,16 +181,21 @@ def _caption(text: str, headings: list[Span], *, before: Caption) -> Caption:
     words: set[str] = set()
     units, period = Units(), Period()
     for start, end in headings[-_LONGEST_CAPTION:]:
-        heading = text[start:end]
-        words |= stems_of(heading)
-        stated = read_units(" ".join(_STATES_UNITS.findall(heading)))
-        if len(heading) <= _LONGEST_HEADING and read_units(heading).scale:
-            stated = read_units(heading)
+        words |= stems_of(text[start:end])
+        stated, periods = _read_heading(text[start:end])
         units = stated._replace(percent=False) if any(stated) else units
-        periods = {found.period for found in read_periods(heading)}
         if len(periods) == 1:
-            period = periods.pop()
+            [period] = periods
         elif periods:
             shared = {found._replace(year=0) for found in periods}
             period = shared.pop() if len(shared) == 1 else Period()
     return Caption(frozenset(words), units, period)
+
+
+# Each new heading makes a caption with those before it.
+@lru_cache(maxsize=4 * _LONGEST_CAPTION)
+def _read_heading(heading: str) -> tuple[Units, frozenset[Period]]:
+    stated = read_units(" ".join(_STATES_UNITS.findall(heading)))
+    if len(heading) <= _LONGEST_HEADING and read_units(heading).scale:
+        stated = read_units(heading)
+    return stated, frozenset(found.period for found in read_periods(heading))
