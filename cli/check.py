@@ -4,7 +4,6 @@ from typing import Any, Literal
 
 import click
 
-from ..source.terminal import note
 from .options import model_options
 from .printing import say, say_json
 from .progress import show_progress
@@ -15,9 +14,8 @@ from .progress import show_progress
 @click.option(
     "--mode",
     type=click.Choice(["shadow", "active"]),
-    default="shadow",
-    show_default=True,
-    help="In shadow mode a tool's result is only recorded; in active mode it decides.",
+    help="In shadow mode a tool's result is only recorded; in active mode it decides. "
+    "[default: shadow, or active with --baseline]",
 )
 @click.option("--baseline", is_flag=True, help="Make the calls with the reader, and no model.")
 @click.option(
@@ -37,7 +35,7 @@ from .progress import show_progress
 @click.option("--json", is_flag=True, expose_value=False, help="Print JSONL, which is the default.")
 def check(
     file: str,
-    mode: Literal["shadow", "active"],
+    mode: Literal["shadow", "active"] | None,
     baseline: bool,
     show: bool,
     extractor: str | None,
@@ -59,7 +57,7 @@ def check(
         verdicts = check_file(
             file,
             choice,
-            mode=mode,
+            mode=mode or ("active" if baseline else "shadow"),
             baseline=baseline,
             extractor=extractor,
             judge=judge,
@@ -70,6 +68,4 @@ def check(
             say("\n".join(show_verdict(verdict)))
         else:
             say_json(verdict)
-    if baseline and mode == "shadow" and not models["verifier"]:
-        note("in shadow mode no tool decides: add --mode active for labels")
     choice.replies.require_replies()

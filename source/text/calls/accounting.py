@@ -72,6 +72,7 @@ def unexplained(
             is_explained = True
         else:
             is_explained = word.stem in context and not _has_units(statement, word)
+            is_explained = is_explained and not _is_a_recipient(statement, word)
             is_explained = is_explained and not _narrows(statement, word, document, figures)
             is_explained = is_explained and not _names_a_neighbour(
                 statement, word, document, choice
@@ -181,6 +182,13 @@ def _narrows(
     labels = [figure.item.words for figure in figures if following]
     is_cut = any(following[0] in words and not words <= statement.stems for words in labels)
     return is_cut and (word.stem, following[0]) not in document.neighbours
+
+
+def _is_a_recipient(statement: Statement, word: Word) -> bool:
+    """Under the title "Bolt Ltd", exports are by Bolt, and not to it."""
+    before = statement.outline[: word.start]
+    is_proper = statement.claim.text[word.start].isupper()
+    return is_proper and re.search(r"\b(?:sales|exports|payments|loans) to \Z", before) is not None
 
 
 def _has_units(statement: Statement, word: Word) -> bool:

@@ -24,12 +24,16 @@ def margins(statement: Statement, document: Document) -> list[Choice]:
     revenues = [found for found in cells if found.item.words in _LABELS["revenue"]]
     if len(revenues) > _MOST_REVENUES:
         raise Unread("the grounding has too many rows of revenue to tell which is meant")
+    bare_totals = [found for found in cells if found.total and not found.item.words]
     choices: list[Choice] = []
     for profit in cells:
         if profit.item.words not in _LABELS[named[1]] or profit.quantity.percent:
             continue
         above = [revenue for revenue in revenues if _is_above(revenue, profit)]
         totals = [revenue for revenue in above if revenue.total]
+        # Above a bare "Total", a row "Sales" may be just one part of the revenue.
+        if not totals and any(_is_above(found, profit) for found in bare_totals):
+            continue
         choices += [
             Choice(0, (profit, revenue), explained=(named.span(),), group=True)
             for revenue in totals or above

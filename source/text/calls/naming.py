@@ -1,5 +1,6 @@
 """How well the words of a claim name a figure."""
 
+import re
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 from typing import NamedTuple
@@ -9,7 +10,7 @@ from ..documents import Document, Figure
 from ..documents.figures import NARROWING
 from ..lexicon import GRAMMAR, NEUTRAL, QUALIFIERS, RELATIONS
 from ..periods import Period
-from ..words import Span, Word, stems_of
+from ..words import Span, Word, read_words, stems_of
 
 #: Scores that differ by less are a tie.
 TIE = 0.04
@@ -17,6 +18,7 @@ TIE = 0.04
 _IDLE = NEUTRAL | QUALIFIERS["about"] | GRAMMAR["asking"] | GRAMMAR["totals"]
 _GENERIC = stems_of(" ".join(GRAMMAR["generic"]))
 _DISTINGUISHING = stems_of(" ".join(GRAMMAR["distinguishing"]))
+_AFTER_THE_NAME = re.compile(r"[,:;(]| (?:[-–—&]|and|of|on|in|to|from|for|by|at|with|under) ", re.I)
 _WHOSE = stems_of("group company consolidated reported actual %")
 
 
@@ -165,9 +167,20 @@ def unsaid_name(figure: Figure, said: frozenset[str]) -> str | None:
         unsaid -= _GENERIC
     if figure.position is not None and " and " not in item.text:
         unsaid -= figure.context
+    if figure.position is not None and _cuts_the_name(figure, said):
+        return item.text
     # Two words and more pick out a long label, where one is easily another thing's.
     is_picked_out = len(named - _GENERIC) > 1 and len(unsaid) <= len(named)
     return item.text if unsaid and not is_picked_out else None
+
+
+def _cuts_the_name(figure: Figure, said: frozenset[str]) -> bool:
+    """Whether a word of the label's first phrase is left out: "tax" is not "Sales tax"."""
+    phrase = _AFTER_THE_NAME.split(figure.item.text, maxsplit=1)[0]
+    stems = [word.stem for word in read_words(phrase) if word.stem in figure.item.words]
+    # "Net sales" are sales, but net debt is less than debt.
+    idle = _GENERIC.intersection(stems[-1:]) | ({"net"} if "debt" not in stems else set())
+    return bool(set(stems) - said - idle - figure.context)
 
 
 def series(figures: Iterable[Figure]) -> list[list[Figure]]:

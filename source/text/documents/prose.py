@@ -35,7 +35,7 @@ _EARLIER = re.compile(rf"\b(?:from|compared (?:to|with)|versus|vs\.?|against) {_
 _YEAR_BEFORE = re.compile(
     r"\b(?:(?:prior|previous|preceding|last)[- ](?:fiscal )?year|year[- ](?:ago|earlier|before))\b"
 )
-_THE_YEAR_BEFORE = re.compile(r"year before\b(?! \w)")
+_NO_NAME = re.compile(r"(?<=year )before\b(?! \w)|, which (?:is|are) \w+ as incurred,")
 _OUT_OF = re.compile(r" (?:out )?of (?:the |its |our |their |a total of )?")
 _ITEMS = re.compile(r",? and |, ")
 _UNNAMING = (
@@ -80,7 +80,7 @@ def read_sentence(text: str, span: Span, setting: Setting) -> list[Figure]:
     if not quantities:
         return []
     taken = {at for piece in (*periods, *quantities) for at in range(piece.start, piece.end)}
-    taken.update(found.end() - len("before") for found in _THE_YEAR_BEFORE.finditer(text, *span))
+    taken.update(at for found in _NO_NAME.finditer(text, *span) for at in range(*found.span()))
     words = [word for word in read_words(text, *span) if word.stem and word.start not in taken]
     named = {word.start: word for word in words if word.text not in _UNNAMING}
     runs = _runs(text, quantities)

@@ -344,7 +344,7 @@ def test_the_baseline_needs_no_model_and_gives_spans_in_the_joined_chunks(check)
 
 
 def test_a_person_is_shown_the_claim_the_verdict_and_the_cells(run):
-    done = run("check", "-", "--baseline", "--mode", "active", "--show", input=json.dumps(RECORD))
+    done = run("check", "-", "--baseline", "--show", input=json.dumps(RECORD))
     assert done.stdout.splitlines() == [
         "[a] UNSUPPORTED: Revenue rose by 18%.",
         "  percent_change gives 27, and the claim says 18",

@@ -23,6 +23,8 @@ BANK = """| £ million | 2023 | 2022 | 2021 |
 | Number of branches | 45 | 36 | 30 |
 | Headcount | 550 | 500 | 400 |
 | Letters (millions) | 84 | 70 | 60 |
+| Sales tax | 11 | 10 | 9 |
+| New customer orders | 26 | 20 | 19 |
 | Total current assets | 840 | 700 | 600 |"""
 FILING = """(in thousands)
 | Three Months Ended June 30, | Six Months Ended June 30, |
@@ -61,6 +63,8 @@ OTHER_THINGS = [
     (BANK, "The number of large branches rose 25% in 2023."),
     (BANK, "General and administrative rose 10% in 2023."),
     (BANK, "Income tax rose 30% in 2023."),
+    (BANK, "Tax rose 10% in 2023."),
+    (BANK, "New customers rose 30% in 2023."),
     (BANK, "Total assets rose 20% in 2023."),
     (BANK, "Profit rose 25% in 2023."),
     (BANK, "The increase in stock was 50% in 2023."),
