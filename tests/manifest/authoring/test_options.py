@@ -299,6 +299,13 @@ def test_an_operand_is_told_from_its_neighbour_by_the_unit_in_its_description(
     assert read(toolset("dose"), chart, "Ada needs 400 mg of ibuprofen.", arguments) == outcome
 
 
+def test_an_age_is_not_tried_as_a_cap_that_the_call_leaves_out(toolset):
+    chart = "Ada, aged 11, weighs 40 kg. Give cefalexin at 25 mg/kg."
+    arguments = UNCAPPED | {"decimal_places": 0}
+    claim = "Ada needs 1,000 mg of cefalexin."
+    assert read(toolset("dose"), chart, claim, arguments) == "confirmed"
+
+
 def read(path, grounding, claim, arguments):
     contract = load_toolset(path).contract
     call = Call(contract.operations[0].tool, arguments)
