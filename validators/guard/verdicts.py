@@ -137,7 +137,8 @@ def _sign_is_open(trial: Trial) -> str | None:
     are_negative = bool(figures) and all(number < 0 for number in trial.numbers(Role.OPERAND))
     if are_negative and (trial.refutes or is_in_words) and not trial.numbers(Role.EXPANDED):
         return "the figures are negative, and the claim may speak of their size"
-    is_unsigned = trial.value is not None and trial.value.number > 0
+    # By convention "the change" has a sign, and "changed by" or "the gap" has none.
+    is_unsigned = trial.value and trial.value.number > 0 and not said & {"change", "percentage"}
     if trial.refutes and is_change and is_unsigned and not is_in_words:
         return "the claim gives the size of the change, and no direction"
     return None
