@@ -1,6 +1,7 @@
 """Which tool rows stand beside which deferred twins."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 from .family import ANY_TOPIC, Catalog, Family, SceneKind
 
@@ -30,29 +31,36 @@ def twins_of(catalog: Catalog, name: str) -> list[str]:
     return twins
 
 
+class Pairing(NamedTuple):
+    """As many pairs as two sets of quotas allow."""
+
+    #: By (tool family, reason).
+    pairs: dict[tuple[str, str], int]
+    #: Whether they use up both sets.
+    is_whole: bool
+    #: The reasons that cannot have one more row, however the others are paired.
+    crowded: list[str]
+
+
 def pair_up(
-    catalog: Catalog, tools: Mapping[str, int], reasons: Mapping[str, int]
-) -> dict[tuple[str, str], int] | None:
-    """How many pairs of each (tool family, reason) use up both sets of quotas; None if none do."""
-    twins = {
-        reason: [tool for tool in twins_of(catalog, reason) if tool in tools] for reason in reasons
-    }
+    twins: Mapping[str, Sequence[str]], tools: Mapping[str, int], reasons: Mapping[str, int]
+) -> Pairing:
+    """Pair the rows of tool families with those of reasons. `twins` lists each reason's."""
+    twins = {reason: [tool for tool in twins[reason] if tool in tools] for reason in reasons}
     matching = _Matching(twins, tools)
     # Reasons with few twins choose first.
     for reason in sorted(reasons, key=lambda reason: len(twins[reason])):
         wanted = reasons[reason] - matching.spread(reason, reasons[reason])
-        while wanted:
-            moved = matching.make_room(reason, wanted, visited=set())
-            if not moved:
-                return None
+        while wanted and (moved := matching.make_room(reason, wanted, visited=set())):
             wanted -= moved
-    return matching.pairs
+    is_whole = not any(matching.spare.values())
+    return Pairing(matching.pairs, is_whole=is_whole, crowded=matching.crowded())
 
 
 class _Matching:
     """The pairs so far, and the rows that each tool family has left."""
 
-    def __init__(self, twins: Mapping[str, list[str]], tools: Mapping[str, int]) -> None:
+    def __init__(self, twins: Mapping[str, Sequence[str]], tools: Mapping[str, int]) -> None:
         self.twins = twins
         self.pairs = {(tool, reason): 0 for reason in twins for tool in twins[reason]}
         self.spare = dict(tools)
@@ -72,6 +80,17 @@ class _Matching:
             room -= spare
             left -= taken
         return wanted - left
+
+    def crowded(self) -> list[str]:
+        """The reasons for which `make_room` would find none."""
+        roomy = {tool for tool, rows in self.spare.items() if rows}
+        crowded = list(self.twins)
+        while freed := [reason for reason in crowded if roomy.intersection(self.twins[reason])]:
+            crowded = [reason for reason in crowded if reason not in freed]
+            # Such a reason can move a row, and so make room beside the tool that it leaves.
+            for reason in freed:
+                roomy.update(tool for tool in self.twins[reason] if self.pairs[tool, reason])
+        return crowded
 
     def make_room(self, reason: str, wanted: int, visited: set[str]) -> int:
         """Pair up to `wanted` more rows, moving other reasons to other twins. Returns how many."""

@@ -10,9 +10,14 @@ from msgspec import Struct, field
 from ..source.errors import InputError
 from ..source.trajectory import Label, Split, Trajectory
 from .family import Catalog, Family
-from .pairing import pair_up
+from .pairing import pair_up, twins_of
 
 DIFFICULTY = {"easy": 0.15, "medium": 0.45, "hard": 0.4}
+#: So many pairs that no weight is lost to rounding.
+_LARGE_SPLIT = 10**8
+
+#: How many twin pairs, by (tool family, reason).
+Pairs = dict[tuple[str, str], int]
 
 
 class Mix(Struct, frozen=True):
@@ -61,8 +66,9 @@ def plan_split(
     """Plan `rows` more rows for a split that already holds `held` rows of each (family, label).
 
     Half go to each route. Within a route, the families' totals follow their weights by the
-    Sainte-Laguë rule, so equal weights give counts at most one apart. Within a family, the labels
-    even out.
+    Sainte-Laguë rule, so equal weights give counts at most one apart. Where the reasons that are
+    due have no twins among the tool rows that are, the next that do take their place. Within a
+    family, the labels even out.
     """
     if rows % 2:
         raise InputError(
@@ -93,29 +99,77 @@ def plan_split(
     return plans
 
 
+def can_be_met(catalog: Catalog, weights: Mapping[str, float]) -> bool:
+    """Whether a large split could have each family at its weight, and each row beside a twin."""
+    sharing = _Sharing(catalog, weights, held={})
+    return sharing.exactly(_LARGE_SPLIT) is not None
+
+
 def _pair_families(
     catalog: Catalog, count: int, mix: Mix, held: Mapping[tuple[str, Label], int]
-) -> dict[tuple[str, str], int]:
-    weights = {f.name: Fraction(mix.families.get(f.name, 1)) for f in catalog.families}
-    totals = {name: held.get((name, "0"), 0) + held.get((name, "1"), 0) for name in weights}
-    weighted = [family for family in catalog.families if weights[family.name]]
-    tools = [family.name for family in weighted if family.route == "tool"]
-    reasons = [family.name for family in weighted if family.route == "defer"]
-    if not tools or not reasons:
+) -> Pairs:
+    sharing = _Sharing(catalog, mix.families, held)
+    if not sharing.tools or not sharing.reasons:
         raise InputError(
             "the family weights leave no tool family, or no reason to defer: a split needs both"
         )
-    # Which families get a small split's last rows is free, and some choices have no twins.
-    for first, second in product(range(len(tools)), range(len(reasons))):
-        tool_quotas = _apportion(count, tools[first:] + tools[:first], weights, totals)
-        reason_quotas = _apportion(count, reasons[second:] + reasons[:second], weights, totals)
-        pairs = pair_up(catalog, tool_quotas, reason_quotas)
-        if pairs is not None:
-            return pairs
-    raise InputError(
-        f"with these family weights, {2 * count} rows cannot each have a twin on the other route: "
-        "give more weight to reasons that resemble the tool families, or choose another size"
-    )
+    pairs = sharing.exactly(count)
+    if pairs is not None:
+        return pairs
+    if not can_be_met(catalog, mix.families):
+        raise InputError(
+            f"with these family weights, {2 * count} rows cannot each have a twin on the other "
+            "route: give more weight to reasons that resemble the tool families"
+        )
+    return sharing.as_twins_allow(sharing.quotas(count, sharing.tools), sharing.reasons)
+
+
+class _Sharing:
+    """Shares out new pairs among the families that have a weight."""
+
+    def __init__(
+        self, catalog: Catalog, weights: Mapping[str, float], held: Mapping[tuple[str, Label], int]
+    ) -> None:
+        routes = {family.name: family.route for family in catalog.families}
+        self.weights = {name: Fraction(weights.get(name, 1)) for name in routes}
+        self.totals = {name: held.get((name, "0"), 0) + held.get((name, "1"), 0) for name in routes}
+        weighted = [name for name in routes if self.weights[name]]
+        self.tools = [name for name in weighted if routes[name] == "tool"]
+        self.reasons = [name for name in weighted if routes[name] == "defer"]
+        self.twins = {reason: twins_of(catalog, reason) for reason in self.reasons}
+
+    def quotas(self, count: int, names: Sequence[str]) -> dict[str, int]:
+        return _apportion(count, names, self.weights, self.totals)
+
+    def exactly(self, count: int) -> Pairs | None:
+        """Pairs that meet the weights of both routes, if there are any."""
+        # Which families get a split's last rows can be a tie, and some choices have no twins.
+        tool_choices = [self.quotas(count, names) for names in _rotations(self.tools)]
+        reason_choices = [self.quotas(count, names) for names in _rotations(self.reasons)]
+        for tools, reasons in product(tool_choices, reason_choices):
+            pairing = pair_up(self.twins, tools, reasons)
+            if pairing.is_whole:
+                return pairing.pairs
+        return None
+
+    def as_twins_allow(self, tools: Mapping[str, int], reasons: Sequence[str]) -> Pairs:
+        """A twin for each of these tool rows, with the reasons as near their weights as can be."""
+        count = sum(tools.values())
+        if not count:
+            return {}
+        pairing = pair_up(self.twins, tools, self.quotas(count, reasons))
+        if pairing.is_whole:
+            return pairing.pairs
+        # The crowded reasons get all the rows that they can stand beside, and the others the rest.
+        wanted = {tool for reason in pairing.crowded for tool in self.twins[reason]}
+        theirs = {tool: rows for tool, rows in tools.items() if tool in wanted}
+        rest = {tool: rows for tool, rows in tools.items() if tool not in wanted}
+        others = [reason for reason in reasons if reason not in pairing.crowded]
+        return self.as_twins_allow(theirs, pairing.crowded) | self.as_twins_allow(rest, others)
+
+
+def _rotations(names: list[str]) -> list[list[str]]:
+    return [names[first:] + names[:first] for first in range(len(names))]
 
 
 def _apportion(
@@ -150,7 +204,7 @@ def _apportion(
     return quotas
 
 
-def _deal(pairs: dict[tuple[str, str], int], most: int) -> dict[tuple[str, str], int]:
+def _deal(pairs: Pairs, most: int) -> Pairs:
     """Take up to `most` pairs out of `pairs`, in proportion to what is left of each."""
     left = sum(pairs.values())
     wanted = min(most, left)

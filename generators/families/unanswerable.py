@@ -49,6 +49,9 @@ def missing_in_change(change: Change, draw: Draw) -> Draft:
     else:
         spot, name = unlisted(sheet, rng, change.old)
         claim = about_change(Change(sheet, spot, change.new), draw)
+        if "_implied" in claim.wording.id:
+            # It would name nothing that the grounding has, so no reading could confirm it.
+            raise Unfit
     old, new = change.old.fact.units, change.new.fact.units
     _guess(claim, new - old, old)
     return claim.defer_absent(name)

@@ -6,8 +6,10 @@ from pathlib import Path
 import pyarrow
 from msgspec.structs import replace
 
+from ...generators.pairing import twins_of
 from ...source.errors import InputError
 from ...source.trajectory import Route
+from ...validators.sets.balance import Twins
 from ..documents.card import render_card
 from ..documents.mix import MIX, render_mix
 from ..documents.report import render_report
@@ -49,7 +51,9 @@ def check_and_describe(
     kept = _kept_shards(inputs)
     account = account_for(inputs.exclusions, shards, inputs.dropped, inputs.parent)
     with showing_repeats(folder):
-        splits, gates = check_whole_set(shards, recipe, kept, always_false, routes, account.review)
+        splits, gates = check_whole_set(
+            shards, recipe, kept, always_false, routes, account.review, twins=_twins(inputs)
+        )
 
     manifest = Manifest(
         toolset=recipe.toolset,
@@ -114,6 +118,12 @@ def _kept_shards(inputs: Inputs) -> set[str]:
     if inputs.parent:
         return {shard.name for shard in inputs.parent.shards}
     return {shard_name("audit", 0)} if inputs.frozen_audit else set()
+
+
+def _twins(inputs: Inputs) -> list[Twins]:
+    catalog = inputs.toolset.catalog()
+    tools = [family.name for family in catalog.families if family.route == "tool"]
+    return [(tool, reason) for tool in tools for reason in twins_of(catalog, tool)]
 
 
 def _always_false(inputs: Inputs) -> list[str]:

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from ...generators.family import Catalog
 from ...generators.pairing import twins_of
-from ...generators.plan import DIFFICULTY, Mix, ShardPlan, plan_split
+from ...generators.plan import DIFFICULTY, Mix, ShardPlan, can_be_met, plan_split
 from ...source.errors import InputError
 from ...source.trajectory import Split
 from ...validators.sets.balance import Counts
@@ -57,6 +57,9 @@ def only_families(recipe: Recipe, catalog: Catalog, chosen: Collection[str]) -> 
             wanted.update(twin for twin in twins if given.get(twin, 1))
     weights = dict.fromkeys(sorted(known), 0.0)
     weights.update({name: given.get(name) or 1.0 for name in wanted})
+    if not can_be_met(catalog, weights):
+        # The recipe's weights were made to pair up among all the families.
+        weights.update(dict.fromkeys(wanted, 1.0))
     return replace(recipe, weights=replace(recipe.weights, families=weights))
 
 

@@ -7,6 +7,7 @@ from msgspec import Struct, field
 
 from ...source.trajectory import Label, Route, Split, Trajectory
 from ...validators.contract import Contract
+from ...validators.sets.balance import Twins, twins_in
 from ...validators.sets.digests import digest_rows
 from ...validators.sets.shortcuts import Texts, gate_texts
 from ..record import CLAIM_BIN, GROUNDING_BIN, FileRecord, LeftOut
@@ -25,6 +26,7 @@ class Shard(Struct, frozen=True):
     tallies: dict[str, dict[str, int]]
     digests: bytes
     texts: list[Texts]
+    twins: list[Twins]
     #: The rows whose numbers are shown to be the ones that their claims mean.
     confirmed: int = 0
     left_out: LeftOut = field(default_factory=LeftOut)
@@ -82,6 +84,7 @@ def summarise(
         digests=digest_rows(rows, contract),
         # Nothing is ever fitted to the audit, not even these classifiers.
         texts=gate_texts([] if split == "audit" else rows),
+        twins=twins_in(rows),
         confirmed=confirmed,
     )
 

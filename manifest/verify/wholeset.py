@@ -9,6 +9,7 @@ from ...source.errors import CheckError
 from ...source.trajectory import SPLITS, Route, Split
 from ...validators.sets.balance import (
     Counts,
+    Twins,
     find_uneven_counts,
     find_uneven_families,
     find_uneven_groups,
@@ -65,11 +66,13 @@ def check_whole_set(
     always_false: Collection[str],
     families: Mapping[str, Route],
     review: ReviewRecord | None = None,
+    twins: Collection[Twins] = (),
 ) -> tuple[dict[Split, SplitRecord], list[GateRecord]]:
     """Raises CheckError, or returns the figures for the manifest.
 
     The shards named in `kept` come from a parent or a frozen audit, so this recipe's weights do
-    not bind them. `families` names those that should have rows, besides the ones that do.
+    not bind them. `families` names those that should have rows, besides the ones that do,
+    and `twins` those that can stand together, besides the ones that do.
     """
     splits = {split: [shard for shard in shards if shard.split == split] for split in SPLITS}
     digests: dict[Split, SplitDigests] = {
@@ -87,7 +90,16 @@ def check_whole_set(
         problems += find_uneven_counts(split, counts, always_false)
         if recipe.weights.of_added_rows:
             counts, before = counts - before, Counts()
-        problems += find_uneven_families(split, counts, before, weights, {**families, **routes})
+        added = [shard for shard in splits[split] if shard.name not in kept]
+        problems += find_uneven_families(
+            split,
+            counts,
+            before,
+            weights,
+            families={**families, **routes},
+            added_twins={pair for shard in added for pair in shard.twins},
+            known_twins={pair for shard in added for pair in shard.twins}.union(twins),
+        )
 
     gates = _measure_gates(shards)
     problems += _find_shortcuts(gates)

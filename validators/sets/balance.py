@@ -4,19 +4,32 @@ Model-labelled rows are left out of all three.
 """
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from fractions import Fraction
 
 import numpy as np
 
-from ...source.trajectory import Label, Route
+from ...source.trajectory import Label, Route, Trajectory
 from .digests import SplitDigests
 
 #: Generated rows, by route, family and label.
 Counts = Counter[tuple[Route, str, Label]]
+#: A tool family, and a reason whose row can stand beside one of its rows.
+Twins = tuple[str, str]
 
 #: How many groups are named.
 _MOST = 10
+
+
+def twins_in(rows: Sequence[Trajectory]) -> list[Twins]:
+    """The families that stand together among a shard's rows, where each call precedes its twin."""
+    neighbours = zip(rows[::2], rows[1::2], strict=False)
+    twins = {
+        (call.family, twin.family)
+        for call, twin in neighbours
+        if (call.route, twin.route) == ("tool", "defer") and not call.origin.is_labelled
+    }
+    return sorted(twins)
 
 
 def find_uneven_groups(split: SplitDigests, replaced: Mapping[str, str]) -> Iterator[str]:
@@ -67,11 +80,16 @@ def find_uneven_families(
     kept: Counts,
     weights: Mapping[str, float],
     families: Mapping[str, Route],
+    added_twins: Collection[Twins] = (),
+    known_twins: Collection[Twins] = (),
 ) -> Iterator[str]:
     """A message for each family that was given a row which was owed to another of its route.
 
     Rows are shared out by the Sainte-Laguë rule: the next goes to the family for which
     (2 * rows + 1) / weight is least. `kept` counts the rows that these weights did not share out.
+
+    A reason is owed no row that it could not have taken. So its rivals are only the `known_twins`
+    of the tool families that it stands beside in `added_twins`, the pairs that were shared out.
     """
     rows = _rows_by_family(counts, families)
     kept_rows = _rows_by_family(kept, families)
@@ -86,6 +104,9 @@ def find_uneven_families(
             continue
         last_turn = (2 * rows[name] - 1) / weight[name]
         rivals = [other for other in next_turn if families[other] == route]
+        if beside := {tool for tool, reason in added_twins if reason == name}:
+            able = {reason for tool, reason in known_twins if tool in beside}
+            rivals = [other for other in rivals if other == name or other in able]
         owed = min(rivals, key=lambda other: next_turn[other])
         if last_turn > next_turn[owed]:
             yield (
