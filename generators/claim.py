@@ -167,7 +167,11 @@ class ClaimWriter(Struct):
         return _VOWEL_SOUND.sub(r"\1n ", marked)
 
     def call(
-        self, tool: str, arguments: dict[str, Any], evidence: list[Evidence], slip: dict[str, Any]
+        self,
+        tool: str,
+        arguments: dict[str, Any],
+        evidence: list[Evidence],
+        slip: dict[str, Any] | None = None,
     ) -> Draft:
         """Finish as a call. `slip` holds arguments that would make it a plausible mistake."""
         draft = self._finish(self.marked(), evidence, relation="")

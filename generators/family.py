@@ -125,6 +125,7 @@ class Draft(Struct):
     #: A tool family's call.
     call: Call | None = None
     #: Arguments that, put in place of the call's, are a plausible mistake with another result.
+    #: The call must still look like a right one. Without them, an operand is misread.
     slip: dict[str, Any] | None = None
     #: What a deferred claim asserts, by the name under which the contract recomputes it.
     relation: str = ""

@@ -13,6 +13,7 @@ from ..source.operands import operand_key
 from ..source.roles import Role
 from ..source.trajectory import Call, Origin, Result, Trajectory, deferral, group_id, row_id
 from .family import ANY_TOPIC, Catalog, Draft, Draw, Family, Need, Scene, SceneKind, Setting, Unfit
+from .opposing import misuse, opposed, slips
 from .pairing import shared_topics
 from .plan import ShardPlan
 from .splits import may_use_grounding, may_use_operands
@@ -55,7 +56,7 @@ def make_shard(catalog: Catalog, tools: Tools, plan: ShardPlan) -> list[Trajecto
     rng = stream(plan, "given")
     for group in plan.given:
         groups.insert(rng.randint(0, len(groups)), group)
-    return [row for group in groups for row in group]
+    return opposed([row for group in groups for row in group], stream(plan, "rejected"))
 
 
 def stream(plan: ShardPlan, group: int | str) -> Random:
@@ -172,7 +173,8 @@ class Group(Struct, kw_only=True):
     ) -> dict[str, Trajectory]:
         """A call and its deferred twin, by id. Neither id is among `taken` or `siblings`.
 
-        Raises Unfit if this scene does not carry them.
+        Their rejected replies are those that `opposed` chooses from. Raises Unfit if this scene
+        does not carry them.
         """
         topics = shared_topics(pair.tool, pair.reason, self.kind)
         # A held-out split owns few sets of operands, so it needs more draws to find one.
@@ -190,14 +192,15 @@ class Group(Struct, kw_only=True):
                 continue
 
             target = deferral(pair.reason.name)
+            result = self._execute(pair.tool, called, call)
             called_row = self._row(
                 called_id,
                 called,
                 family=pair.tool,
                 truth=pair.tool_truth,
                 call=call,
-                result=self._execute(pair.tool, called, call),
-                rejected=self._slipped(called, call) or target,
+                result=result,
+                rejected=self._slipped(pair.tool, called, result) or target,
             )
             deferred_row = self._row(
                 deferred_id,
@@ -206,7 +209,7 @@ class Group(Struct, kw_only=True):
                 truth=pair.reason_truth,
                 call=target,
                 result=None,
-                rejected=_misuse(call, deferred),
+                rejected=misuse(call, deferred),
             )
             return {called_id: called_row, deferred_id: deferred_row}
         raise Unfit
@@ -244,13 +247,13 @@ class Group(Struct, kw_only=True):
             )
         return Result(**result)
 
-    def _slipped(self, called: Draft, call: Call) -> Call | None:
-        """Mostly the call with its family's slip in it, if it has one."""
-        if called.slip and self.setting.rng.random() < 0.75:
-            slipped = call.arguments | called.slip
-            # None stands for an optional argument that is overlooked.
-            kept = {name: value for name, value in slipped.items() if value is not None}
-            return Call(call.name, kept)
+    def _slipped(self, family: Family, called: Draft, result: Result) -> Call | None:
+        """The call with a slip in it that gives another result, if there is one."""
+        roles = self.tools.roles[family.name]
+        for slip in slips(called, self.scene.grounding, roles, self.setting.rng):
+            found = self.tools.execute(slip.as_dict())
+            if found["status"] == "ok" and Result(**found) != result:
+                return slip
         return None
 
     def _row(
@@ -288,13 +291,3 @@ class Group(Struct, kw_only=True):
             evidence=draft.evidence,
             origin=origin,
         )
-
-
-def _misuse(twin: Call, deferred: Draft) -> Call:
-    """The mistake that a deferred claim invites: its twin's call, claiming its own number."""
-    if not deferred.claimed or "claimed" not in twin.arguments:
-        return twin
-    arguments = twin.arguments | {"claimed": deferred.claimed}
-    if "decimal_places" in arguments:
-        arguments["decimal_places"] = len(deferred.claimed.partition(".")[2])
-    return Call(twin.name, arguments)

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from msgspec.structs import asdict
 
 from ..source.canonical import canonical_json
+from ..source.reasons import exclude_each_other
 from ..source.text.documents import read_document
 from ..source.trajectory import Trajectory, group_id, row_id
 from .binding import bind
@@ -136,7 +137,7 @@ def _check_relation(row: Trajectory, reading: Reading, contract: Contract) -> No
 
 
 def _check_rejected(row: Trajectory, contract: Contract) -> None:
-    """The rejected reply takes another route or reason, fails, or gives another result."""
+    """The rejected reply takes another route, or a reason or a result that cannot be right."""
     rejected = row.rejected
     if rejected is None:
         if not row.origin.is_labelled:
@@ -147,6 +148,10 @@ def _check_rejected(row: Trajectory, contract: Contract) -> None:
         raise Fault(f"the rejected reply is not a plausible one: {canonical_json(rejected)}")
     if rejected == row.call:
         raise Fault("the rejected reply is the target")
+    if row.route == rejected.route == "defer":
+        reason = rejected.arguments["reason"]
+        if not row.origin.is_labelled and not exclude_each_other(row.family, reason):
+            raise Fault(f"the rejected reason {reason} could apply too, so is not proven wrong")
     if row.result is None or rejected.route != "tool":
         return
     if contract.execute(rejected.as_dict()) == asdict(row.result):

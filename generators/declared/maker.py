@@ -8,7 +8,6 @@ from datetime import date
 from decimal import Decimal
 from fractions import Fraction
 from functools import partial
-from itertools import pairwise
 from typing import Any
 
 from ...source.deterministic_tools import MAX_PLACES
@@ -330,18 +329,14 @@ class Maker:
             fault = "the tool returned a float, so it needs floats=True and decimal_places"
             text, _ = unmark(writer.marked())
             raise self._mistake(asked, text, fault)
-        for slip in self._plausible_slips(asked.kinds, arguments, writer.draw):
+        for slip in self._plausible_slips(arguments, writer.draw):
             if self._execute({"name": name, "arguments": arguments | slip}) != result:
                 return slip
         return {}
 
-    def _plausible_slips(
-        self, kinds: dict[str, str], arguments: dict[str, Any], draw: Draw
-    ) -> Iterator[dict[str, Any]]:
-        """Another choice, an argument overlooked, a row in or out of the mask, or a swap."""
+    def _plausible_slips(self, arguments: dict[str, Any], draw: Draw) -> Iterator[dict[str, Any]]:
+        """Another choice, an argument overlooked, or a row in or out of a filter's mask."""
         yield from self._options.slips(arguments, draw.rng)
-        if mask := arguments.get("include"):
+        mask = arguments.get("include")
+        if mask and not all(mask):
             yield flipped(draw, mask, range(len(mask)))
-        for first, second in pairwise(kinds):
-            if kinds[first] == kinds[second]:
-                yield {first: arguments[second], second: arguments[first]}

@@ -74,7 +74,8 @@ def _sum(
         "include": mask,
         "claimed": claim.claimed,
     }
-    return claim.call(_TOOL, arguments, evidence, flipped(claim.draw, mask, flippable))
+    slip = flipped(claim.draw, mask, flippable) if flippable else None
+    return claim.call(_TOOL, arguments, evidence, slip)
 
 
 def sum_addends(addends: Addends, draw: Draw) -> Draft:
@@ -85,7 +86,7 @@ def sum_addends(addends: Addends, draw: Draw) -> Draft:
     claim = about_addends(addends, draw)
     claim.state(stated(draw, total, first_twice), addends.scene.unit)
     mask = [True] * len(facts)
-    return _sum(claim, facts, mask, each_at("values", facts), flippable=[len(facts) - 1])
+    return _sum(claim, facts, mask, each_at("values", facts), flippable=[])
 
 
 def sum_rows(rows: Rows, draw: Draw) -> Draft:

@@ -1,12 +1,10 @@
-"""Deferred for arithmetic that v1 lacks: differences, averages and conversions with an offset."""
-
-from typing import Any
+"""Deferred for arithmetic that v1 lacks: differences and averages."""
 
 from .. import formulas
 from ..chance import pick, two
-from ..claim import POINTS, ClaimWriter, begin
-from ..family import ANY_TOPIC, ClaimKind, Draft, Draw, Need, Unfit
-from ..page import each_at, phrase_for
+from ..claim import POINTS, ClaimWriter
+from ..family import ClaimKind, Draft, Draw, Need, Unfit
+from ..page import each_at
 from ..quantity import Unit, exact_places, rounded, stated
 from ..scenes.basket import Lot
 from ..scenes.roster import Rows
@@ -102,26 +100,6 @@ def converted_gap(lot: Lot, draw: Draw) -> Draft:
     return claim.defer("converted_gap", entries_evidence(basket, [first, second]))
 
 
-def temperature(topic: Any, draw: Draw) -> Draft:
-    """As in "The store is kept at 39.2°F", of a note in Celsius."""
-    note = topic.scene.notes.temperature
-    degrees = note.degrees.units
-    form = "to_fahrenheit" if note.celsius else "to_celsius"
-    claim = begin(draw, topic.scene, form, {"subject": phrase_for(note.subject)})
-    # All in tenths of a degree. The rule of thumb doubles and adds thirty.
-    if note.celsius:
-        actual = degrees * 18 + 320
-        without_offset = degrees * 18
-        rule_of_thumb = degrees * 20 + 300
-    else:
-        actual = rounded((degrees - 32) * 50, 9)
-        without_offset = degrees * 50 // 9
-        rule_of_thumb = (degrees - 30) * 5
-    tenths = stated(draw, actual, without_offset, rule_of_thumb)
-    claim.state(tenths, Unit(1, noun="°F" if note.celsius else "°C"), qualifier=claim.hedge())
-    return claim.defer("temperature", [note.degrees.at("degrees")])
-
-
 KINDS = (
     ClaimKind("absolute_difference", Change, change_in_units, needs=[Need.PERCENTAGES]),
     ClaimKind("absolute_difference", Pair, gap),
@@ -131,5 +109,4 @@ KINDS = (
     ClaimKind("average", Change, mean_of_change),
     ClaimKind("average", Threshold, mean_of_series),
     ClaimKind("converted_difference", Lot, converted_gap),
-    ClaimKind("affine_conversion", ANY_TOPIC, temperature, needs=[Need.TEMPERATURE]),
 )

@@ -8,7 +8,7 @@ from ..claim import ClaimWriter, begin
 from ..family import ClaimKind, Draft, Draw, Need, Unfit
 from ..page import each_at, mark
 from ..quantity import rounded, stated
-from ..scenes.basket import RATE_PLACES, Basket, Entry, Lot
+from ..scenes.basket import Basket, Entry, Lot
 from ..wording import Style
 
 
@@ -90,11 +90,7 @@ def total(lot: Lot, draw: Draw) -> Draft:
     first_twice = worth + worths[0]
     claim = about_lot(lot, draw, "converted_total")
     state_worth(claim, lot.scene, worth, without_last, first_twice)
-
-    unconverted = sum([entry.amount.units for entry in lot.entries]) * 10**RATE_PLACES
-    rates_matter = abs(unconverted - worth) > 2 * lot.scene.worth_of_one
-    slip = {"multipliers": ["1"] * len(worths)} if rates_matter else {}
-    return _call(claim, lot, "total", slip, claimed=claim.claimed, decimal_places=claim.places)
+    return _call(claim, lot, "total", slip={}, claimed=claim.claimed, decimal_places=claim.places)
 
 
 def _basis(lot: Lot, draw: Draw, operation: str, *, holds: bool, opposite: str) -> Draft:

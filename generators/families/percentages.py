@@ -57,10 +57,8 @@ def about_pair(pair: Pair, draw: Draw, form: str = "more_percent") -> ClaimWrite
     return begin(draw, sheet, form, slots)
 
 
-def _call(
-    claim: ClaimWriter, operation: str, *, swap_shows: bool = True, **operands: Mention
-) -> Draft:
-    """The call on two operands. Its slip swaps them, where that shows in the result."""
+def _call(claim: ClaimWriter, operation: str, **operands: Mention) -> Draft:
+    """The call on two operands."""
     (first, one), (second, other) = operands.items()
     arguments = {
         "operation": operation,
@@ -69,8 +67,7 @@ def _call(
         "claimed": claim.claimed,
         "decimal_places": claim.places,
     }
-    slip = {first: other.text, second: one.text} if swap_shows else {}
-    return claim.call("arithmetic_relation_v1", arguments, [one.at(first), other.at(second)], slip)
+    return claim.call("arithmetic_relation_v1", arguments, [one.at(first), other.at(second)])
 
 
 def percent_change(change: Change, draw: Draw) -> Draft:
@@ -92,8 +89,7 @@ def ratio_percent(share: Share, draw: Draw) -> Draft:
     wrong_base = (part.units, share.whole.a_period_off())
     claim = about_share(share, draw)
     claim.percentage(part.units, whole.units, wrong_period, wrong_base, capped=share.nested)
-    apart = abs(part.units - whole.units) * 50 > whole.units
-    return _call(claim, "ratio_percent", numerator=part, denominator=whole, swap_shows=apart)
+    return _call(claim, "ratio_percent", numerator=part, denominator=whole)
 
 
 def relative_percent(pair: Pair, draw: Draw) -> Draft:

@@ -77,9 +77,8 @@ def scaled_number(figure: Figure, draw: Draw) -> Draft:
     claim = about_figure(sheet, figure.spot, draw)
     claim.state(units, unit)
     arguments = {"value": str(full), "coefficient": claim.claimed, "multiplier": str(unit.scale)}
-    slip = {"value": fact.text} if printed.scale > 1 else {"multiplier": str(unit.scale * 1000)}
     evidence = [fact.at("value"), *scale_evidence(sheet)]
-    return claim.call("scaled_number_v1", arguments, evidence, slip)
+    return claim.call("scaled_number_v1", arguments, evidence)
 
 
 KINDS = (ClaimKind("scaled_number", Figure, scaled_number, needs=[Need.LARGE_FIGURES]),)

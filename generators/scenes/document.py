@@ -40,6 +40,8 @@ class Degrees(Struct):
     subject: str
     degrees: Mention
     celsius: bool
+    #: Another reading that was as likely, for false claims.
+    other: int
 
 
 class Notes(Struct):

@@ -6,7 +6,7 @@ from datetime import date
 from functools import cache
 from pathlib import Path
 
-from ..chance import between, magnitude, pick, some
+from ..chance import between, magnitude, pick, some, two
 from ..dates import write_date
 from ..domain import choose_domain
 from ..family import Need, Setting
@@ -172,9 +172,10 @@ class Writer:
     def _temperature(self) -> str:
         kept = pick(self.rng, self.domain.temperatures)
         celsius = self.rng.random() < 0.6
-        degrees = self.rng.uniform(*kept.range)
-        reading = number(round(degrees if celsius else degrees * 1.8 + 32), 0)
-        self.document.notes.temperature = Degrees(kept.subject, reading, celsius)
+        low, high = (round(edge if celsius else edge * 1.8 + 32) for edge in kept.range)
+        degrees, other = two(self.rng, range(low, max(high, low + 1) + 1))
+        reading = number(degrees, 0)
+        self.document.notes.temperature = Degrees(kept.subject, reading, celsius, other)
         shown = self.page.mark(reading) + ("°C" if celsius else "°F")
         return self.sentence("temperature", subject=kept.subject, reading=shown)
 
