@@ -16,7 +16,7 @@ from tooldefer.manifest.verify.shards import trajectory_path
 built, out, *options = sys.argv[1:]
 
 
-def stored(shard: task.MakeShard, _toolset: object) -> tuple[bytes, LeftOut]:
+def stored(shard: task.MakeShard, *_: object) -> tuple[bytes, LeftOut]:
     """The shard's trajectories, ready-made."""
     return Path(built, trajectory_path(shard.name)).read_bytes(), LeftOut()
 

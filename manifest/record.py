@@ -222,6 +222,8 @@ class LeftOut(Struct, frozen=True):
     replaced: dict[str, str] = field(default_factory=dict)
     #: Found to repeat a case that the recipe avoids.
     avoided: list[str] = field(default_factory=list)
+    #: Neither confirmed nor contradicted by the reader.
+    redrawn: list[str] = field(default_factory=list)
 
 
 class AvoidRecord(Struct, frozen=True):
@@ -267,6 +269,8 @@ class Manifest(Struct, frozen=True, kw_only=True):
     human_review_complete: bool = False
     review: ReviewRecord | None = None
     avoid: AvoidRecord | None = None
+    #: The rare generated rows that the reader could not confirm, and that others replaced.
+    redrawn: list[RowId] = field(default_factory=list)
     #: Every file but the manifest, by its POSIX path in the release.
     files: dict[str, FileRecord] = field(default_factory=dict[str, FileRecord])
 

@@ -23,6 +23,10 @@ class Fault(Exception):
     """What is wrong with a row."""
 
 
+class Unconfirmed(Fault):
+    """A new row that the reader can neither confirm nor contradict."""
+
+
 @lru_cache(maxsize=64)
 def item_names(argument: str) -> list[str]:
     """The names that a list's evidence can have: "values[0]", "values[1]" and so on."""

@@ -13,7 +13,7 @@ from .binding import bind
 from .contract import Contract, Operation
 from .evidence import check_arguments
 from .guard import read_stored_call
-from .reading import Fault, Reading
+from .reading import Fault, Reading, Unconfirmed
 
 # A group's rows are neighbours, so their grounding is hashed once.
 _group_id = lru_cache(maxsize=1)(group_id)
@@ -26,6 +26,8 @@ class Proof(NamedTuple):
     fault: str | None
     #: Its numbers are shown to be the ones that its claim means. A row may pass without that.
     confirmed: bool = False
+    #: Its fault is that the reader could not tell, and not that it was shown to be wrong.
+    unread: bool = False
 
 
 def prove_row(row: Trajectory, contract: Contract, *, new: bool = False) -> Proof:
@@ -37,7 +39,7 @@ def prove_row(row: Trajectory, contract: Contract, *, new: bool = False) -> Proo
         _check_rejected(row, contract)
         _check_ids(row)
     except Fault as fault:
-        return Proof(str(fault))
+        return Proof(str(fault), unread=isinstance(fault, Unconfirmed))
     return Proof(None, confirmed)
 
 

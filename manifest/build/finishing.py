@@ -75,6 +75,7 @@ def check_and_describe(
         always_false=always_false,
         review=account.review,
         avoid=account.avoid,
+        redrawn=account.redrawn,
         files=files,
     )
     manifest = replace(manifest, human_review_complete=is_complete(manifest))

@@ -38,7 +38,8 @@ class Account(NamedTuple):
 
     review: ReviewRecord | None
     avoid: AvoidRecord | None
-    #: The files that go with the two, by their paths in the release.
+    redrawn: list[str]
+    #: The files that go with these, by their paths in the release.
     files: dict[str, bytes]
 
 
@@ -83,6 +84,7 @@ def account_for(
         total.rejected.extend(part.rejected)
         total.replaced.update(part.replaced)
         total.avoided.extend(part.avoided)
+        total.redrawn.extend(part.redrawn)
 
     files: dict[str, bytes] = {}
     review = avoid = None
@@ -93,17 +95,19 @@ def account_for(
         avoided = sorted(set(total.avoided))
         avoid = AvoidRecord(files=exclusions.hashes, rows=len(avoided))
         files[AVOIDED] = "".join(f"{id}\n" for id in avoided).encode()
-    return Account(review, avoid, files)
+    return Account(review, avoid, sorted(total.redrawn), files)
 
 
 def _left_out_by(parent: Proof | None) -> LeftOut:
     if not parent:
         return LeftOut()
-    avoided = list(shipped_avoided(parent.folder, parent.manifest))
     review = parent.manifest.review
-    if not review:
-        return LeftOut(avoided=avoided)
-    return LeftOut(rejected=review.left_out, replaced=review.replaced, avoided=avoided)
+    return LeftOut(
+        rejected=review.left_out if review else [],
+        replaced=review.replaced if review else {},
+        avoided=list(shipped_avoided(parent.folder, parent.manifest)),
+        redrawn=parent.manifest.redrawn,
+    )
 
 
 def _review_of(

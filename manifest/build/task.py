@@ -12,18 +12,21 @@ from msgspec.structs import replace
 from ...generators.plan import ShardPlan
 from ...source.canonical import encode_rows
 from ...source.errors import CheckError, InputError
-from ...source.trajectory import Split
+from ...source.trajectory import Split, Trajectory
 from ..planning.refill import Unwanted, make_without
 from ..record import FORMAT_VERSION, FileRecord, LeftOut
 from ..sources import record_of
 from ..stored import pinned_bytes
 from ..toolsets import LoadedToolset
-from ..verify.replay import check_rows, decode_shard
+from ..verify.replay import UnreadRows, check_rows, decode_shard
 from ..verify.shards import Shard, summarise, trajectory_path
 from ..views.columns import Shared
 from ..views.configs import configs_named
 from ..views.parquet import views_of
 
+#: For every so many rows of a shard, those of one grounding may be unread and be drawn again.
+#: A rare gap in the reader must not stop a million rows, and a generator at fault passes this soon.
+ROWS_FOR_A_REDRAW = 2000
 _SEAL_BYTES = 32
 
 
@@ -63,11 +66,7 @@ class MakeShard(Struct, frozen=True, kw_only=True):
                 f"a worker cannot see {self.work}: workers need the output's folder at the same "
                 "path"
             )
-        content, left_out = self._trajectories(toolset)
-        # What is proven is what a reader will get, not the objects that the generators made.
-        rows = decode_shard(self.name, content)
-        is_new = isinstance(self.source, ShardPlan)
-        confirmed = check_rows(self.split, self.name, rows, toolset.contract, new=is_new)
+        content, rows, confirmed, left_out = self._checked_rows(toolset)
 
         files = {trajectory_path(self.name): content}
         configs = configs_named(self.configs, FORMAT_VERSION)
@@ -97,13 +96,35 @@ class MakeShard(Struct, frozen=True, kw_only=True):
             return None
         return shard
 
-    def _trajectories(self, toolset: LoadedToolset) -> tuple[bytes, LeftOut]:
+    def _checked_rows(self, toolset: LoadedToolset) -> tuple[bytes, list[Trajectory], int, LeftOut]:
+        """The trajectory file, its rows, how many of them are confirmed, and those left out."""
+        is_new = isinstance(self.source, ShardPlan)
+        most_redrawn = 0 if self.split == "audit" else self.rows // ROWS_FOR_A_REDRAW
+        redrawn: set[str] = set()
+        while True:
+            unwanted = replace(self.unwanted, avoided=self.unwanted.avoided | redrawn)
+            content, left_out = self._trajectories(toolset, unwanted)
+            # What is proven is what a reader will get, not the objects that the generators made.
+            rows = decode_shard(self.name, content)
+            try:
+                confirmed = check_rows(self.split, self.name, rows, toolset.contract, new=is_new)
+            except UnreadRows as unread:
+                redrawn.update(unread.ids)
+                groundings = {id.partition("-")[0] for id in redrawn}
+                if not is_new or len(groundings) > most_redrawn:
+                    raise
+            else:
+                avoided = [id for id in left_out.avoided if id not in redrawn]
+                left_out = replace(left_out, avoided=avoided, redrawn=sorted(redrawn))
+                return content, rows, confirmed, left_out
+
+    def _trajectories(self, toolset: LoadedToolset, unwanted: Unwanted) -> tuple[bytes, LeftOut]:
         path = trajectory_path(self.name)
         if isinstance(self.source, bytes):
             return self.source, LeftOut()
         if isinstance(self.source, StoredRows):
             return pinned_bytes(self.source.folder, path, self.source.record), LeftOut()
-        rows, left_out = make_without(toolset, self.source, self.unwanted)
+        rows, left_out = make_without(toolset, self.source, unwanted)
         try:
             return encode_rows(rows), left_out
         except (TypeError, ValueError, OverflowError) as error:

@@ -31,11 +31,11 @@ class Unwanted(Struct, frozen=True):
     rejected: frozenset[str] = frozenset()
     #: The cases that no row may repeat.
     cases: CaseIndex | None = None
-    #: By id, the rows that an earlier build found to repeat them. A rebuild has only these.
+    #: By id, rows known to be unfit: they repeat a case, or are unread. A rebuild has only these.
     avoided: frozenset[str] = frozenset()
 
     def repeats(self, rows: Sequence[Trajectory]) -> set[str]:
-        """The ids of those rows that repeat a case."""
+        """The ids of those rows that repeat a case or are known to be unfit."""
         ids = {row.id for row in rows} & self.avoided
         if self.cases:
             ids.update(repeat.row.id for repeat in self.cases.find(rows))

@@ -52,7 +52,7 @@ def check_rebuild(proof: Proof, runner: Runner) -> None:
     review = proof.manifest.review
     unwanted = Unwanted(
         rejected=frozenset(review.left_out if review else ()),
-        avoided=shipped_avoided(proof.folder, proof.manifest),
+        avoided=shipped_avoided(proof.folder, proof.manifest).union(proof.manifest.redrawn),
     )
     tasks = [_Regenerate(plan, unwanted) for plan in plans]
     records = runner.run("rebuilding", tasks, [plan.rows for plan in plans])

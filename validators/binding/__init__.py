@@ -13,7 +13,7 @@ from ...source.text.calls import Paraphrase, read_call
 from ...source.text.calls.findings import Contradicted, Unread
 from ...source.trajectory import Call, Trajectory
 from ..contract import Contract
-from ..reading import Fault, Reading
+from ..reading import Fault, Reading, Unconfirmed
 from ..v1 import V1
 from .authors import check_authors_row
 from .case import Case
@@ -89,7 +89,7 @@ def _confirm(binding: Binding, case: Case) -> None:
     except Contradicted as fault:
         raise Fault(str(fault)) from None
     except Unread as unread:
-        raise Fault(
+        raise Unconfirmed(
             f"a new row must be confirmed, and this one is unread: {unread} "
             "(docs/generators.md says what a wording or a scene has to provide)"
         ) from None
