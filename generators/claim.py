@@ -12,7 +12,7 @@ from ..source.trajectory import Call, Evidence
 from .chance import pick
 from .family import Draft, Draw, Unfit
 from .page import capital, claim_evidence, mark, quote, unmark
-from .quantity import SCALE_NAMES, Unit, grouped, plain, rounded, stated, to_figures
+from .quantity import PRINTED_SCALES, Unit, grouped, plain, rounded, stated, to_figures
 from .wording import Style, Wording, forms
 
 POINTS = " percentage points"
@@ -84,7 +84,7 @@ class ClaimWriter(Struct):
         digits = grouped(units, unit.places)
         if self.scene.lowercase and rng.random() < 0.7:
             digits = digits.replace(",", "")
-        symbol, suffix, noun = unit.symbol, SCALE_NAMES[unit.scale], unit.noun
+        symbol, suffix, noun = unit.symbol, PRINTED_SCALES[unit.scale], unit.noun
         if percent:
             symbol = noun = ""
             suffix = "%" if wording.question or rng.random() < 0.9 else " percent"

@@ -9,6 +9,8 @@ from .family import Draw, Unfit
 from .page import Mention
 
 SCALE_NAMES = {1: "", 10**3: " thousand", 10**6: " million", 10**9: " billion"}
+#: With a scale that a user's table may have, but that no claim chooses for itself.
+PRINTED_SCALES = SCALE_NAMES | {10**12: " trillion"}
 
 
 class Unit(Struct, gc=False):

@@ -7,7 +7,7 @@ from ..chance import between, pick
 from ..claim import ClaimWriter, begin, unit_words
 from ..family import ClaimKind, Draft, Draw, Unfit
 from ..page import Mention, each_at, mark, quote
-from ..quantity import SCALE_NAMES, grouped, stated
+from ..quantity import PRINTED_SCALES, grouped, stated
 from ..scenes.roster import Rows
 from ..scenes.sheet import Addends, Sheet, Spot, Threshold
 from ..wording import Style
@@ -146,7 +146,7 @@ def count_beyond(threshold: Threshold, draw: Draw) -> Draft:
     unit = sheet.unit
     noun = sheet.period_noun if threshold.over == "periods" else "item"
     digits = grouped(threshold.limit, unit.places).removesuffix(".0")
-    limit = mark("filter", unit.symbol + digits + SCALE_NAMES[unit.scale])
+    limit = mark("filter", unit.symbol + digits + PRINTED_SCALES[unit.scale])
     slots = {
         "item": spots[0].name,
         "was": spots[0].was,

@@ -11,11 +11,12 @@ from typing import Any
 from ...source.trajectory import Evidence
 from ..chance import between, pick, some
 from ..claim import begin, unit_words
-from ..domain import Phrase
 from ..family import Draft, Draw, Family, Make, Unfit
 from ..page import each_at, mark, phrase_for, quote
-from ..quantity import SCALE_NAMES, grouped
-from ..scenes.sheet import Addends, Figure, Line, Pair, Spot, Threshold
+from ..quantity import PRINTED_SCALES, grouped
+from ..scenes.sheet import Addends, Change, Figure, Line, Pair, Spot, Threshold
+from .means import FEWEST_AVERAGED, mean_beside_addends, mean_beside_change, mean_beside_count
+from .measure_names import UNNAMED
 from .sheets import NOBODY, TOPICS, Subset, TableSheet
 from .subsets import count_subset, look_up_in_subset, mean_of_subset, sum_subset
 
@@ -29,16 +30,31 @@ _CLUMSY = re.compile(
     r"(?!year|period|\S+ (?:months|period))"
     r"|\b(?:had|saw|with) the [^?;]+ of (?:more|less|about|around|roughly|approximately|[-$€£0-9])"
     r"|\bfor the figure\b|\baccount for \S+(?: \S+){0,3} of the\b|\bthe the\b"
-    r"|\btable\b.*\bin the table",
+    r"|\bthe (?:amount|value|figures?) (?:of|for) [^?;]*'s |^[^:?]+, [^:?]+: (?:up|down) ",
     re.IGNORECASE,
 )
 _ONLY_OF_AMOUNTS = re.compile(r"\bamounts? (?:of|for|given|shown)\b|\btotalled\b", re.IGNORECASE)
-_VOWEL_SOUND = re.compile(r'"?(?!uni|us[ae]|uti|eu)(?:[aeiou]|hour)', re.IGNORECASE)
+_ONE_OF_MANY = re.compile(r"\b(?:had|were|of|than|over|shows) 1 (?!(?:m|b|tr)illion|thousand)")
+_THOUSANDS_OF_THOUSANDS = re.compile(r"[0-9],[0-9]{3}(?:\.[0-9]+)? thousand")
+# The last choice is for letters that are spelled out: "an NPS".
+_VOWEL_SOUND = re.compile(
+    r'"?(?!uni|us[ae]|uti|eu)(?:[aeiou]|hour|[fhlmnrsx][^aeiouy\W]{0,3}\b)', re.IGNORECASE
+)
+_UNCOUNTABLE = re.compile(
+    r"\b(?:use|usage|spending|generation|production|consumption|rainfall|precipitation|authority"
+    r"|(?:un)?employment|cash|equity|km|revenue)(?: per .*)?$"
+)
+_SOME_DAYS = r"(?:how many |exactly )?(?:\w+ )?(?:of the )?days?"
 _DECIMAL = re.compile(r"\.([0-9]*0)(?![0-9]|%| per ?cent)")
 _ADDING = ("change_of_sum", "share_of_sum", "rescaled_sum")
 _RESCALING = ("rescaled_sum", "hedged_figure")
 _DIVIDING = ("ratio", "percent_less")
 _ON_SUBSETS: dict[str, Make] = {"count": count_subset, "sum": sum_subset, "average": mean_of_subset}
+_MEANS: dict[type, Make] = {
+    Addends: mean_beside_addends,
+    Change: mean_beside_change,
+    Threshold: mean_beside_count,
+}
 
 #: Raises Unfit for a claim that must not be used.
 Vet = Callable[[Draft, Draw], None]
@@ -49,6 +65,8 @@ def on_tables(family: Family, vet: Vet) -> Family:
     claims = {topic: make for topic, make in family.claims.items() if topic in TOPICS}
     if family.name == "count" and Threshold in claims:
         claims[Threshold] = partial(_count, claims[Threshold])
+    if family.name == "average":
+        claims |= {topic: make for topic, make in _MEANS.items() if topic in claims}
     if family.name in _ON_SUBSETS:
         claims[Subset] = _ON_SUBSETS[family.name]
     if family.name == "entity_field" and Figure in claims:
@@ -86,6 +104,12 @@ def _reads_well(draft: Draft, sheet: TableSheet) -> bool:
     claim = draft.claim
     if NOBODY in claim or len(claim) > MAX_CLAIM_CHARACTERS or _CLUMSY.search(claim):
         return False
+    if sheet.measure and sheet.measure.counted and _ONE_OF_MANY.search(claim):
+        return False
+    if "_counted." in draft.wording and sheet.unit.symbol + sheet.unit.noun:
+        return False
+    if sheet.unit.scale == 1 and _THOUSANDS_OF_THOUSANDS.search(claim):
+        return False
     if not sheet.is_amount and _ONLY_OF_AMOUNTS.search(claim):
         return False
     if draft.relation == "sum_bound" and _DECIMAL.search(claim):
@@ -100,6 +124,8 @@ def _reads_well(draft: Draft, sheet: TableSheet) -> bool:
 def _means_something(draft: Draft, sheet: TableSheet) -> bool:
     """A topic is fit for its tool's claim, but a deferred twin may do other arithmetic on it."""
     if any(span.start == span.end for span in draft.evidence):
+        return False
+    if draft.wording.startswith("average_items") and len(_cited(draft, sheet)) < FEWEST_AVERAGED:
         return False
     if draft.relation in ("highest", "lowest"):
         return sheet.complete
@@ -137,7 +163,7 @@ def _polish(draft: Draft, sheet: TableSheet) -> None:
     """Two things that wordings do not know of. Neither moves any text."""
     if sheet.period_noun == "day":
         days = "|".join(re.escape(period.name) for period in sheet.periods)
-        before_day = re.compile(rf"(?<!change )\b[Ii](?=n (?:{days})\b)")
+        before_day = re.compile(rf"(?<!change )\b[Ii](?=n (?:{days}|{_SOME_DAYS})\b)")
         draft.claim = before_day.sub(lambda i: "O" if i[0] == "I" else "o", draft.claim)
     for at, span in enumerate(draft.evidence):
         if span.field == "claim" and draft.claim[span.end : span.end + 1] == "%":
@@ -158,10 +184,8 @@ def _count(count_lines: Make, threshold: Threshold, draw: Draw) -> Draft:
 
     if threshold.over == "items" and sheet.row_nouns:
         noun, nouns = map(quote, sheet.row_nouns)
-        predicate = _predicate(threshold, sheet, draw.rng)
-        slots = {"predicate": predicate, "noun": noun, "nouns": nouns, "title": NOBODY}
-        claim = begin(draw, sheet, "count_rows", slots)
-        claim.slots["was"] = "was" if value == 1 and not claim.wording.question else "were"
+        slots = {"predicate": _predicate(threshold, sheet, draw.rng), "nouns": nouns}
+        claim = begin(draw, sheet, "count_listed", slots)
     else:
         noun, nouns = sheet.period_noun, f"{sheet.period_noun}s"
         slots = {"item": spots[0].name, "was": spots[0].was, "periods": nouns}
@@ -183,20 +207,26 @@ def _limit(threshold: Threshold) -> str:
     digits = grouped(threshold.limit, unit.places)
     if unit.places:
         digits = digits.rstrip("0").rstrip(".")
-    return mark("filter", unit.symbol + digits + SCALE_NAMES[unit.scale]) + unit_words(unit.noun)
+    return mark("filter", unit.symbol + digits + PRINTED_SCALES[unit.scale]) + unit_words(unit.noun)
 
 
 def _predicate(threshold: Threshold, sheet: TableSheet, rng: Random) -> str:
     """What the counted rows did: "had a population above 5,000,000 in 2020"."""
-    measure = sheet.measure or Phrase("figure")
-    article = ""
-    if measure.was == "was":
+    measure, limit = sheet.measure or UNNAMED, _limit(threshold)
+    when = sheet.when(rng, threshold.spots[0].period)
+    marked = phrase_for if measure.headed else quote
+    if measure is UNNAMED:
+        predicate = f"came in {'above' if threshold.above else 'below'} {limit}"
+    elif measure.counted and not sheet.unit.symbol + sheet.unit.noun:
+        side = pick(rng, ("more than", "over")) if threshold.above else "fewer than"
+        predicate = f"had {side} {limit} {marked(measure.counted)}"
+    else:
         article = "an " if _VOWEL_SOUND.match(measure.text) else "a "
-    words = ("above", "of more than", "over") if threshold.above else ("below", "of less than")
-    predicate = f"had {article}{phrase_for(measure.text)} {pick(rng, words)} {_limit(threshold)}"
-    if sheet.periods[0].name:
-        return f"{predicate} {sheet.when(rng, threshold.spots[0].period)}"
-    return predicate
+        if measure.was == "were" or _UNCOUNTABLE.search(measure.text):
+            article = ""
+        sides = ("above", "of more than", "over") if threshold.above else ("below", "of less than")
+        predicate = f"had {article}{marked(measure.text)} {pick(rng, sides)} {limit}"
+    return f"{predicate} {when}".rstrip()
 
 
 def _beside_count(
@@ -226,11 +256,6 @@ def _one_figure(threshold: Threshold, rng: Random) -> Figure:
     return Figure(threshold.scene, *_some_spots(threshold, rng, 1))
 
 
-def _few_figures(threshold: Threshold, rng: Random) -> Addends:
-    count = between(rng, 2, min(3, len(threshold.spots)))
-    return Addends(threshold.scene, _some_spots(threshold, rng, count), threshold.over)
-
-
 def _two_items(threshold: Threshold, rng: Random) -> Pair | None:
     if threshold.over == "periods":
         return None
@@ -243,6 +268,5 @@ def _two_items(threshold: Threshold, rng: Random) -> Pair | None:
 #: By reason to defer: the topic of one of its own claims, and how to find one among those counted.
 _BESIDE_A_COUNT: dict[str, tuple[type, Callable[[Threshold, Random], object | None]]] = {
     "entity_field": (Figure, _one_figure),
-    "average": (Addends, _few_figures),
     "other_relation": (Pair, _two_items),
 }

@@ -52,6 +52,11 @@ class Layout(Struct):
     left_out: list[str]
 
     @property
+    def titles(self) -> list[str]:
+        """The text of the lines above the table."""
+        return [cell.text for cell in self.above]
+
+    @property
     def figure_columns(self) -> list[Column]:
         """The columns whose cells claims may be about."""
         return [column for column in self.columns if column.role == "figures"]

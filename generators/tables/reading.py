@@ -1,7 +1,7 @@
 """How a table was read, in lines for a person to check."""
 
 from ..domain import Phrase
-from ..quantity import SCALE_NAMES
+from ..quantity import PRINTED_SCALES
 from .columns import Column
 from .layout import Layout
 from .measures import Measure
@@ -52,7 +52,7 @@ def _role(column: Column, layout: Layout) -> str:
 
 def _measure(measure: Measure, is_dated: bool) -> str:
     nature, unit = measure.nature, measure.unit
-    words = [unit.currency, SCALE_NAMES[unit.scale or 1].strip(), unit.measure]
+    words = [unit.currency, PRINTED_SCALES[unit.scale or 1].strip(), unit.measure]
     stated = "%" if measure.percent else " ".join(filter(None, words))
     kind = f"{nature.kind} in {stated}" if stated else nature.kind
     ways = {"items": nature.adds, "periods": nature.accumulates and is_dated}

@@ -7,11 +7,14 @@ from typing import Any
 from msgspec import Struct
 
 from ..chance import between, pick
-from ..domain import Phrase
-from ..family import Unfit
+from ..claim import OwnWords
+from ..family import Draw, Unfit
 from ..page import Mention
 from ..quantity import roundest_between
 from ..scenes.sheet import Addends, Change, Figure, Line, Pair, Share, Sheet, Spot, Threshold
+from ..wording import Style, Wording
+from .measure_names import UNNAMED, MeasureName
+from .voice import choose_wording
 from .words import MONEY, Nature
 
 #: Stands for what a table does not name, such as its organisation. A claim that has it is not used.
@@ -33,12 +36,11 @@ class Category(Struct, frozen=True):
 
 
 class Listing(Struct, frozen=True):
-    """What claims by category need of a sheet that is one whole column of a list."""
+    """What claims on many rows need of a sheet that is one whole column of a list."""
 
     #: What one row is called, and what several are.
     nouns: tuple[str, str]
-    #: What a claim calls the column's figures, and where the grounding has their heading.
-    figures: str
+    #: Where the grounding has the column's heading.
     heading: Mention
     categories: list[Category]
 
@@ -68,7 +70,7 @@ TOPICS: dict[type, float] = {
 }
 
 
-class TableSheet(Sheet):
+class TableSheet(Sheet, OwnWords):
     """Items in one unit. What may be added is decided here, and not by the families."""
 
     org = NOBODY
@@ -79,7 +81,7 @@ class TableSheet(Sheet):
     #: Its periods are all that a reader of the grounding would count.
     complete = True
     #: Its lines are things of one kind, and this is what is measured of them.
-    measure: Phrase | None = None
+    measure: MeasureName | None = None
     #: If its lines are all the rows of the grounding: what one is called, and what several are.
     row_nouns: tuple[str, str] | None = None
     listing: Listing | None = None
@@ -102,8 +104,18 @@ class TableSheet(Sheet):
         return all(nature.kind == "amount" for nature in self.natures.values())
 
     def when(self, rng: Random, period: int) -> str:
-        """Wordings need such a phrase even where the table gives no period."""
-        return super().when(rng, period) if self.periods[period].name else "in the table"
+        """Nothing, where the table gives no period."""
+        named = self.periods[period]
+        if named.long != named.name:
+            return super().when(rng, period)
+        return f"in {named.marked}" if named.name else ""
+
+    def wording(self, form: str, slots: dict[str, str], draw: Draw, style: Style) -> Wording:
+        """One that says a list's measure once, and has no gap where there is no period."""
+        if self.measure is UNNAMED and form == "figure":
+            form = "figure_unnamed"
+        names = [line.names[0] for line in self.lines]
+        return choose_wording(form, slots, names, draw, style)
 
     def prefixed(self, word: str, name: str, line: Line) -> str:
         """Nobody writes "the average Peru's population"."""
@@ -172,7 +184,7 @@ class TableSheet(Sheet):
         )
 
     def _any_subset(self, rng: Random) -> Subset:
-        if self.listing is None:
+        if self.listing is None or not self.listing.categories:
             raise Unfit
         category = pick(rng, self.listing.categories)
         return Subset(self, self.listing, category, pick(rng, category.cells).text)

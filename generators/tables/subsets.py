@@ -4,27 +4,25 @@ from ...source.trajectory import Evidence
 from ..chance import pick
 from ..claim import ClaimWriter, begin
 from ..families.aggregates import flipped
-from ..families.arithmetic import state_mean
 from ..family import Draft, Draw, Make, Unfit
 from ..page import Mention, each_at, mark, phrase_for, quote
 from ..quantity import stated
 from ..scenes.sheet import Figure
-from .sheets import NOBODY, Subset
+from .rounding import state_mean
+from .sheets import Listing, Subset, TableSheet
 
 _TOOL = "masked_aggregate_v1"
 
 
 def count_subset(subset: Subset, draw: Draw) -> Draft:
-    """As in 'Three orders had the status "paid"'."""
+    """As in 'The status is "paid" for three of the orders'."""
     mask = subset.mask
     value = sum(mask)
     if not draw.truth:
         value = pick(draw.rng, [n for n in range(value - 2, value + 3) if 0 < n != value])
     noun, nouns = map(quote, subset.listing.nouns)
-    predicate = f"had the {_category(subset)} {_value(subset)}"
-    slots = {"predicate": predicate, "noun": noun, "nouns": nouns, "title": NOBODY}
-    claim = begin(draw, subset.scene, "count_rows", slots)
-    claim.slots["was"] = "was" if value == 1 and not claim.wording.question else "were"
+    slots = {"category": _category(subset), "filter": _value(subset), "nouns": nouns}
+    claim = begin(draw, subset.scene, "count_category", slots)
     claim.count(value, noun, nouns)
     return claim.call(
         _TOOL,
@@ -35,14 +33,14 @@ def count_subset(subset: Subset, draw: Draw) -> Draft:
 
 
 def sum_subset(subset: Subset, draw: Draw) -> Draft:
-    """As in 'The sum of the sales figures for orders whose status is "paid" was 310'."""
+    """As in 'The combined amount for the orders whose status is "paid" was 310'."""
     sheet = subset.scene
     if not sheet.can_add(sheet.lines):
         raise Unfit
     facts, included = _facts(subset), _included(subset)
     total = sum(included)
     a_row_less, unfiltered = total - included[-1], sum(fact.units for fact in facts)
-    claim = _about(subset, draw, "sum_items")
+    claim = _about(subset, draw, "sum")
     claim.state(stated(draw, total, a_row_less, unfiltered), sheet.unit)
     arguments = {
         "operation": "sum",
@@ -55,8 +53,8 @@ def sum_subset(subset: Subset, draw: Draw) -> Draft:
 
 
 def mean_of_subset(subset: Subset, draw: Draw) -> Draft:
-    """As in 'The price figures for orders whose status is "paid" averaged 31'."""
-    claim = _about(subset, draw, "average_items")
+    """As in 'The average price for the orders whose status is "paid" was 31'."""
+    claim = _about(subset, draw, "average")
     state_mean(claim, _included(subset), subset.scene.unit)
     return claim.defer("mean", _evidence(subset))
 
@@ -77,11 +75,22 @@ def _value(subset: Subset) -> str:
 
 
 def _about(subset: Subset, draw: Draw, form: str) -> ClaimWriter:
-    sheet = subset.scene
-    figures = phrase_for(subset.listing.figures, subset.listing.heading)
     nouns = quote(subset.listing.nouns[1])
-    items = f"the {figures} for {nouns} whose {_category(subset)} is {_value(subset)}"
-    return begin(draw, sheet, form, {"items": items, "when": "in the table", "was": "were"})
+    rows = f"the {nouns} whose {_category(subset)} is {_value(subset)}"
+    return about_list(subset.scene, subset.listing, rows, draw, form)
+
+
+def about_list(
+    sheet: TableSheet, listing: Listing, rows: str, draw: Draw, form: str
+) -> ClaimWriter:
+    """Start a claim on the "sum" or the "average" of a column, over the rows that are described."""
+    measure = sheet.measure
+    assert measure is not None, "a list has a measure"
+    slots = {"rows": rows, "was": measure.was, "measure": phrase_for(measure.text, listing.heading)}
+    if measure.counted and not sheet.unit.symbol + sheet.unit.noun:
+        slots["things"] = phrase_for(measure.counted, listing.heading)
+        return begin(draw, sheet, f"{form}_listed_counted", slots)
+    return begin(draw, sheet, f"{form}_listed", slots)
 
 
 def _facts(subset: Subset) -> list[Mention]:

@@ -80,7 +80,7 @@ def _named_entries(layout: Layout, shown: Container[Cell]) -> Named:
     find_covering(measures)
     for series in found:
         qualified = len(found) > 1 or not series.timeline.stamps or bool(series.head.stamp)
-        names = name_entries(series, qualified=qualified)
+        names = name_entries(series, layout.titles, qualified=qualified)
         for entry, measure in measures[series].items():
             if entry in names:
                 named.append((series, entry, names[entry], measure))

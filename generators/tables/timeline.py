@@ -9,6 +9,7 @@ from ...source.text.dates import MONTHS
 from ..scenes.sheet import Period
 from .periods import Stamp, day_number
 
+_ISO_DATE = re.compile(r"[0-9]{4}[-/.][0-9]{1,2}[-/.][0-9]{1,2}(?:[ T][0:.Z+]+)?")
 _IN_A_YEAR = {"half-year": 2, "quarter": 4, "month": 12}
 # A fiscal year of 52 weeks is a little short of a calendar year.
 _LEAST_YEAR_DAYS = 350
@@ -44,7 +45,7 @@ def make_timeline(stamps: list[Stamp]) -> Timeline | None:
     form, span = stamps[0].length
     if span:
         span = re.sub(r"^(quarter|month)s", r"\1", span)
-        return _named(ordered, [f"the {span} {stamp.printed}" for stamp in ordered])
+        return _named(ordered, [f"the {span} {_date_name(stamp)}" for stamp in ordered])
     if form in _IN_A_YEAR:
         return _parts_of_years(ordered, form)
     if form == "split":
@@ -64,6 +65,13 @@ def _named(
 
 def _month_name(stamp: Stamp) -> str:
     return f"{MONTHS[stamp.order[1] - 1]} {stamp.order[0]}"
+
+
+def _date_name(stamp: Stamp) -> str:
+    """As it is printed, but for an ISO date, which nobody says."""
+    if stamp.form != "date" or not _ISO_DATE.fullmatch(stamp.printed):
+        return stamp.printed
+    return f"{stamp.order[2]} {_month_name(stamp)}"
 
 
 def _parts_of_years(stamps: list[Stamp], form: str) -> Timeline | None:
@@ -91,7 +99,7 @@ def _year(stamp: Stamp) -> Period:
         return Period(stamp.printed, stamp.printed)
     # A date may print its year in two digits.
     year = str(stamp.order[0]) if str(stamp.order[0]) in stamp.printed else stamp.printed
-    return Period(year, f"the year ended {stamp.printed}" if stamp.span else year)
+    return Period(year, f"the year ended {_date_name(stamp)}" if stamp.span else year)
 
 
 def _dates(stamps: list[Stamp]) -> Timeline | None:
@@ -103,11 +111,9 @@ def _dates(stamps: list[Stamp]) -> Timeline | None:
     if firsts and _has_neighbours(months):
         return _named(stamps, list(map(_month_name, stamps)), "month", months)
     if _has_neighbours(days):
-        return _named(stamps, [stamp.printed for stamp in stamps], "day", days)
-    periods = [
-        Period(f"the {stamp.printed} period", f"the period dated {stamp.printed}")
-        for stamp in stamps
-    ]
+        return _named(stamps, list(map(_date_name, stamps)), "day", days)
+    names = map(_date_name, stamps)
+    periods = [Period(f"the {name} period", f"the period dated {name}") for name in names]
     return Timeline(stamps, periods)
 
 

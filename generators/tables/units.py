@@ -21,10 +21,15 @@ _MEASURE = re.compile(rf"(?:\((?:in )?|, | in )({QUANTITIES}|{READINGS})\)?$", r
 _CURRENCY = re.compile(
     rf"(?:\b(?:US|NT|HK|[ACSR]))?[{SYMBOLS}]|(?<![A-JLN-Z])(?:{CURRENCY_CODES})(?![A-JLN-Z])"
 )
+_SIGNS = {"dollars": "$", "euros": "€"}
+_CURRENCY_NAME = re.compile(
+    r"(?:\(|\bin |\b(?:thousand|[mb]illion|trillion)s (?:of )?)(?:US |U\.S\. )?(dollars|euros)\b",
+    re.IGNORECASE,
+)
 # Thousand Oaks is a town.
 _NO_NAME = r"(?!\ (?-i:[A-Z][a-z]+)\b(?<!dollars)(?<!euros)(?<!pounds)(?<!tonnes)(?<!tons))"
 _SCALE = re.compile(
-    rf"""(?<![0-9])(?<![0-9]\ )(?<!per\ )\b(?i:thousand|million|billion)(?i:s\b|\b{_NO_NAME})
+    rf"""(?<![0-9])(?<![0-9]\ )(?<!per\ )\b(?i:thousand|[mb]illion|trillion)(?i:s\b|\b{_NO_NAME})
       | (?:[{SYMBOLS}]|\b(?:{CURRENCY_CODES}))\ ?['’‘]?(?i:000s?|k|mm|mn|m|bn|b)\b
       | \b(?i:k|m)(?:{CURRENCY_CODES})\b
       | (?<![0-9.,])(?<![0-9]\ )000s?\b(?!,000)
@@ -32,7 +37,7 @@ _SCALE = re.compile(
     re.VERBOSE,
 )
 _OTHER_SCALE = re.compile(
-    r"\b(?i:hundreds|trillions?|(?-i:tn)|lakhs?|crores?|mio|mrd|tsd|mln|mil|bln|thous|tausend"
+    r"\b(?i:hundreds|(?-i:tn)|lakhs?|crores?|mio|mrd|tsd|mln|mil|bln|thous|tausend"
     r"|millionen|milliarden|milliers|millones)\b|\bT(?:EUR|USD|CHF)\b|\bT€|000[,'’]000"
     r"|(?<!per )\b1[,. ]?000s?\b"
 )
@@ -83,6 +88,7 @@ def stated_unit(cells: list[Cell]) -> Stated:
     """The one unit that these cells state between them. Raises Unreadable for two scales."""
     notes: dict[int, Note] = {}
     currencies: set[str] = set()
+    named: set[str] = set()
     measure = ""
     opaque = False
     for cell in cells:
@@ -102,6 +108,8 @@ def stated_unit(cells: list[Cell]) -> Stated:
             # "Includes a gain of $5 million" states an amount, not a unit.
             if not re.match(r" ?[1-9]", text[currency.end() :]):
                 currencies.add(currency[0])
+        named.update(_SIGNS[name.lower()] for name in _CURRENCY_NAME.findall(text))
+    currencies = currencies or named
     scale, note = next(iter(notes.items()), (0, None))
     currency = currencies.pop() if len(currencies) == 1 else ""
     return Stated(currency=currency, scale=scale, note=note, measure=measure, opaque=opaque)
@@ -132,6 +140,8 @@ def _is_unit(words: str) -> bool:
 
 
 def _scale_of(words: str) -> int:
+    if words.lower().startswith("trillion"):
+        return 10**12
     initial = re.sub(rf"{CURRENCY_CODES}|\W", "", words).lower()[0]
     if initial in "tk0":
         return 10**3

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from ..domain import Phrase
 from ..page import Mention
-from ..quantity import Unit
+from ..quantity import SCALE_NAMES, Unit
 from ..scenes.document import Notes
 from ..scenes.sheet import Kind, Line
 from .columns import Column
@@ -17,8 +17,9 @@ from .cutting import Cut, Printed
 from .figures import Figure
 from .grid import Cell
 from .layout import Layout
+from .measure_names import UNNAMED, MeasureName, measure_of
 from .measures import Measure
-from .naming import category_name, figures_of, measure_of, row_nouns
+from .member_names import category_name, row_nouns
 from .periods import Stamp
 from .series import Entry, Series, is_derived
 from .sheets import CARRIED, Category, Listing, TableSheet
@@ -28,6 +29,7 @@ from .words import AGGREGATE
 #: The `origin.domain` of rows on users' tables.
 DOMAIN = "tables"
 _CATEGORY_VALUE = re.compile(r"[^\W\d_][\w &'/-]{0,39}")
+_CRYPTIC_WEIGHT = 0.15
 
 
 class Item(NamedTuple):
@@ -62,12 +64,19 @@ class Window:
             for group in alike.values()
             if sum(bool(figure.value) for item in group for figure in item.figures.values()) > 1
         ]
-        self._sizes = [len(sheet.natures) * len(sheet.periods) for sheet in self.sheets]
+        self._sizes = list(map(_weight, self.sheets))
 
     def topic(self, kind: type, rng: Random, /) -> Any:
         """A topic from one of its sheets. Raises Unfit."""
         (sheet,) = rng.choices(self.sheets, self._sizes)
         return sheet.topic(kind, rng)
+
+
+def _weight(sheet: TableSheet) -> float:
+    """How often a sheet is drawn: by its cells, and seldom if its heading is a code."""
+    name = sheet.measure or sheet.lines[0].names[0]
+    is_cryptic = isinstance(name, MeasureName) and name.cryptic
+    return len(sheet.natures) * len(sheet.periods) * (_CRYPTIC_WEIGHT if is_cryptic else 1)
 
 
 class _SheetMaker:
@@ -100,7 +109,7 @@ class _SheetMaker:
             sheet.complete = self._has_only(stamps, sheet.period_noun)
         sheet.unit = _unit(measure, places)
         is_sized = measure.nature.kind == "amount" or bool(measure.unit.scale)
-        sheet.rescalable = is_sized and not measure.unit.opaque
+        sheet.rescalable = is_sized and not measure.unit.opaque and sheet.unit.scale in SCALE_NAMES
         if measure.unit.note and measure.unit.scale > 1:
             sheet.scale_note = self._mention_of(measure.unit.note)
 
@@ -173,7 +182,7 @@ class _SheetMaker:
         """Say what a claim that counts the items would call them, if it could mean no others."""
         series, last = items[0].series, items[-1].entry
         if series.members:
-            sheet.measure = measure_of(series)
+            sheet.measure = measure_of(series, self._layout.titles)
         if series.turned or len(items) != len(self._cut.records):
             return
         if series.members and all(line.kind == "item" for line in sheet.lines):
@@ -188,9 +197,10 @@ class _SheetMaker:
         series = items[0].series
         column = self._column_of(series)
         is_worded = len(series.labels) == 1 and series.labels[0].role == "category"
-        if is_worded or column is None or series.timeline.stamps:
+        if not is_worded and column is not None and not series.timeline.stamps:
+            sheet.part_headings = [self._printed.headings[column]]
+        elif not sheet.measure or sheet.measure.headed or sheet.measure is UNNAMED:
             return
-        sheet.part_headings = [self._printed.headings[column]]
         records = {record.head.place: record for record in self._cut.records}
         for item, line in zip(items, sheet.lines, strict=False):
             line.printed = self._mention(records[item.entry.head.place].cells[series.labels[0].at])
@@ -209,11 +219,10 @@ class _SheetMaker:
             return None
         own = self._column_of(series)
         categories = [found for column in self._cut.columns if (found := self._category(column))]
-        if own is None or not categories:
+        if own is None:
             return None
         return Listing(
             nouns=row_nouns(series.labels),
-            figures=figures_of(series),
             heading=self._printed.headings[own],
             categories=categories,
         )
@@ -247,10 +256,11 @@ def _unit(measure: Measure, places: int) -> Unit:
     stated = measure.unit
     if measure.percent:
         return Unit(places, noun="%")
-    noun = stated.currency if stated.currency.isalpha() else stated.measure
+    is_code = stated.currency.isalpha()
+    noun = stated.currency if is_code else stated.measure
     return Unit(
         places=places,
-        symbol=stated.currency if stated.currency in ("$", "€", "£") else "",
+        symbol="" if is_code else stated.currency.removeprefix("US"),
         scale=stated.scale or 1,
         noun=f" {noun}" if noun else "",
     )

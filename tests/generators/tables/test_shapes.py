@@ -66,7 +66,7 @@ def test_a_column_that_is_half_empty_does_not_name_rows_alone():
 
 def test_a_title_shows_that_rows_are_things_and_not_measures():
     table = read("Visitors by zoo\nZoo,2022,2023\nQuay,410,455\nMill,170,195\n")
-    assert list(figures(table)) == ["the figure for Quay", "the figure for Mill"]
+    assert list(figures(table)) == [f"the number of visitors for {zoo}" for zoo in ("Quay", "Mill")]
 
 
 def test_places_and_telephone_numbers_are_not_figures():
@@ -131,7 +131,11 @@ def test_amounts_that_look_like_years_are_amounts():
         ("2022A,2023A,2024E", None, "year"),
         ("2001-01-01,2002-01-01,2003-01-01", "2001,2002,2003", "year"),
         ("2001-01-01,2001-02-01,2001-03-01", "January 2001,February 2001,March 2001", "month"),
-        ("2023-12-30,2023-12-31,2024-01-01", None, "day"),
+        (
+            "2023-12-31,2024-01-01,2024-01-02",
+            "31 December 2023,1 January 2024,2 January 2024",
+            "day",
+        ),
     ],
 )
 @pytest.mark.parametrize("across", [True, False])

@@ -23,9 +23,9 @@ Employees,"3,732","4,238","4,217"
 """
 PLAIN = "Region,2022,2023\nNorth,1204.5,1388.25\nZürich,-980.4,1011.6\nWest,2310.75,2450.1\n"
 PLAIN_FIGURES = {
-    "the figure for North": ["1204.5", "1388.25"],
-    "the figure for Zürich": ["-980.4", "1011.6"],
-    "the figure for West": ["2310.75", "2450.1"],
+    "North": ["1204.5", "1388.25"],
+    "Zürich": ["-980.4", "1011.6"],
+    "West": ["2310.75", "2450.1"],
 }
 
 
@@ -171,7 +171,7 @@ def test_a_workbook_is_read_as_its_reader_sees_it(tmp_path):
     hidden.sheet_state = "hidden"
     book.save(tmp_path / "b.xlsx")
     shown, unseen = find_tables(tmp_path / "b.xlsx")
-    assert figures(shown.table) == {'"Rent"': ["1204.6", "-0.3"], '"Fuel"': ["2500.0", "3100.0"]}
+    assert figures(shown.table) == {"rent": ["1204.6", "-0.3"], "fuel": ["2500.0", "3100.0"]}
     assert b"Secret" not in shown.content
     assert b"Draft" not in shown.content
     assert grounding(read(shown.content, "copy" + shown.suffix)) == grounding(shown.table)
