@@ -7,7 +7,7 @@ from .casing import in_sentence, is_common, is_plain_english
 from .heads import Head
 from .series import Series
 from .units import without_unit
-from .words import COUNTED, GENERIC, MEASURE_NOUNS, MEMBERS, MONEY_NOUNS, PERCENT, level_nature
+from .words import COUNTED, GENERIC, MEASURE_NOUNS, MEMBERS, MONEY_NOUNS, level_nature
 
 _PREPOSITION = r" (?:of|for|from|per|on|before|after) "
 _WORD = r"[^\W\d_][\w'’-]*"
@@ -33,6 +33,7 @@ _YEARS = re.compile(r" [0-9]{2,4}[-–][0-9]{2,4}$")
 _PORTIONS = re.compile(r"servings|portions")
 _SHARE_OF = re.compile(r"(share|percentage|proportion) (\w+)")
 _EXTREME_LAST = re.compile(r"(\w+) (min|max|minimum|maximum|avg)")
+_STATISTIC = re.compile(r"(?:percentage|median|average|mean|min|max|minimum|maximum) ")
 _SPELLED_OUT = re.compile(r"[A-Za-z][a-z]{3,}")
 _BY = re.compile(
     r"(?:(?:table|figure|exhibit) [\w.]+\W+)?(?P<measure>[a-z ]+?),? by (?P<rows>[a-z ]+?)"
@@ -89,8 +90,8 @@ def name_measure(head: Head, *, whole_numbers: bool) -> MeasureName:
         return MeasureName(f"number of {text}", counted=text)
     if head.renamed:
         return MeasureName(text, verb_for(bare))
-    if PERCENT.match(text) and is_plain_english(text) and SIMPLE.fullmatch(text):
-        return MeasureName(text)
+    if _STATISTIC.match(text) and is_plain_english(text) and SIMPLE.fullmatch(text):
+        return MeasureName(text, verb_for(text))
     words = text.replace("& ", "").split()
     if SIMPLE.fullmatch(text) and all(_SPELLED_OUT.match(w) or is_common(w) for w in words):
         return MeasureName(f"{text} figure")
