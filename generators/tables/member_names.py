@@ -35,7 +35,7 @@ _TAKES_THE = re.compile(
     r"|Gambia$|Seychelles$|USA?$|UK$|UAE$|EU$|World$"
     r"|(?:Department|Ministry|Office|Bureau|Corps|University|Republic|District|Isle) of )"
     r"|(?!The |Other )[^(]* (?:Republic|Islands|Union|Administration|Agency|Foundation|Commission"
-    r"|Branch|Office of .*)(?: \(.*)?$"
+    r"|Federation|Branch|Office of .*)(?: \(.*)?$"
 )
 _NUMBERED = re.compile(r"[0-9][0-9+.–-]*")
 _WORDS = r"[^\W\d_][\w'’.*-]*(?: (?:[^\W\d_][\w'’.*-]*|[&/])){0,7}"
@@ -85,6 +85,8 @@ def name_members(series: Series, entries: list[Entry], measure: MeasureName) -> 
         if measure is UNNAMED and not member.startswith("row "):
             is_total = TOTAL.fullmatch(entry.head.text)
             names[entry] = Phrase(f"the {member} line" if is_total else member)
+        elif entry.head.text.casefold() == f"total {measure.text}".casefold():
+            names[entry] = Phrase(f"total {measure.text}", measure.was)
         else:
             link = _link(heading, measure, owns=owns)
             names[entry] = member_name(member, measure, link, owns=owns)

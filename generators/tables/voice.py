@@ -15,7 +15,7 @@ from ..wording import Form, Style, Wording, forms
 from .member_names import TOTAL, MemberName
 
 _NAME = re.compile(r"\0(phrase[^\0]*)\0([^\0]*)\0")
-_WHEN = re.compile(r"\{when\}, | \{when\}|\{when\} ")
+_OPENING_WHEN = re.compile(r"(?:^|(?<=; )|(?<=and ))\{when\},? ")
 #: The slots of the shared forms that name what a claim is about, and what that is set against.
 _SUBJECTS, _OTHERS = ("item", "items", "first", "part"), ("second", "whole")
 _MANNER_SHARE = 0.75
@@ -64,14 +64,19 @@ def choose_wording(
         if len(_NAME.findall(slots.get(key, ""))) > 1:
             slots[key] = _NAME.sub(_set_apart, slots[key])
     if slots.get("when") == "":
-        return replace(wording, rise=_WHEN.sub("", wording.rise), fall=_WHEN.sub("", wording.fall))
+        return replace(wording, rise=without_when(wording.rise), fall=without_when(wording.fall))
     return wording
 
 
+def without_when(template: str) -> str:
+    """A template for a table that has no periods."""
+    return _OPENING_WHEN.sub("", template).replace(" {when}", "")
+
+
 def _set_apart(name: re.Match[str]) -> str:
-    """In a list, only quotes show that "food and drink" is one item."""
+    """In a list, only quotes or an article show that "food and drink" is one item."""
     key, text = name.groups()
-    is_joined = re.search(r" (?:and|or) ", text) and '"' not in text
+    is_joined = re.search(r" (?:and|or) ", text) and not re.search(r'^the |"', text)
     return mark(key, f'"{text}"') if is_joined else name[0]
 
 

@@ -6,7 +6,7 @@ import pytest
 from msgspec.structs import replace
 from read_tables import compared, figures, read, sheets
 from tooldefer.generators.tables import rows as table_rows
-from tooldefer.generators.tables.voice import own_forms
+from tooldefer.generators.tables.voice import own_forms, without_when
 from tooldefer.manifest.planning.tables import sample_on_tables, silent
 from tooldefer.manifest.recipe import default_recipe
 from tooldefer.manifest.toolsets import load_toolset
@@ -99,7 +99,7 @@ def with_grounding(row, grounding):
 
 def test_nothing_stands_in_for_a_period_that_a_list_lacks(on_towns):
     for row in on_towns:
-        assert not re.search(r"in the table|  | [.,?]|^[ ,a-z]", row.claim), row.claim
+        assert not re.search(r"in the table|  |[ ;,][.,?](?![0-9])|^[ ,a-z]", row.claim), row.claim
 
 
 def test_a_mean_is_of_three_rows_or_more_unless_a_category_picks_them(on_towns):
@@ -138,6 +138,15 @@ def test_a_rarer_currency_keeps_its_sign(tmp_path, sign):
 
 def test_a_weight_in_pounds_is_no_money():
     assert compared(read("Catch (in pounds),2022,2023\nCod,410,455\n")) == {("Cod",): ("", 1)}
+
+
+def test_a_total_row_that_says_the_measure_does_not_say_it_twice():
+    table = read("Sales by shop\nShop,2022,2023\nQuay,410,455\nMill,170,195\nTotal sales,580,650\n")
+    assert list(figures(table))[-1] == "total sales"
+
+
+def test_a_second_clause_without_a_period_keeps_its_punctuation():
+    assert without_when("; {when}, {item} {was} {value}.") == "; {item} {was} {value}."
 
 
 def test_countries_take_their_articles():
