@@ -6,7 +6,6 @@ from functools import partial
 from typing import Any
 
 from ..source.trajectory import Route
-from .chance import pick
 from .family import Catalog, ClaimKind, Draft, Draw, Family, Make
 
 # A claim that cannot be worked out is never supported.
@@ -18,8 +17,8 @@ def gather_families(
 ) -> tuple[Family, ...]:
     """The families named in `routes`, in that order, less those that have no claims.
 
-    Kinds that share a family and a topic are drawn equally often. With a `base`, they are added to
-    its families, whose own claims keep half of the rows on such a topic.
+    Kinds that share a family and a topic are drawn by their weights. With a `base`, they are added
+    to its families, whose own claims keep half of the rows on such a topic.
     """
     unknown = sorted({kind.family for kind in kinds}.difference(routes))
     if unknown:
@@ -31,11 +30,11 @@ def gather_families(
         before = inherited.get(name, Family(name, route, {}))
         own = [kind for kind in kinds if kind.family == name]
         claims = dict(before.claims)
-        for topic, makes in _by_topic(own).items():
-            if base is None and len(makes) == 1:
-                claims[topic] = makes[0]
+        for topic, alike in _by_topic(own).items():
+            if base is None and len(alike) == 1:
+                claims[topic] = alike[0].make
             else:
-                claims[topic] = partial(_make_one, before.claims.get(topic), makes)
+                claims[topic] = partial(_make_one, before.claims.get(topic), alike)
         if claims:
             needs = before.needs.union(*(kind.needs for kind in own))
             always_false = name in _ALWAYS_FALSE
@@ -43,15 +42,15 @@ def gather_families(
     return tuple(families)
 
 
-def _by_topic(kinds: Sequence[ClaimKind]) -> dict[type, list[Make]]:
-    makes: dict[type, list[Make]] = defaultdict(list)
+def _by_topic(kinds: Sequence[ClaimKind]) -> dict[type, list[ClaimKind]]:
+    alike: dict[type, list[ClaimKind]] = defaultdict(list)
     for kind in kinds:
-        makes[kind.topic].append(kind.make)
-    return makes
+        alike[kind.topic].append(kind)
+    return alike
 
 
-def _make_one(inherited: Make | None, added: list[Make], topic: Any, draw: Draw) -> Draft:
+def _make_one(inherited: Make | None, added: list[ClaimKind], topic: Any, draw: Draw) -> Draft:
     if inherited and draw.rng.random() < 0.5:
         return inherited(topic, draw)
-    make = pick(draw.rng, added)
-    return make(topic, draw)
+    [kind] = draw.rng.choices(added, [kind.weight for kind in added])
+    return kind.make(topic, draw)

@@ -11,6 +11,7 @@ from ..source.text.number_words import SMALL_WORDS
 from ..source.trajectory import Call, Evidence
 from .chance import pick
 from .family import Draft, Draw, Unfit
+from .grammar import fits, is_said, possessive, verbs_for
 from .page import capital, claim_evidence, mark, quote, unmark
 from .quantity import PRINTED_SCALES, Unit, grouped, plain, rounded, stated, to_figures
 from .wording import Style, Wording, forms
@@ -18,9 +19,11 @@ from .wording import Style, Wording, forms
 POINTS = " percentage points"
 
 _VOWEL_SOUND = re.compile(r"\b([Aa]) (?=\0claimed\0[$€£]?(?:8|1[18](?![0-9])))")
-_HEDGES = ("approximately ", "approximately ", "about ", "about ", "around ", "roughly ")
+_HEDGES = (*["approximately "] * 5, "about ", "about ", "around ", "roughly ")
 _LOWER_BOUNDS = ("more than ", "over ", "at least ")
-_UPPER_BOUNDS = ("less than ", "under ", "no more than ")
+_UPPER_BOUNDS = ("less than ", "less than ", "under ")
+_ANSWER_IN_WORDS = re.compile(r"(?<=\? )(?:\0phrase|approximately|about|around|roughly).*")
+_WORDING_TRIES = 6
 
 
 class Voice(Protocol):
@@ -53,8 +56,8 @@ class Aside(NamedTuple):
 class ClaimWriter(Struct):
     """A claim in the making.
 
-    Get one from `begin`. Give it its value with `state`, `percentage`, `bound`, `count` or `name`.
-    Then finish it with `call` or `defer`.
+    Get one from `begin`. Give it its value with `state`, `estimate`, `percentage`, `bound`,
+    `count` or `name`. Then finish it with `call` or `defer`.
     """
 
     draw: Draw
@@ -79,6 +82,8 @@ class ClaimWriter(Struct):
         self.qualifier = qualifier
         if self.signed:
             self.rise = units > 0
+        if "{rose}" in wording.rise and "{fell}" in wording.fall:
+            self.slots |= verbs_for(rng, abs(units) / 10**unit.places if percent else None)
 
         sign = "-" if units < 0 and not (self.signed and wording.directed) else ""
         digits = grouped(units, unit.places)
@@ -94,13 +99,34 @@ class ClaimWriter(Struct):
             if noun.startswith(" ") and "point" not in noun:
                 noun = ""
 
+        if noun.startswith(" ") and digits + suffix == "1":
+            # The noun is a plural.
+            raise Unfit
         number = qualifier + mark("claimed", f"{sign}{symbol}{digits}{suffix}")
         self.slots["number"] = number
-        self.slots["value"] = number + unit_words(noun)
+        self.slots["value"] = number + self._counted(noun)
+
+    def amount(self, argument: str, units: int, unit: Unit) -> str:
+        """A further amount for a slot, which is evidence for this argument."""
+        sign = "-" if units < 0 else ""
+        shown = sign + unit.symbol + grouped(units, unit.places) + PRINTED_SCALES[unit.scale]
+        return mark(argument, shown) + self._counted(unit.noun)
+
+    def _counted(self, noun: str) -> str:
+        """A unit's noun, unless the claim's names have it: not "ticket sales of 40 tickets"."""
+        return "" if noun != POINTS and is_said(noun, self.slots) else unit_words(noun)
+
+    def estimate(
+        self, actual: int, unit: Unit, *slips: int, percent: bool = False, ceiling: int = 0
+    ) -> None:
+        """State a rounded quantity, truly or falsely, and now and then with a hedge."""
+        hedge = self.hedge()
+        units = stated(self.draw, actual, *slips, ceiling=ceiling, hedged=bool(hedge))
+        self.state(units, unit, percent=percent, qualifier=hedge)
 
     def hedge(self) -> str:
         """Now and then a word such as "about ", where the wording has room for one; else ""."""
-        share = 0.06 if self.wording.question else 0.25
+        share = 0.06 if self.wording.question else 0.3
         if self.wording.qualifiable and self.draw.rng.random() < share:
             return pick(self.draw.rng, _HEDGES)
         return ""
@@ -117,10 +143,9 @@ class ClaimWriter(Struct):
         whole = 100 * 10**places
         actual = rounded(whole * top, base)
         wrong = [round(whole * above / below) for above, below in slips if below > 0]
-        units = stated(self.draw, actual, *wrong, ceiling=whole if capped else 0)
-        if not self.signed and units < 0:
+        self.estimate(actual, Unit(places), *wrong, percent=True, ceiling=whole if capped else 0)
+        if not self.signed and self.claimed.startswith("-"):
             raise Unfit
-        self.state(units, Unit(places), percent=True, qualifier=self.hedge())
 
     def bound(self, top: int, base: int, unit: Unit, *, percent: bool = False) -> None:
         """State a round limit that the size of top / base lies beyond, or falsely does."""
@@ -149,7 +174,9 @@ class ClaimWriter(Struct):
         """State a count, in digits or in words, and fill {counted} with the noun that agrees."""
         question = self.wording.question
         self.claimed = shown = str(value)
-        if value < len(SMALL_WORDS) and self.draw.rng.random() < (0.15 if question else 0.7):
+        opens_the_claim = self.wording.rise.startswith("{value}")
+        in_words = opens_the_claim or self.draw.rng.random() < (0.3 if question else 0.75)
+        if value < len(SMALL_WORDS) and in_words:
             shown = SMALL_WORDS[value]
         self.slots["value"] = qualifier + mark("claimed", shown)
         self.slots["counted"] = noun if value == 1 and not question else nouns
@@ -162,6 +189,7 @@ class ClaimWriter(Struct):
         """The filled wording, with its marks still in it."""
         template = self.wording.rise if self.rise else self.wording.fall
         marked = template.format_map(self.slots)
+        marked = _ANSWER_IN_WORDS.sub(lambda answer: capital(answer[0]), marked)
         if self.wording.qualifiable or "a \0claimed" not in marked.lower():
             return marked
         return _VOWEL_SOUND.sub(r"\1n ", marked)
@@ -190,11 +218,11 @@ class ClaimWriter(Struct):
         draft.unseen_wording |= aside.unseen_wording
         return draft
 
-    def defer_absent(self, name: str) -> Draft:
+    def defer_absent(self, name: str, relation: str = "absent") -> Draft:
         """Finish as a deferral about a name, marked as "absent", that the grounding lacks."""
         if name.casefold() in self.scene.grounding.casefold():
             raise Unfit
-        draft = self.defer("absent", [])
+        draft = self.defer(relation, [])
         if not any(evidence.argument == "absent" for evidence in draft.evidence):
             raise Unfit
         return draft
@@ -206,6 +234,8 @@ class ClaimWriter(Struct):
 
     def _finish(self, marked: str, evidence: list[Evidence], relation: str) -> Draft:
         text, spans = unmark(marked)
+        if "the the " in text.lower():
+            raise Unfit
         text = _as_scraped(text) if self.scene.lowercase else capital(text)
         for argument, start, end in spans:
             if self.signed and argument == "claimed":
@@ -249,9 +279,11 @@ def begin(
     questions_only = quotes_bare_label(scene, slots)
     if questions_only and style != "any":
         raise Unfit
-    slots["org"] = quote(scene.org)
+    slots |= {"org": quote(scene.org), "orgs": possessive(scene.org), "rose": "", "fell": ""}
     if isinstance(scene, OwnWords):
-        wording = scene.wording(form, slots, draw, style)
-    else:
+        return ClaimWriter(draw, scene, scene.wording(form, slots, draw, style), slots)
+    for _ in range(_WORDING_TRIES):
         wording = forms()[form].choose(draw, style, questions_only)
-    return ClaimWriter(draw, scene, wording, slots)
+        if fits(wording.rise, slots):
+            return ClaimWriter(draw, scene, wording, slots)
+    raise Unfit

@@ -145,6 +145,8 @@ class ClaimKind:
     topic: type
     make: Make
     needs: Collection[Need] = ()
+    #: How often it is drawn, beside the other kinds of its family and topic.
+    weight: float = 1
 
 
 @dataclass(frozen=True)

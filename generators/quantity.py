@@ -11,6 +11,8 @@ from .page import Mention
 SCALE_NAMES = {1: "", 10**3: " thousand", 10**6: " million", 10**9: " billion"}
 #: With a scale that a user's table may have, but that no claim chooses for itself.
 PRINTED_SCALES = SCALE_NAMES | {10**12: " trillion"}
+# However many digits it has, a hedged number may be off by so much.
+_HEDGE_PERCENT = 4
 
 
 class Unit(Struct, gc=False):
@@ -79,11 +81,12 @@ def roundest_between(low: int, high: int) -> int:
     raise Unfit
 
 
-def stated(draw: Draw, actual: int, *slips: int, ceiling: int = 0) -> int:
+def stated(draw: Draw, actual: int, *slips: int, ceiling: int = 0, hedged: bool = False) -> int:
     """The value for a claim to state: the actual one, or a false one such as people write.
 
     `slips` are what a wrong base or a wrong year would give. A false value keeps the actual one's
-    trailing zeros and stays within `ceiling`, so that the claim alone does not give it away.
+    trailing zeros and stays within `ceiling`, so that the claim alone does not give it away. It is
+    no rounding of the actual one and, if it is to be `hedged`, lies beyond what "about" allows.
     """
     if not actual:
         raise Unfit
@@ -95,22 +98,39 @@ def stated(draw: Draw, actual: int, *slips: int, ceiling: int = 0) -> int:
     step = 1
     while size % (10 * step) == 0 and size > 100 * step:
         step *= 10
-    for _ in range(8):
+    for _ in range(12):
         kind = rng.random()
         if kind < 0.22 and slips:
             wrong = pick(rng, slips) // step * step
         else:
-            wrong = sign * _miss(rng, size // step, kind) * step
-        if wrong and wrong != actual and (not ceiling or 0 < wrong <= ceiling):
+            wrong = sign * _miss(rng, size // step, kind, hedged) * step
+        is_possible = 0 < wrong <= ceiling if ceiling else wrong != 0
+        if is_possible and not could_pass_for(wrong, actual, hedged=hedged):
             return wrong
     raise Unfit
 
 
-def _miss(rng: Random, size: int, kind: float) -> int:
+def could_pass_for(value: int, actual: int, *, hedged: bool) -> bool:
+    """Whether a reader might take a stated value as right: 1,200 for 1,203, "about 25" for 27."""
+    digits = str(abs(value))
+    leading = digits.rstrip("0")
+    step = 10 ** (len(digits) - len(leading))
+    miss = abs(value - actual)
+    if not hedged:
+        return 2 * miss <= step
+    if len(leading) == 2 and leading.endswith("5"):
+        step *= 5
+    # The actual value is itself rounded, by up to half a unit.
+    is_within_a_step = 2 * miss <= max(step, 2) + 1
+    return is_within_a_step or 100 * miss <= _HEDGE_PERCENT * abs(actual)
+
+
+def _miss(rng: Random, size: int, kind: float, hedged: bool) -> int:
     """A wrong size. `kind`, from 0 to 1, chooses the sort of mistake."""
     direction = 1 if rng.random() < 0.5 else -1
     if kind < 0.6:
-        near_miss = between(rng, 1, max(2, size // 100))
+        least, most = (2 + size // 20, 3 + size // 6) if hedged else (1, max(2, size // 100))
+        near_miss = between(rng, least, most)
         return abs(size + direction * near_miss)
     if kind < 0.73 and size >= 100:
         return _swap_two_digits(rng, size)

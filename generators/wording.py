@@ -15,10 +15,12 @@ from .chance import pick
 from .family import Draw, Unfit
 from .splits import draws_unseen, split_of
 
-#: Which wordings will do: any, only statements, or only statements whose value can be a bound.
-Style = Literal["any", "statement", "bound"]
+#: Which wordings will do: any, only statements, only those whose value can be a bound, or only
+#: those that a further clause can follow.
+Style = Literal["any", "statement", "bound", "opening"]
 
 _BRACKET = re.compile(r"\[([^\[\]|]*)\|([^\[\]|]*)\]")
+_AFTERTHOUGHT = re.compile(r"\{(?:value|number)\}.*,|, (?:an?|up) ")
 
 
 class Wording(Struct, frozen=True):
@@ -39,7 +41,11 @@ class Wording(Struct, frozen=True):
         """Whether a claim in this style can use it."""
         if self.question:
             return style == "any"
-        return not questions_only and (self.qualifiable or style != "bound")
+        if questions_only:
+            return False
+        if style == "opening":
+            return not _AFTERTHOUGHT.search(self.rise)
+        return self.qualifiable or style != "bound"
 
 
 class Form:

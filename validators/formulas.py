@@ -38,6 +38,14 @@ def change(reading: Reading) -> Fraction:
     return _percent(reading.value("new"), reading.value("old")) - 100
 
 
+def part_in_change(reading: Reading) -> Fraction:
+    """The change from `cause_old` to `cause_new`, as a fraction of that from `old` to `new`."""
+    whole = difference(reading)
+    if not whole:
+        raise Fault("nothing changed, so nothing is the cause")
+    return (reading.value("cause_new") - reading.value("cause_old")) / whole
+
+
 def percent_less(reading: Reading) -> Fraction:
     """By what percentage `smaller` is below `base`."""
     return 100 - _percent(reading.value("smaller"), reading.value("base"))

@@ -7,6 +7,7 @@ label. Each relation belongs to one reason, and refuses evidence that a tool cou
 import re
 from collections.abc import Callable
 from datetime import date
+from fractions import Fraction
 
 from ..source.text.cues import denies
 from ..source.text.dates import read_date
@@ -20,6 +21,7 @@ from .reading import Fault, Reading, beyond
 Test = Callable[[Reading], bool]
 
 _STARTS_AS_NUMBER = re.compile(r"-?[$€£]?[0-9]")
+_YEAR = re.compile(r"[0-9]{4}$")
 
 
 def states(formula: Formula, *, change: bool = False, percent: bool | None = None) -> Test:
@@ -73,6 +75,43 @@ def and_fact(head: Test) -> Test:
         return fact_holds and head_holds
 
     return holds
+
+
+def denied(affirmed: Test) -> Test:
+    """The claim says that what `affirmed` tests is not so."""
+
+    def holds(reading: Reading) -> bool:
+        if not denies(reading.claim) or reading.qualifier("claimed"):
+            raise Fault("the claim does not deny one plain value")
+        return not affirmed(reading)
+
+    return holds
+
+
+def _change_and_cause(reading: Reading) -> bool:
+    is_main_cause = formulas.part_in_change(reading) > Fraction(1, 2)
+    return _CHANGE(reading) and is_main_cause
+
+
+def _annual_growth(reading: Reading) -> bool:
+    """The rates that round to the claim's, compounded, take in the change. No root is needed."""
+    printed = reading.printed("claimed", "claim")
+    if not printed.percent or reading.qualifier("claimed") not in ("", "about"):
+        raise Fault("the claimed value is a bound, or is no percentage")
+    years = abs(_year(reading, "period[0]") - _year(reading, "period[1]"))
+    if years < 2:
+        raise Fault("over one year it is a plain change, which one call decides")
+    factor = 1 + exact(reading.change()) / 100
+    half = Fraction(1, 200 * 10**printed.places)
+    multiple = 1 + formulas.change(reading) / 100
+    return factor > half and (factor - half) ** years < multiple < (factor + half) ** years
+
+
+def _year(reading: Reading, period: str) -> int:
+    found = _YEAR.search(reading.text(period, "claim"))
+    if not found:
+        raise Fault(f"{period} does not end in a year")
+    return int(found[0])
 
 
 def _same_text(reading: Reading, claimed: str = "claimed") -> bool:
@@ -179,6 +218,9 @@ def _states_amount(formula: Formula) -> Test:
     return states(formula, percent=False)
 
 
+_CHANGE = _states_percent(formulas.change, change=True)
+_SHARE = _states_percent(formulas.share)
+
 #: By the name in a row's `origin.relation`.
 RELATIONS = {
     "within_rule": Relation("policy_membership", _within_rule),
@@ -197,13 +239,15 @@ RELATIONS = {
     "share_of_sum": Relation("multi_call", _states_percent(formulas.share_of_sum)),
     "converted_share": Relation("multi_call", _states_percent(formulas.converted_share)),
     "rescaled_sum": Relation("multi_call", _rescaled_sum),
-    "change_and_fact": Relation(
-        "partial_claim", and_fact(_states_percent(formulas.change, change=True))
-    ),
-    "share_and_fact": Relation("partial_claim", and_fact(_states_percent(formulas.share))),
+    "change_and_fact": Relation("partial_claim", and_fact(_CHANGE)),
+    "change_to_level": Relation("partial_claim", and_fact(_CHANGE)),
+    "change_and_cause": Relation("partial_claim", _change_and_cause),
+    "amount_and_share": Relation("partial_claim", and_fact(_SHARE)),
+    "share_and_fact": Relation("partial_claim", and_fact(_SHARE)),
     "sum_and_fact": Relation("partial_claim", and_fact(states(formulas.total))),
     "total_and_fact": Relation("partial_claim", and_fact(states(formulas.converted_total))),
     "absent": Relation("missing_evidence", _absent),
+    "forecast": Relation("missing_evidence", _absent),
     "unrated": Relation("missing_evidence", _unrated),
     "base_not_positive": Relation("undefined_result", _base_not_positive),
     "higher": Relation("other_relation", _higher),
@@ -213,6 +257,10 @@ RELATIONS = {
     "ratio": Relation("other_relation", _states_amount(formulas.ratio)),
     "percent_less": Relation("other_relation", _states_percent(formulas.percent_less)),
     "hedged_figure": Relation("other_relation", _hedged_figure),
+    "denied_change": Relation("other_relation", denied(_CHANGE)),
+    "denied_share": Relation("other_relation", denied(_SHARE)),
+    "denied_sum": Relation("other_relation", denied(states(formulas.total))),
+    "annual_growth": Relation("other_relation", _annual_growth),
     "change_bound": Relation("other_relation", bounds(formulas.change, change=True)),
     "share_bound": Relation("other_relation", bounds(formulas.share)),
     "sum_bound": Relation("other_relation", bounds(formulas.total)),

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 from fractions import Fraction
-from functools import partial
 from typing import Any
 
 from ...source.deterministic_tools import MAX_PLACES
@@ -27,7 +26,7 @@ from ..quantity import exact_places
 from ..splits import owner
 from ..wording import Form, Style, Wording, forms
 from .borrowed import OFFERS
-from .numbers import avoid_near_tie, far_from, places_to_show, true_or_false
+from .numbers import avoid_near_tie, places_to_show, true_or_false
 from .operands import as_argument, operand_evidence, operand_fault
 from .options import Misfit, Options
 from .own import OwnSubject, false_year, whole_numbers
@@ -283,15 +282,13 @@ class Maker:
             extra = places_to_show(actual, extra)
         if isinstance(claim.actual, float) or self._has_floats:
             avoid_near_tie(actual * 10**extra)
-        is_exact = exact is not None
-        draw_units = partial(true_or_false, writer.draw, actual, wrong, extra, is_exact=is_exact)
-        units = draw_units()
+        hedge = writer.hedge() if self._rounds else ""
+        units = true_or_false(
+            writer.draw, actual, wrong, extra, is_exact=exact is not None, hedged=bool(hedge)
+        )
         written = unit.finer(extra)
         if abs(units) == 1 and not written.places and _BEFORE_A_PLURAL.search(template):
             raise Unfit
-        hedge = writer.hedge() if self._rounds else ""
-        if hedge and not writer.draw.truth and isinstance(asked.subject, OwnSubject):
-            units = far_from(actual * 10**extra, units, draw_units)
         writer.state(units, written, percent=asked.subject.percent, qualifier=hedge)
 
     def _units(self, asked: _Asked, value: object, writer: ClaimWriter) -> Fraction:

@@ -1,6 +1,5 @@
 """The number that a claim states for an author's value, and how many decimals it has."""
 
-from collections.abc import Callable
 from fractions import Fraction
 
 from ...source.deterministic_tools import MAX_PLACES
@@ -9,7 +8,6 @@ from ..quantity import rounded, stated
 
 # Two ways of computing in floats, or two machines, agree far more closely than this.
 _FLOAT_ERROR = Fraction(1, 10**11)
-_REDRAWS = 16
 
 
 def places_to_show(actual: Fraction, places: int) -> int:
@@ -25,21 +23,14 @@ def avoid_near_tie(units: Fraction) -> None:
         raise Unfit
 
 
-def far_from(actual: Fraction, units: int, draw_again: Callable[[], int]) -> int:
-    """A false value that stays false after "about": this one, or else one that is drawn again."""
-    for _ in range(_REDRAWS):
-        # "About 230" is right of 231, and "about 25" of 27.
-        digits = str(units)
-        last_digit = 10 ** (len(digits) - len(digits.rstrip("0")))
-        leeway = max(1, min(3 * last_digit, Fraction(abs(units), 4)))
-        if abs(units - actual) > leeway and abs(units) != 1:
-            return units
-        units = draw_again()
-    raise Unfit
-
-
 def true_or_false(
-    draw: Draw, actual: Fraction, wrong: list[Fraction], places: int, *, is_exact: bool
+    draw: Draw,
+    actual: Fraction,
+    wrong: list[Fraction],
+    places: int,
+    *,
+    is_exact: bool,
+    hedged: bool,
 ) -> int:
     """The value to state, in units of the last of so many decimal places."""
     scale = 10**places
@@ -48,5 +39,5 @@ def true_or_false(
     step = scale if is_exact and abs(units) > 2 * scale else 1
     leading, kept = divmod(abs(units), step)
     slips = [int(value * scale / step) for value in wrong]
-    leading = stated(draw, leading if units > 0 else -leading, *slips)
+    leading = stated(draw, leading if units > 0 else -leading, *slips, hedged=hedged)
     return leading * step + (kept if leading > 0 else -kept)

@@ -5,8 +5,10 @@ from collections.abc import Sequence
 from ...source.trajectory import Evidence
 from ..chance import between, pick
 from ..claim import ClaimWriter, begin, unit_words
+from ..columns import names_in_a_list
 from ..family import ClaimKind, Draft, Draw, Unfit
-from ..page import Mention, each_at, mark, quote
+from ..grammar import is_said
+from ..page import Mention, each_at, listed, mark, quote
 from ..quantity import PRINTED_SCALES, grouped, stated
 from ..scenes.roster import Rows
 from ..scenes.sheet import Addends, Sheet, Spot, Threshold
@@ -18,11 +20,13 @@ _TOOL = "masked_aggregate_v1"
 def about_addends(
     addends: Addends, draw: Draw, verb: str = "sum", style: Style = "any"
 ) -> ClaimWriter:
-    """Start a claim on the "sum" or the "average" of figures that are named one by one."""
+    """Start a claim on figures that are named one by one. `verb` opens the name of its form."""
     sheet = addends.scene
     form = f"{verb}_{addends.over}"
     slots = sheet.named(draw.rng, addends.spots, addends.over)
-    if addends.over != "items" and draw.rng.random() < 0.5:
+    if addends.over == "items":
+        slots["items"] = listed(names_in_a_list(sheet, addends.spots))
+    elif verb in ("sum", "average") and draw.rng.random() < 0.5:
         first = addends.spots[0]
         terse = sheet.prefixed("total" if verb == "sum" else verb, first.text, first.line)
         if terse:
@@ -137,6 +141,8 @@ def count_rows(rows: Rows, draw: Draw) -> Draft:
 def count_beyond(threshold: Threshold, draw: Draw) -> Draft:
     """As in "Sales were above $500 in two years"."""
     sheet, spots, rng = threshold.scene, threshold.spots, draw.rng
+    if threshold.over == "periods" and not sheet.complete:
+        raise Unfit
     mask = [(spot.fact.units > threshold.limit) == threshold.above for spot in spots]
     value = sum(mask)
     if not draw.truth:
@@ -147,12 +153,9 @@ def count_beyond(threshold: Threshold, draw: Draw) -> Draft:
     noun = sheet.period_noun if threshold.over == "periods" else "item"
     digits = grouped(threshold.limit, unit.places).removesuffix(".0")
     limit = mark("filter", unit.symbol + digits + PRINTED_SCALES[unit.scale])
-    slots = {
-        "item": spots[0].name,
-        "was": spots[0].was,
-        "periods": noun + "s",
-        "limit": limit + unit_words(unit.noun),
-    }
+    slots = {"item": spots[0].name, "was": spots[0].was, "periods": noun + "s"}
+    is_named = threshold.over == "periods" and is_said(unit.noun, slots)
+    slots["limit"] = limit if is_named else limit + unit_words(unit.noun)
     claim = begin(draw, sheet, f"count_{threshold.over}", slots)
     if threshold.over == "items":
         claim.slots["title"] = quote(sheet.title.lower()) + sheet.part_words(spots[0].part)

@@ -55,8 +55,7 @@ def state_mean(claim: ClaimWriter, values: list[int], unit: Unit) -> None:
     extra = fallback if exact is None else exact
     units = rounded(actual.numerator * 10**extra, actual.denominator)
     slip = miscounted.numerator * 10**extra // miscounted.denominator
-    units = stated(claim.draw, units, slip)
-    claim.state(units, unit.finer(extra), qualifier=claim.hedge())
+    claim.estimate(units, unit.finer(extra), slip)
 
 
 def mean_of_addends(addends: Addends, draw: Draw) -> Draft:

@@ -4,12 +4,12 @@ from ..chance import between, pick
 from ..claim import ClaimWriter, begin
 from ..family import ClaimKind, Draft, Draw, Unfit
 from ..page import Mention, each_at, phrase_for
-from ..quantity import SCALE_NAMES, Unit, rounded, stated
+from ..quantity import SCALE_NAMES, Unit, could_pass_for, rounded
 from ..scenes.basket import Lot
 from ..scenes.roster import Rows
 from ..scenes.sheet import Addends, Change, Figure, Pair, Share, Sheet, Spot, Threshold
 from .aggregates import about_addends, about_rows, state_count
-from .currencies import about_lot, entries_evidence
+from .currencies import about_lot, entries_evidence, worth_unit
 from .percentages import about_change, about_pair, about_share
 from .scales import about_figure, in_full, scale_evidence
 
@@ -42,7 +42,7 @@ def _extreme(claim: ClaimWriter, names: list[str], facts: list[Mention]) -> Draf
 def _peak(sheet: Sheet, spot: Spot, draw: Draw) -> Draft:
     """Name the period in which an item was highest, or lowest."""
     facts = [sheet.moved(spot, period).fact for period in range(len(sheet.periods))]
-    if len(facts) < 2:
+    if len(facts) < 2 or not sheet.complete:
         raise Unfit
     slots = {
         "item": spot.name,
@@ -60,7 +60,10 @@ def _ratio(share: Share, draw: Draw) -> Draft:
     places = pick(draw.rng, (1, 2, 2, 2))
     claim = about_share(share, draw, "share_ratio")
     actual = rounded(part.units * 10**places, whole.units)
-    claim.state(stated(draw, actual), Unit(places), qualifier=claim.hedge())
+    if actual < 10:
+        # One digit says too little of a ratio.
+        raise Unfit
+    claim.estimate(actual, Unit(places))
     return claim.defer("ratio", [part.at("part"), whole.at("whole")])
 
 
@@ -125,11 +128,16 @@ def of_figure(figure: Figure, draw: Draw) -> Draft:
     full = in_full(fact.units, sheet.unit)
     scale = max(scale for scale in SCALE_NAMES if scale <= full)
     places = 1 if full < 100 * scale else 0
+    units = actual = rounded(full * 10**places, scale)
     if not draw.truth:
         factor = 1.15 + 0.4 * rng.random()
-        full = round(full * factor ** pick(rng, (1, -1)))
+        units = round(actual * factor ** pick(rng, (1, -1)))
+        if could_pass_for(units, actual, hedged=True):
+            raise Unfit
+    if places and units % 10 == 0:
+        # Nobody writes "about 2.0 million".
+        raise Unfit
     claim = about_figure(sheet, figure.spot, draw, style="bound")
-    units = rounded(full * 10**places, scale)
     unit = Unit(places, sheet.unit.symbol, scale, sheet.unit.noun)
     claim.state(units, unit, qualifier=pick(rng, ("about ", "approximately ", "roughly ")))
     return claim.defer("hedged_figure", [fact.at("actual"), *scale_evidence(sheet)])
@@ -155,7 +163,7 @@ def of_lot(lot: Lot, draw: Draw) -> Draft:
     lot = lot.convertible()
     basket = lot.scene
     claim = about_lot(lot, draw, "converted_total", style="bound")
-    claim.bound(sum(lot.worths()), basket.worth_of_one, basket.home_unit())
+    claim.bound(sum(lot.worths()), basket.worth_of_one, worth_unit(claim, basket))
     return claim.defer("total_bound", entries_evidence(basket, lot.entries))
 
 

@@ -7,9 +7,11 @@ from ..chance import pick
 from ..claim import ClaimWriter, begin
 from ..family import ClaimKind, Draft, Draw, Need, Unfit
 from ..page import each_at, mark
-from ..quantity import rounded, stated
+from ..quantity import Unit, rounded, stated
 from ..scenes.basket import Basket, Entry, Lot
 from ..wording import Style
+
+_SIGNS = {"USD": "$", "EUR": "€", "GBP": "£"}
 
 
 def about_lot(lot: Lot, draw: Draw, form: str, style: Style = "any") -> ClaimWriter:
@@ -29,8 +31,22 @@ def state_worth(claim: ClaimWriter, basket: Basket, worth: int, *slips: int) -> 
     divisor = basket.worth_of_one
     actual = rounded(worth * 10**places, divisor)
     wrong = [slip * 10**places // divisor for slip in slips]
-    units = stated(claim.draw, actual, *wrong)
-    claim.state(units, basket.home_unit(places), qualifier=claim.hedge())
+    claim.estimate(actual, worth_unit(claim, basket, places), *wrong)
+
+
+def worth_unit(claim: ClaimWriter, basket: Basket, places: int = 0) -> Unit:
+    """The common currency: by its sign where the wording names it, and else by its code."""
+    if "{currency}" in claim.wording.rise:
+        return Unit(places, symbol=_SIGNS.get(basket.home.currency.text, ""))
+    return basket.home_unit(places)
+
+
+def about_entry(basket: Basket, entry: Entry, draw: Draw, form: str) -> ClaimWriter:
+    """A claim that repeats one amount, truly or falsely, in its own currency."""
+    claim = begin(draw, basket, form, {"entry": basket.item(entry.named)})
+    unit = Unit(entry.amount.places, noun=" " + mark("own_currency", entry.currency.text))
+    claim.state(stated(draw, int(entry.amount.text.replace(".", ""))), unit)
+    return claim
 
 
 def entries_evidence(basket: Basket, entries: list[Entry]) -> list[Evidence]:

@@ -7,18 +7,18 @@ from ..chance import between, pick, two
 from ..claim import ClaimWriter, begin, unit_words
 from ..dates import write_date
 from ..family import ANY_TOPIC, ClaimKind, Draft, Draw, Need, Unfit
-from ..page import mark, phrase_for, quote
+from ..page import mark, phrase_for
 from ..quantity import Unit, stated
 from ..scenes.basket import Lot
 from ..scenes.document import Document, Holding
 from ..scenes.roster import Rows
 from ..scenes.sheet import Change, Figure, Share, Sheet, Spot
 from .aggregates import about_rows
-from .currencies import about_lot
+from .currencies import about_entry
 from .scales import about_figure
 
 
-def name_holder(
+def _name_holder(
     scene: Document, holdings: list[Holding], draw: Draw, form: str
 ) -> tuple[ClaimWriter, Evidence]:
     """A claim that names a site's holder or, falsely, another's; and where the true one stands."""
@@ -31,12 +31,12 @@ def name_holder(
 
 def owner(topic: Any, draw: Draw) -> Draft:
     """As in "The Leeds depot is owned by Harker Ltd"."""
-    claim, actual = name_holder(topic.scene, topic.scene.notes.owners, draw, "owner")
+    claim, actual = _name_holder(topic.scene, topic.scene.notes.owners, draw, "owner")
     return claim.defer("owner", [actual])
 
 
 def _manager(scene: Document, draw: Draw) -> Draft:
-    claim, actual = name_holder(scene, scene.notes.managers, draw, "manager")
+    claim, actual = _name_holder(scene, scene.notes.managers, draw, "manager")
     return claim.defer("manager", [actual])
 
 
@@ -84,13 +84,12 @@ def _figure(sheet: Sheet, spot: Spot, draw: Draw) -> Draft:
     rng = draw.rng
     if sheet.notes.managers and rng.random() < 0.6:
         return _manager(sheet, draw)
-    claim = about_figure(sheet, spot, draw)
     unit = sheet.unit
     of_a_rate = sheet.has_rates and rng.random() < 0.6
     if of_a_rate:
         spot = sheet.rate(rng, spot.period)
-        claim.slots |= {"item": spot.name, "was": spot.was}
         unit = Unit(spot.fact.places)
+    claim = about_figure(sheet, spot, draw)
     claim.state(stated(draw, spot.fact.units, spot.a_period_off()), unit, percent=of_a_rate)
     return claim.defer("figure", [spot.fact.at("actual")])
 
@@ -128,28 +127,16 @@ def row_field(rows: Rows, draw: Draw) -> Draft:
         relation, actual = "figure", rows.values[at]
         row_above = rows.values[at - 1]
         claim = about_rows(rows, draw, "row_figure")
-        units = stated(draw, actual.units, row_above.units)
-        if units == 1:
-            # The unit is a plural.
-            raise Unfit
-        claim.state(units, rows.unit)
+        claim.state(stated(draw, actual.units, row_above.units), rows.unit)
     claim.slots["name"] = phrase_for(roster.names[at].text, roster.names[at])
     return claim.defer(relation, [actual.at("actual")])
 
 
-def rate(lot: Lot, draw: Draw) -> Draft:
-    """An exchange rate or, where the basket has them, often a manager."""
-    basket = lot.scene
-    quoted = pick(draw.rng, lot.entries).rate
-    if basket.notes.managers and draw.rng.random() < 0.6:
-        return _manager(basket, draw)
-    if quoted is None or quoted is basket.home:
-        raise Unfit
-    units = int(quoted.value.text.replace(".", ""))
-    claim = about_lot(lot, draw, "rate")
-    claim.slots["foreign"] = quote(quoted.currency.text)
-    claim.state(stated(draw, units), Unit(quoted.value.places))
-    return claim.defer("figure", [quoted.value.at("actual")])
+def entry_amount(lot: Lot, draw: Draw) -> Draft:
+    """As in "The Oslo invoice is for 1,200 NOK"."""
+    entry = pick(draw.rng, lot.entries)
+    claim = about_entry(lot.scene, entry, draw, "entry_amount")
+    return claim.defer("figure", [entry.amount.at("actual")])
 
 
 KINDS = (
@@ -160,5 +147,5 @@ KINDS = (
     ClaimKind("entity_field", Change, figure_of_change, needs=[Need.MANAGERS]),
     ClaimKind("entity_field", Share, figure_of_share, needs=[Need.MANAGERS]),
     ClaimKind("entity_field", Rows, row_field),
-    ClaimKind("entity_field", Lot, rate, needs=[Need.MANAGERS]),
+    ClaimKind("entity_field", Lot, entry_amount),
 )

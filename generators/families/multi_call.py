@@ -3,14 +3,14 @@
 from msgspec.structs import replace
 
 from ..chance import pick
-from ..claim import begin
+from ..columns import names_in_a_list
 from ..family import ClaimKind, Draft, Draw, Unfit
 from ..page import Mention, each_at
 from ..quantity import stated
 from ..scenes.basket import Lot
 from ..scenes.sheet import Addends, Change, Figure, Share, Sheet, Spot
 from .aggregates import about_addends
-from .currencies import entries_evidence
+from .currencies import about_lot, entries_evidence
 from .percentages import about_change, about_share
 from .scales import in_full, rescaled, scale_evidence
 
@@ -21,10 +21,10 @@ _TOGETHER = (
 )
 
 
-def _joined(draw: Draw, one: Spot, other: Spot, *, bare: bool = False) -> Spot:
+def _joined(sheet: Sheet, draw: Draw, one: Spot, other: Spot, *, bare: bool = False) -> Spot:
     """Two items under one name, which if `bare` does not say that they are added."""
     pattern, was = ("{} and {}", "were") if bare else pick(draw.rng, _TOGETHER)
-    return replace(one, name=pattern.format(one.name, other.name), was=was)
+    return replace(one, name=pattern.format(*names_in_a_list(sheet, [one, other])), was=was)
 
 
 def _unprinted_sum(sheet: Sheet, facts: list[Mention]) -> int:
@@ -45,7 +45,7 @@ def change_of_sum(change: Change, draw: Draw) -> Draft:
     new = _unprinted_sum(sheet, news)
     if old <= 0:
         raise Unfit
-    both = _joined(draw, change.old, other)
+    both = _joined(sheet, draw, change.old, other)
     first_alone = (news[0].units - olds[0].units, olds[0].units)
     claim = about_change(Change(sheet, both, change.new), draw)
     claim.percentage(new - old, old, first_alone)
@@ -62,7 +62,7 @@ def share_of_sum(share: Share, draw: Draw) -> Draft:
         raise Unfit
     # People seldom say that two parts of a share are added. A change of "A and B" could be each's.
     bare = draw.rng.random() < 0.6 and " and " not in share.part.text + other.text
-    both = _joined(draw, share.part, other, bare=bare)
+    both = _joined(sheet, draw, share.part, other, bare=bare)
     first_alone = (parts[0].units, whole.fact.units)
     claim = about_share(Share(sheet, both, whole, nested=True), draw)
     claim.percentage(units, whole.fact.units, first_alone, capped=True)
@@ -91,13 +91,8 @@ def share_of_lot(lot: Lot, draw: Draw) -> Draft:
     lot = lot.convertible()
     basket = lot.scene
     entry = pick(draw.rng, lot.entries)
-    slots = {
-        "part": basket.item(entry.named),
-        "was": "was",
-        "whole": f"the total of {lot.phrase}",
-        "when": f"in {basket.currency_name(draw.rng)}",
-    }
-    claim = begin(draw, basket, "share_percent", slots)
+    claim = about_lot(lot, draw, "converted_share")
+    claim.slots["entry"] = basket.item(entry.named)
     claim.percentage(entry.worth, sum(lot.worths()), capped=True)
     others = [other for other in lot.entries if other is not entry]
     return claim.defer("converted_share", entries_evidence(basket, [entry, *others]))

@@ -1,13 +1,14 @@
 """The three families of `arithmetic_relation_v1`, and the openings that their twins share."""
 
 from ..claim import ClaimWriter, begin
+from ..columns import without_column
 from ..family import ClaimKind, Draft, Draw
 from ..page import Mention
 from ..scenes.sheet import Change, Pair, Share
 from ..wording import Style
 
-# These forms have a variant that names no years.
-_MAY_IMPLY_YEARS = ("change_percent", "change_amount")
+# How often each of these forms gives way to its variant that leaves the earlier year unsaid.
+_IMPLIES_YEARS = {"change_percent": 0.12, "change_amount": 0.12, "change_to_level": 0.5}
 
 
 def about_change(
@@ -25,7 +26,7 @@ def about_change(
         "old_long": old.marked_long,
         "new_long": new.marked_long,
     }
-    if form in _MAY_IMPLY_YEARS and sheet.has_one_change and draw.rng.random() < 0.12:
+    if sheet.has_one_change and draw.rng.random() < _IMPLIES_YEARS.get(form, 0):
         form += "_implied"
     claim = begin(draw, sheet, form, slots, style)
     claim.signed = True
@@ -35,8 +36,10 @@ def about_change(
 def about_share(share: Share, draw: Draw, form: str = "", style: Style = "any") -> ClaimWriter:
     """Start a claim on a part and a whole, by default as a percentage."""
     sheet, part = share.scene, share.part
+    # A part lies within its whole, so the whole's column is its own.
+    in_one_column = share.nested and part.part == share.whole.part
     slots = {
-        "part": part.name,
+        "part": without_column(sheet, part) if in_one_column else part.name,
         "was": part.was,
         "whole": share.whole.name,
         "when": sheet.when(draw.rng, part.period),

@@ -17,10 +17,10 @@ def about_figure(
     return begin(draw, sheet, form, slots, style)
 
 
-def figure_aside(sheet: Sheet, spot: Spot, draw: Draw, form: str = "tail_figure") -> Aside:
-    """A closing clause that repeats a cell."""
-    clause = about_figure(sheet, spot, draw, form)
-    clause.slots["new"] = sheet.periods[spot.period].marked
+def figure_aside(sheet: Sheet, spot: Spot, draw: Draw, *, dated: bool = True) -> Aside:
+    """A closing clause that repeats a cell. Unless `dated`, its period is the first clause's."""
+    clause = about_figure(sheet, spot, draw, "tail_figure")
+    clause.slots["then"] = " " + clause.slots["when"] if dated else ""
     clause.state(stated(draw, spot.fact.units), sheet.unit)
     return clause.as_aside(spot.fact.at("actual"))
 
@@ -37,7 +37,8 @@ def rescaled(full: int, unit: Unit, draw: Draw) -> tuple[int, Unit]:
     """The same value, exactly, in a scale other than the printed one that a writer might choose."""
     choices: list[tuple[int, Unit]] = []
     for scale in SCALE_NAMES:
-        readable = scale == 1 or scale <= 10 * full < 10**5 * scale
+        # Nobody restates a figure as "$0.083 million" or "$6,000 thousand".
+        readable = scale == 1 or scale <= 2 * full < 2000 * scale
         if scale == unit.scale or not readable:
             continue
         places = exact_places(full, scale, most=1 if scale == 1000 else 4)

@@ -47,6 +47,7 @@ _UNCOUNTABLE = re.compile(
 _SOME_DAYS = r"(?:how many |exactly )?(?:\w+ )?(?:of the )?days?"
 _DECIMAL = re.compile(r"\.([0-9]*0)(?![0-9]|%| per ?cent)")
 _ADDING = ("change_of_sum", "share_of_sum", "rescaled_sum")
+_REPEATING_A_MEASURE = ("denied_sum", "denied_share", "amount_and_share")
 _RESCALING = ("rescaled_sum", "hedged_figure")
 _DIVIDING = ("ratio", "percent_less")
 _ON_SUBSETS: dict[str, Make] = {"count": count_subset, "sum": sum_subset, "average": mean_of_subset}
@@ -105,6 +106,8 @@ def _reads_well(draft: Draft, sheet: TableSheet) -> bool:
     if NOBODY in claim or len(claim) > MAX_CLAIM_CHARACTERS or _CLUMSY.search(claim):
         return False
     if sheet.measure and sheet.measure.counted and _ONE_OF_MANY.search(claim):
+        return False
+    if sheet.measure and draft.relation in _REPEATING_A_MEASURE:
         return False
     if "_counted." in draft.wording and sheet.unit.symbol + sheet.unit.noun:
         return False

@@ -75,14 +75,14 @@ def gap(figures: Any, rng: Random) -> Claim:
     difference_v1,
     on="pair",
     wordings=[
-        "{second} {second_was} [higher|lower] than {first} by {value} {when}.",
+        "{second} {second_was} {value} [higher|lower] than {first} {when}.",
         "{when}, {second} {second_was} {value} [more|less] than {first}.",
         "How much [higher|lower] {second_was} {second} than {first} {when}? {value}",
         "{when}, {second} came in {value} [above|below] {first}.",
         "Compared with {first}, {second} {second_was} [larger|smaller] by {value} {when}.",
         "How did {second} compare with {first} {when}? {value} [higher|lower]",
-        "At {org}, {second} {second_was} [above|below] {first} by {value} {when}.",
-        "Set against {first}, {second} {when} {second_was} {value} [higher|lower].",
+        "At {org}, {second} {second_was} {value} [above|below] {first} {when}.",
+        "{second} {when} {second_was} [larger|smaller] than {first} by {value}.",
     ],
 )
 def shortfall(figures: Any, rng: Random) -> Claim:
@@ -112,10 +112,10 @@ def mean(figures: Any, rng: Random) -> Claim:
         "The change in {item} and {other} together from {old} to {new} was {value}.",
         "By how much did the sum of {item} and {other} [increase|decrease] from {old} to {new}? "
         "{value}",
-        "In {new}, {item} and {other} combined were [higher|lower] than in {old} by {value}.",
-        "{org} saw the total of {item} and {other} go [up|down] by {value} in {new} "
-        "as compared with {old}.",
-        "How did {item} plus {other} move between {old} and {new}? [Up|Down] {value}",
+        "In {new}, {item} and {other} combined were {value} [higher|lower] than in {old}.",
+        "{org} saw the total of {item} and {other} [rise|fall] by {value} in {new} "
+        "compared with {old}.",
+        "How did {item} and {other} combined change between {old} and {new}? [Up|Down] {value}",
     ],
     oracle=lambda firsts, seconds: (firsts[1] - firsts[0]) + (seconds[1] - seconds[0]),
     change=True,
@@ -162,9 +162,9 @@ def difference_of_means(figures: Any, rng: Random) -> Claim:
         "Weighted by {other}, {item} averaged {value} across {periods}.",
         "With {other} as the weights, the mean of {item} for {periods} is {value}.",
         "What was the weighted mean of {item} for {periods}, taking {other} as weights? {value}",
-        "Averaging {item} for {periods} in proportion to {other} gives {value}.",
+        "Weighted by {other}, the average of {item} for {periods} is {value}.",
         "For {periods}, weighting {item} by {other} gives an average of {value}.",
-        "If {item} for {periods} {was} weighted by {other}, what is the average? {value}",
+        "Weighted by {other}, what did {item} average over {periods}? {value}",
     ],
     oracle=lambda values, weights: sum(
         v * (w / sum(weights)) for v, w in zip(values, weights, strict=True)
@@ -187,11 +187,11 @@ def weighted_mean(figures: Any, rng: Random) -> Claim:
         "The median number of {unit} for {rows} was {number}.",
         "What is the median number of {unit} for {rows}? {number}",
         "In the list of {title}, {rows} {verb} a median of {value}.",
-        "According to the table of {title}, the median of {unit} for {rows} is {number}.",
-        "The median figure for {rows} amounts to {value}.",
-        "Median {unit} for {rows}: {number}.",
-        "In the list of {title}, what is the median of {unit} for {rows}? {number}",
-        "Taken as a group, {rows} have a median of {value}.",
+        "According to the table, the median number of {unit} for {rows} is {number}.",
+        "The median for {rows} was {value}.",
+        "{rows} {verb} a median of {value}.",
+        "What was the median number of {unit} among {rows}? {number}",
+        "Among {rows}, the median was {value}.",
     ],
     oracle=lambda values, include: statistics.median(compress(values, include)),
 )

@@ -48,7 +48,7 @@ _WHOLE = [
         rf"\bas an? {_SHARE} (?:of|to) {_FIGURE}(N)",
         rf"\b(?:out of|within|among|towards|relative to|looking at|breakdown of|times) "
         rf"{_FIGURE}(N)",
-        rf"(?:V|V {_SHARE}|\bwhat {_SHARE}|\bhow much) of {_FIGURE}(N)",
+        rf"(?:V|V {_SHARE}|\b(?:what|big a) {_SHARE}|\bhow much) of {_FIGURE}(N)",
         rf"^of {_FIGURE}(N)|\bof {_FIGURE}(N) attributable\b",
         rf"N.* (?:in|to|over|against) {_FIGURE}(N)",
     )
@@ -74,7 +74,12 @@ _DENIAL = re.compile(
     r"|\b(?:false|untrue) that\b"
 )
 _RANGE = re.compile(r"P (?:to|through|up to and including|and ending with) P|\bbetween P and P")
-_SECOND_CLAUSE = re.compile(r"V[^W]*?(, (?:and|while|with|leaving|bringing|which)\b|;)(?=.*W)")
+_SECOND_CLAUSE = re.compile(r"V[^W]*?(, (?:and|while|with|including|of which)\b|;)(?=.*W)")
+_CAUSE = re.compile(rf"V.*(, (?:driven )?{any_of(RELATIONS['frame_mainly'])})\b")
+_ENDS_AT_LEVEL = re.compile(r"V(?: to|, reaching| from P to P, to) W")
+_LEVEL_IN_PERIOD = re.compile(r"[^PV]*(?:P[^PV]*W(?: Q)?|W(?: Q)? (?:in|for) P), ")
+_AMOUNT_OF_FIRST = re.compile(r"[^NVW]*N[^NV]*W")
+_NOT = re.compile(r"^it is not (?:true|the case) that |(?<=\w )not ")
 _FILTER = re.compile(rf"(N) (?:(?:{any_of(_BOUNDS)}|exactly) )?F (N)")
 
 
@@ -154,7 +159,7 @@ def base_of(outline: str) -> int:
 
 def _name_at(outline: str, patterns: list[re.Pattern[str]], role: str) -> int:
     # In "the invoice from Oslo" the first words only say what the name is of.
-    outline = re.sub(r"(?:the Q (?:in|of|for|from) |Q )N|N Q", "N", outline)
+    outline = re.sub(r"(?:the Q (?:in|of|for|from) |Q(?:'s?)? )N|N Q", "N", outline)
     for pattern in patterns:
         if found := pattern.search(outline):
             return outline.count("N", 0, found.start(found.lastindex or 0))
@@ -197,20 +202,42 @@ def second_clause(outline: str) -> int:
     return found.start(1)
 
 
+def cause_clause(outline: str) -> int:
+    """Where the clause that gives a main cause begins."""
+    found = _CAUSE.search(outline)
+    if not found:
+        raise Unread("the cause does not begin with a word such as ', mainly'")
+    return found.start(1)
+
+
+def ends_at_level(outline: str) -> bool:
+    """Whether W is where a change ends. If not, it is the level in the claim's first period."""
+    if _ENDS_AT_LEVEL.search(outline):
+        return True
+    if not _LEVEL_IN_PERIOD.match(outline):
+        raise Unread("the wording does not show of which period the level is")
+    return False
+
+
+def check_amount_of_first(outline: str) -> None:
+    """Raise Unread unless W is said of the claim's first name."""
+    if not _AMOUNT_OF_FIRST.match(outline):
+        raise Unread("the wording does not show of which name the amount is")
+
+
+def affirmed(outline: str) -> str:
+    """What a claim denies. Any further denial stays in it."""
+    affirmative, denials = _NOT.subn("", outline, count=1)
+    if not denials:
+        raise Contradicted("the label rests on a denial, and the claim has none")
+    return affirmative
+
+
 @lru_cache(maxsize=4096)
 def filter_names(outline: str) -> tuple[int, ...]:
     """Which names are the verb and the unit of a limit, as in "had more than 20 beds"."""
     found = _FILTER.search(outline)
     return tuple(outline.count("N", 0, found.start(at)) for at in (1, 2)) if found else ()
-
-
-@lru_cache(maxsize=256)
-def converted_into(outline: str) -> int:
-    """Which quote, counted from 0, is the currency in which an exchange rate is given."""
-    found = re.search(r"(?:V|\b(?:to|into|give|how many)) (Q)", outline)
-    if not found:
-        raise Unread("the wording does not show which currency the rate converts into")
-    return outline.count("Q", 0, found.start(1))
 
 
 @lru_cache(maxsize=256)

@@ -17,6 +17,7 @@ from tooldefer.validators.rows import check_row
 from tooldefer.validators.v1 import V1
 
 ALWAYS_FALSE = {"missing_evidence", "undefined_result"}
+ON_CHANGES = {"percent_change": 30, "other_relation": 8, "partial_claim": 8, "missing_evidence": 8}
 
 
 def planned(plans):
@@ -131,9 +132,10 @@ def test_every_form_and_relation_is_used():
     rows = [
         *sample(),
         *generate(3000, seed=2, mix=Mix({"other_relation": 3, "average": 6, "sum": 6})),
+        *generate(3000, seed=3, mix=Mix(ON_CHANGES)),
     ]
     unused = set(forms()) - {row.origin.wording.partition(".")[0] for row in rows}
-    assert all(form.startswith("tail_") for form in unused)
+    assert [form for form in unused if not form.startswith("tail_")] == []
     assert {row.origin.relation for row in rows} - {""} == set(V1.relations)
 
 

@@ -16,12 +16,12 @@ from tooldefer.source.text.documents import read_document
 from tooldefer.source.trajectory import Evidence, Result, deferral, group_id, row_id
 from tooldefer.validators.binding.grounding import read_grounding
 from tooldefer.validators.reading import Fault, Reading
-from tooldefer.validators.rows import prove_row
+from tooldefer.validators.rows import Proof, prove_row
 
 SINGLE = ("old", "new", "numerator", "denominator", "larger", "base", "value", "part", "whole")
 SINGLE += ("first", "second", "smaller", "actual", "named", "values[0]", "old[0]", "part[0]")
 # A claim of these may stay unanswerable whichever other line it names.
-UNANSWERABLE = ("absent", "unrated", "base_not_positive")
+UNANSWERABLE = ("absent", "forecast", "unrated", "base_not_positive")
 
 
 @cache
@@ -268,7 +268,7 @@ def test_a_consistent_fault_is_caught_in_every_kind_of_row(plant, name):
 def test_settling_a_sound_row_leaves_it_confirmed(name):
     contract = load_toolset(name).contract
     for row in rows_of(name):
-        assert prove_row(settled(copy.deepcopy(row), contract), contract) == (None, True)
+        assert prove_row(settled(copy.deepcopy(row), contract), contract) == Proof(None, True)
 
 
 def test_a_repeated_or_unknown_evidence_name_fails():
@@ -290,9 +290,16 @@ def without_marks(row):
     return row
 
 
+def was_released_without_marks(row):
+    relation = row.origin.relation
+    is_newer = relation.startswith("denied_") or relation in ("annual_growth", "forecast")
+    return not is_newer and not span(row, "own_currency")
+
+
 def test_a_row_without_marks_passes_when_stored_and_fails_when_new():
     contract = load_toolset().contract
-    stored = [without_marks(copy.deepcopy(row)) for row in rows_of("v1")[::3]]
+    rows = [row for row in rows_of("v1")[::3] if was_released_without_marks(row)]
+    stored = [without_marks(copy.deepcopy(row)) for row in rows]
     proofs = [prove_row(row, contract) for row in stored]
     assert [proof.fault for proof in proofs] == [None] * len(stored)
     assert {proof.confirmed for proof in proofs} == {True, False}
@@ -326,7 +333,7 @@ def test_an_authors_wording_on_a_topic_of_v1_is_held_to_the_lines_that_it_names(
     rows = [row for row in rows_of("extended") if row.family == "difference"]
     for row in map(copy.deepcopy, rows):
         rewrite(row, 0, 0, "Allegedly, ")
-        assert prove_row(settled(row, contract), contract, new=True) == (None, False)
+        assert prove_row(settled(row, contract), contract, new=True) == Proof(None, False)
     copies = [copy.deepcopy(row) for row in rows]
     planted = [row for row in copies if plant(row) and settled(row, contract)]
     assert planted

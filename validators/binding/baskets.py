@@ -7,7 +7,7 @@ from ...source.text import frames
 from ...source.text.calls.currencies import Rates, read_rates
 from ...source.text.calls.findings import Unread
 from ...source.text.documents import Figure
-from ...source.text.quantities import read_currencies
+from ...source.text.quantities import read_currencies, same_currency
 from ..reading import Fault
 from .case import Case
 from .grounding import Grounding
@@ -87,6 +87,9 @@ def _currencies(quote: str) -> tuple[str, ...]:
 def _check_rates(case: Case) -> None:
     """Each amount's currency must be its own, and its rate the grounding's or really missing."""
     reading, target = case.reading, _target(case)
+    signs = read_currencies(reading.text("claimed", "claim")) if "claimed" in reading.spans else ()
+    if not all(same_currency(sign, target) for sign in signs):
+        raise Fault(f"the claim converts into {target}, and its value is in another currency")
     rates, _ = _read(case.grounding)
     figures = case.grounding.figures(reading, "amounts")
     for at, (figure, rate) in enumerate(zip(figures, reading.rates(len(figures)), strict=True)):
@@ -148,20 +151,15 @@ def unrated(case: Case) -> None:
         raise Fault(f"the rate of {currency} into {target} is not missing")
 
 
-def is_about_a_rate(case: Case) -> bool:
-    """Whether a claim names no item, but two currencies."""
-    return not case.parts.names and sum(bool(_currencies(q)) for q in case.parts.quotes) > 1
+def is_about_one_amount(case: Case) -> bool:
+    """Whether the evidence has an amount's own currency, as a look-up of one does."""
+    return "own_currency" in case.reading.spans
 
 
-def rate(case: Case) -> None:
-    """The rate between the two currencies that the claim names."""
-    rates, _ = _read(case.grounding)
-    said = [_currencies(quote) for quote in case.parts.quotes]
-    common = said[frames.converted_into(case.parts.outline)]
-    foreign = {code for found in said for code in found}.difference(common)
-    if len(common) != 1 or len(foreign) != 1:
-        raise Unread("the claim names no one currency to convert, and one to convert into")
-    pair = foreign.pop(), common[0]
-    due = rates.get(pair)
-    if due != case.reading.printed("actual").plain:
-        raise Fault(f"actual is not the rate of {' into '.join(pair)}: {due or 'none is given'}")
+def amount(case: Case) -> None:
+    """The one amount that a claim names, in the currency in which it is printed."""
+    figures = _all_named(case, case.parts.names)
+    case.expect("actual", figures)
+    currency = case.reading.text("own_currency", "claim")
+    if currency != figures[0].quantity.currency:
+        raise Fault(f"the claim is in {currency}, and actual in {figures[0].quantity.currency}")

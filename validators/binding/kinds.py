@@ -7,20 +7,28 @@ tell. A new relation needs an entry in `V1_BINDINGS`.
 from collections.abc import Callable
 from functools import partial
 
+from msgspec.structs import replace
+
 from ...source.text import frames
 from ...source.text.calls.findings import Contradicted, Unread
 from ...source.text.documents import Figure
 from ...source.text.frames import Frame
 from ..reading import Fault
-from . import baskets, lists, notes, sheets
+from . import baskets, clauses, lists, notes, sheets
 from .case import Case
-from .parts import Parts
+from .missing import check_absent
 
 Binding = Callable[[Case], object]
 
 _PERCENT = ("percent",)
 _CHANGE = Frame("a change", ("frame_change", "time"), needs=("direction",))
 _PERCENT_CHANGE = _CHANGE._replace(says=(*_CHANGE.says, *_PERCENT))
+_ANNUAL_GROWTH = Frame(
+    "a growth rate a year",
+    ("frame_yearly", "direction", *_PERCENT_CHANGE.says),
+    needs=("frame_compound",),
+)
+_FORECAST = Frame("a forecast", _PERCENT_CHANGE.says, needs=("direction", "frame_forecast"))
 _SHARE = Frame("a share", ("frame_share", "share", *_PERCENT))
 _COMPARISON = Frame("a comparison", ("frame_compare", "compare", "subtracting", "direction"))
 _PERCENT_MORE = _COMPARISON._replace(says=(*_COMPARISON.says, *_PERCENT))
@@ -137,9 +145,9 @@ def _rescaled(case: Case, argument: str) -> None:
 
 
 def _figure(case: Case) -> None:
-    if baskets.is_about_a_rate(case):
-        case.says(Frame("an exchange rate", ("frame_rate", *_CONVERTING)))
-        baskets.rate(case)
+    if baskets.is_about_one_amount(case):
+        case.says(_LOOK_UP)
+        baskets.amount(case)
     elif lists.names_a_row(case):
         _field(case)
     else:
@@ -152,17 +160,33 @@ def _field(case: Case) -> None:
     lists.cell(case)
 
 
-def _and_fact(head_binding: Binding, case: Case) -> None:
-    head, tail = case.parts.clauses()
-    head_binding(case.with_parts(head))
-    clause = case.with_parts(tail)
-    if frame := notes.holder_frame(clause):
-        notes.holder(clause, frame)
-        return
-    clause.says(_also(_LOOK_UP, "frame_clause"))
-    # "And the 2019 figure was 40" is about the first clause's item.
-    named = Parts(tail.outline, tail.names or head.names[:1], tail.periods, tail.quotes)
-    sheets.check_amount(case, [sheets.look_up(case.with_parts(named), "actual")], "also")
+def _change_to_level(case: Case) -> None:
+    _percent_change(case)
+    clauses.level(case, case.grounding.figure(case.reading, "new"))
+
+
+def _amount_and_share(case: Case) -> None:
+    case.says(_also(_SHARE, "frame_choice"))
+    sheets.check_percent(case, sheets.share(case, "part", "whole"))
+    clauses.amount_of_part(case)
+
+
+def _denied(bind_affirmed: Binding, case: Case) -> None:
+    outline = frames.affirmed(case.parts.outline)
+    bind_affirmed(case.with_parts(replace(case.parts, outline=outline)))
+
+
+def _annual_growth(case: Case) -> None:
+    case.says(_ANNUAL_GROWTH)
+    sheets.check_percent(case, sheets.change(case, "old", "new"))
+
+
+def _forecast(case: Case) -> None:
+    """The item has a figure to start from, and the year to come has none."""
+    case.says(_FORECAST)
+    check_absent(case.reading, case.grounding)
+    (name,) = sheets.exactly(case.lines(), 1)
+    case.cell(name, case.only_period())
 
 
 def _worded(frame: Frame, bind: Binding) -> Binding:
@@ -247,12 +271,20 @@ V1_BINDINGS: dict[str, Binding] = {
     "temperature": _worded(_TEMPERATURE, lambda case: notes.sentence(case, "degrees")),
     "change_of_sum": partial(_percent_change, items=2),
     "share_of_sum": _share,
-    "converted_share": _worded(_SHARE, baskets.share),
+    "converted_share": _worded(_also(_SHARE, *_CONVERTING), baskets.share),
     "rescaled_sum": _rescaled_sum,
-    "change_and_fact": partial(_and_fact, _percent_change),
-    "share_and_fact": partial(_and_fact, _share),
-    "sum_and_fact": partial(_and_fact, _sum),
-    "total_and_fact": partial(_and_fact, _total),
+    "change_and_fact": partial(clauses.and_fact, _percent_change),
+    "share_and_fact": partial(clauses.and_fact, _share),
+    "sum_and_fact": partial(clauses.and_fact, _sum),
+    "total_and_fact": partial(clauses.and_fact, _total),
+    "change_to_level": _change_to_level,
+    "change_and_cause": partial(clauses.and_cause, _percent_change),
+    "amount_and_share": _amount_and_share,
+    "denied_change": partial(_denied, _percent_change),
+    "denied_share": partial(_denied, _share),
+    "denied_sum": partial(_denied, _sum),
+    "annual_growth": _annual_growth,
+    "forecast": _forecast,
     "absent": _absent,
     "unrated": _unrated,
     "base_not_positive": _base_not_positive,
@@ -313,9 +345,9 @@ def _weighted_mean(case: Case) -> None:
 EXTENDED_BINDINGS: dict[str, Binding] = {
     "difference": _signed_difference,
     "difference_v1.bound": _signed_difference,
-    "difference_v1.and_fact": partial(_and_fact, _signed_difference),
+    "difference_v1.and_fact": partial(clauses.and_fact, _signed_difference),
     "mean_v1.bound": _mean,
-    "mean_v1.and_fact": partial(_and_fact, _mean),
+    "mean_v1.and_fact": partial(clauses.and_fact, _mean),
     "multi_call.change_of_sum": _difference_of_sums,
     "multi_call.difference_of_means": _difference_of_means,
     "multi_call.weighted_mean": _weighted_mean,

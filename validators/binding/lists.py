@@ -154,6 +154,13 @@ def top_row(case: Case) -> None:
     )
 
 
+def row_named(case: Case) -> None:
+    """`actual` stands in the one row that a claim names."""
+    row, _ = _row_and_columns(case, _table(case, "actual"))
+    if _position_in(row, case.reading.spans["actual"].start) is None:
+        raise Fault("actual is not in the row that the claim names")
+
+
 def cell(case: Case) -> None:
     """One row's cell in the column that the claim names."""
     table = _table(case, "actual")

@@ -41,15 +41,6 @@ def holder(case: Case, frame: Frame) -> None:
         )
 
 
-def holder_frame(case: Case) -> Frame | None:
-    """Whether a clause is about an owner, a manager or neither."""
-    words = {word.text for word in read_words(case.parts.outline)}
-    for frame in (OWNER, MANAGER):
-        if words & RELATIONS[frame.needs[0]]:
-            return frame
-    return None
-
-
 def term(case: Case) -> None:
     """A permit's first and last day, in that order."""
     sentence(case, "start", "end")

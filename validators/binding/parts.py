@@ -4,11 +4,17 @@ from operator import attrgetter
 
 from msgspec import Struct
 
-from ...source.text.frames import second_clause
 from ...source.text.words import Span
 from ..reading import Fault, Reading
 
-_LETTERS = {"claimed": "V", "filter": "F", "claimed_index": "I", "also": "W", "absent": "X"}
+_LETTERS = {
+    "claimed": "V",
+    "filter": "F",
+    "claimed_index": "I",
+    "also": "W",
+    "absent": "X",
+    "own_currency": "Q",
+}
 
 
 class Phrase(Struct, frozen=True, gc=False):
@@ -36,9 +42,8 @@ class Parts(Struct, gc=False):
     periods: list[str]
     quotes: list[str]
 
-    def clauses(self) -> tuple["Parts", "Parts"]:
-        """The first clause, and the one that repeats a fact."""
-        cut = second_clause(self.outline)
+    def clauses(self, cut: int) -> tuple["Parts", "Parts"]:
+        """What comes before a position in the outline, and the rest."""
         names, periods = self.outline.count("N", 0, cut), self.outline.count("P", 0, cut)
         head = Parts(self.outline[:cut], self.names[:names], self.periods[:periods], self.quotes)
         tail = Parts(self.outline[cut:], self.names[names:], self.periods[periods:], self.quotes)
