@@ -16,6 +16,8 @@ from ..source.trajectory import Split
 from .family import Setting
 from .splits import draws_unseen
 
+_IMPLIED = ("expense", "costs", "revenue", "spending")
+
 
 class Phrase(Struct, frozen=True, gc=False):
     """A noun phrase, and the form of "to be" that agrees with it."""
@@ -38,22 +40,25 @@ class Item:
         self.name = phrase(name)
         #: What claims call it. A phrase that is listed twice is twice as likely.
         self.names = [self.name] * 2
-        #: No other row's label has its words, or only words of its own.
-        self.is_distinct = False
+        #: The statement's rows whose labels have all its words, or only words of its own.
+        self.kin: list[Item] = []
+        #: A table without it and its kin is sure not to give it under another label.
+        self.is_missable = False
 
-    def stand_among(self, items: Sequence["Item"]) -> None:
-        """Let questions quote the label alone, as analysts do, where it can only mean this row."""
+    def stand_among(self, rows: Sequence["Item"], headings: set[str]) -> None:
+        """Find its kin among a statement's rows. `headings` are the statement's other words."""
         own = _words(self.label)
-        others = [_words(other.label) for other in items if other is not self]
-        self.is_distinct = not any(own <= words or words <= own for words in others)
-        opening = self.name.text[: len(self.label)]
-        is_shorter = self.name.text.lower().startswith(self.label.lower() + " ")
-        if self.is_distinct and is_shorter and len(own) > 1 and "total" not in own:
-            self.names.append(Phrase(opening, "were" if opening.endswith("s") else "was"))
+        others = [(row, _words(row.label)) for row in rows if row is not self]
+        self.kin = [row for row, words in others if own <= words or words <= own]
+        self.is_missable = "other" not in own and not own <= headings
+        # Analysts ask about "research and development", and leave out "expense".
+        short, _, last = self.name.text.rpartition(" ")
+        if short == self.label.lower() and last in _IMPLIED and len(own) > 1 and not self.kin:
+            self.names.append(Phrase(short, "were" if short.endswith("s") else "was"))
 
 
 def _words(label: str) -> set[str]:
-    return set(re.findall(r"\w+", label.lower()))
+    return {word.removesuffix("s") for word in re.findall(r"\w+", label.lower())}
 
 
 class Section(Struct, forbid_unknown_fields=True):
@@ -74,14 +79,13 @@ class Rate(Struct, forbid_unknown_fields=True):
 
 
 class Statement(Struct, forbid_unknown_fields=True):
-    """What a statement or a breakdown can hold. `absent` names items that it never does."""
+    """What a statement or a breakdown can hold."""
 
     title: str
     unit: str
     range: tuple[float, float]
     total: Item
     sections: list[Section]
-    absent: list[str]
     rates: list[Rate]
     net: list[Item] = []
     breakdowns: list[list[str]] = []
@@ -90,12 +94,20 @@ class Statement(Struct, forbid_unknown_fields=True):
     balances: bool = False
 
     def __post_init__(self) -> None:
-        items = [
-            item for section in self.sections for item in (*section.rows, section.total) if item
-        ]
-        items += [self.total, *self.offsets, *self.net, *(rate.item for rate in self.rates)]
-        for item in items:
-            item.stand_among(items)
+        rows = [row for section in self.sections for row in section.rows]
+        others = [self.total, *self.offsets, *self.net, *(rate.item for rate in self.rates)]
+        others += [section.total for section in self.sections if section.total]
+        headings = [self.title, *(section.heading for section in self.sections)]
+        words = _words(" ".join([*headings, *(item.name.text for item in others)]))
+        for row in rows:
+            row.stand_among(rows, words)
+
+
+class Trade(Struct, forbid_unknown_fields=True):
+    """The lines of an income statement that are particular to one kind of company."""
+
+    revenues: list[Item]
+    expenses: list[Item]
 
 
 class Category(Struct, forbid_unknown_fields=True):
@@ -166,12 +178,20 @@ class Domain(Struct, forbid_unknown_fields=True):
     organisations: list[str]
     sites: list[str]
     permits: list[str]
-    background: list[str]
     temperatures: list[Temperature]
     rules: list[Rule]
     statements: list[Statement]
     rosters: list[RosterData]
     baskets: list[BasketData]
+    #: Only a company has one, and so income and cash-flow statements.
+    trade: Trade | None = None
+
+
+class Common(Struct, forbid_unknown_fields=True):
+    """What every domain has: the statements of a report on one site, and logs of records."""
+
+    statements: list[Statement]
+    rosters: list[RosterData]
 
 
 def _decode(kind: type, value: Any) -> Any:
@@ -189,6 +209,13 @@ def domains() -> tuple[Domain, ...]:
         except msgspec.ValidationError as error:
             raise ValueError(f"{file.name}: {error}") from None
     return tuple(loaded)
+
+
+@cache
+def common() -> Common:
+    """What `data/common.toml` holds."""
+    text = (Path(__file__).parent / "data/common.toml").read_text(encoding="utf-8")
+    return msgspec.convert(tomllib.loads(text), Common, dec_hook=_decode)
 
 
 @cache

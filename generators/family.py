@@ -31,7 +31,7 @@ class Need(StrEnum):
 
     #: A note on who owns two sites.
     OWNERS = auto()
-    #: More often than otherwise, a note on who manages two sites.
+    #: Where the scene has sites, a note on who manages two.
     MANAGERS = auto()
     #: A note on a permit and its dates.
     PERMIT = auto()
@@ -39,8 +39,6 @@ class Need(StrEnum):
     RULE = auto()
     #: A note on a temperature.
     TEMPERATURE = auto()
-    #: Something for a second clause to repeat: owners, or else another figure.
-    ASIDE = auto()
     #: Figures that are large enough to have another scale.
     LARGE_FIGURES = auto()
     #: A figure that is negative or nil.

@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 
 from ..source.trajectory import Split
-from .chance import pick
+from .chance import between, pick
 from .family import Setting, Unfit
 from .splits import draws_unseen, split_of
 
@@ -21,12 +21,14 @@ def _lists(owner: Split) -> dict[str, list[str]]:
 
 
 class Names:
-    """Fills the slots {person}, {surname} and {place}, as a mapping for `str.format_map`."""
+    """Fills the slots {person}, {surname}, {place} and {number}, as a mapping for `format_map`."""
 
     def __init__(self, setting: Setting) -> None:
         self._rng = setting.rng
         self.unseen = draws_unseen(setting.rng, setting.split)
         self._lists = _lists(setting.split if self.unseen else "train")
+        # Records are numbered in order, and no number could be taken for a year.
+        self._number = between(setting.rng, 3000, 9800)
         self._left = {
             "surname": self._lists["surnames"].copy(),
             "place": self._lists["places"].copy(),
@@ -35,6 +37,9 @@ class Names:
     def __getitem__(self, slot: str) -> str:
         if slot == "person":
             return f"{pick(self._rng, self._lists['given'])} {self['surname']}"
+        if slot == "number":
+            self._number += between(self._rng, 1, 9)
+            return str(self._number)
         left = self._left[slot]
         if not left:
             raise Unfit

@@ -11,7 +11,7 @@ from .family import Catalog, ClaimKind, Need, SceneKind
 from .scenes.basket import Lot, make_basket
 from .scenes.roster import Rows, make_roster
 from .scenes.sheet import Addends, Change, Figure, Pair, Share, Threshold
-from .scenes.statement import make_breakdown, make_statement
+from .scenes.statement import make_breakdown, make_premises, make_statement
 
 #: The order decides which family gets a split's spare rows, and so which rows a seed gives.
 ROUTES: dict[str, Route] = {
@@ -41,20 +41,29 @@ ROUTES: dict[str, Route] = {
     "other_relation": "defer",
 }
 
+#: Only a report on a site has all of these notes.
+_NOTES = frozenset([Need.OWNERS, Need.PERMIT, Need.RULE, Need.TEMPERATURE])
+
 SCENES = (
     SceneKind(
         "statement",
         make_statement,
         topics={Change: 1, Share: 1, Pair: 1, Addends: 2.5, Threshold: 1, Figure: 1},
+        lacks=_NOTES,
+    ),
+    SceneKind(
+        "premises",
+        make_premises,
+        topics={Change: 0.1, Share: 0.1, Pair: 0.1, Addends: 0.25, Threshold: 0.1, Figure: 0.1},
     ),
     SceneKind(
         "breakdown",
         make_breakdown,
         topics={Share: 0.9, Pair: 0.4, Addends: 0.7, Figure: 0.3},
-        lacks=frozenset([Need.PERIODS]),
+        lacks=_NOTES | {Need.PERIODS},
     ),
-    SceneKind("roster", make_roster, topics={Rows: 1}),
-    SceneKind("basket", make_basket, topics={Lot: 1}),
+    SceneKind("roster", make_roster, topics={Rows: 1}, lacks=_NOTES),
+    SceneKind("basket", make_basket, topics={Lot: 1}, lacks=frozenset([Need.TEMPERATURE])),
 )
 
 

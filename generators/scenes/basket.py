@@ -10,7 +10,9 @@ from ..family import Need, Setting, Unfit
 from ..page import Mention, capital, listed, markdown, phrase_for, quote
 from ..quantity import Unit, grouped, number
 from .document import Document
-from .writer import Writer, passages
+from .notes import write_supplier_notes
+from .passages import draw_pattern
+from .writer import Writer
 
 RATE_PLACES = 6
 
@@ -179,15 +181,30 @@ def make_basket(setting: Setting) -> Basket:
     blocks = [_render_entries(basket, labels, writer), _render_rates(basket, rates, writer)]
     if rng.random() >= 2 / 3:
         blocks.reverse()
-    sites = [entry.name.text for batch in basket.batches for entry in batch.entries]
+    suppliers = [entry.name.text for batch in basket.batches for entry in batch.entries]
     basket.title = Mention(data.title)
     heading = f"{basket.org}: {writer.page.mark(basket.title)}"
-    writer.finish(heading, "\n\n".join(blocks), sites)
+    notes = write_supplier_notes(writer, suppliers, (basket.noun, basket.nouns), size)
+    writer.finish(heading, "\n\n".join(blocks), _remarks(basket, writer), notes)
     for batch, label in zip(basket.batches, labels, strict=True):
         batch.phrase = (
             f"the {basket.about_entries(basket.nouns)} in {phrase_for(label.text, label)}"
         )
     return basket
+
+
+def _remarks(basket: Basket, writer: Writer) -> list[str]:
+    """Sentences on how some entries were handled, each on another entry."""
+    entries = [(batch, entry) for batch in basket.batches for entry in batch.entries]
+    return [
+        writer.sentence(
+            "entry_remark",
+            item=basket.data.item.format(name=entry.name.text),
+            batch=batch.phrase,
+            person=writer.names["person"],
+        )
+        for batch, entry in some(writer.rng, entries, writer.remarks)
+    ]
 
 
 def _draw_rate(rng: Random, code: str, home: str) -> ExchangeRate:
@@ -258,7 +275,7 @@ def _render_entries(basket: Basket, batch_names: list[Mention], writer: Writer) 
         if rendering == "bullets":
             blocks.append("\n".join([label, *lines]))
         elif rendering == "prose":
-            opening = f"{capital(mark(batch_name))} has these {basket.nouns}."
+            opening = writer.sentence("batch_opening", batch=mark(batch_name), nouns=basket.nouns)
             blocks.append(" ".join([opening, *lines]))
 
     if rendering == "table":
@@ -277,7 +294,7 @@ def _render_rates(basket: Basket, rates: list[ExchangeRate], writer: Writer) -> 
     if layout < 0.3:
         table = markdown([["Currency", f"{home} per unit"], *cells])
         return f"{heading}\n\n{table}"
-    pattern = pick(rng, passages()["rate"])
+    pattern = draw_pattern(rng, "rate")
     lines = [pattern.format(foreign=foreign, home=home, rate=rate) for foreign, rate in cells]
     if layout < 0.7:
         return f"{heading} {'; '.join(lines)}."

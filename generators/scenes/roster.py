@@ -7,9 +7,9 @@ from random import Random
 from msgspec import Struct
 
 from ...source.trajectory import Evidence
-from ..chance import between, pick, some
+from ..chance import between, pick, some, two
 from ..dates import write_date
-from ..domain import Category, Measure, RosterData
+from ..domain import Category, Measure, RosterData, common
 from ..family import Need, Setting, Unfit
 from ..page import Mention, each_at, mark, markdown, phrase_for, separated
 from ..quantity import Unit, grouped, number, roundest_between
@@ -101,7 +101,7 @@ class Roster(Document):
         """All rows, those of one category, or those whose measure meets a limit."""
         measure, values = pick(rng, self.measures)
         choice = rng.random()
-        if choice < 0.27 or not self.categories:
+        if choice < 0.2 or not self.categories:
             predicate, tested, mask = "", self.names, [True] * len(self.names)
         elif choice < 0.75:
             predicate, tested, mask = self._by_category(rng)
@@ -140,7 +140,8 @@ def make_roster(setting: Setting) -> Roster:
     """Draw a roster and write its grounding."""
     roster = Roster()
     writer = Writer(roster, setting)
-    data = pick(writer.rng, writer.domain.rosters)
+    is_a_log = writer.rng.random() < 0.2
+    data = pick(writer.rng, common().rosters if is_a_log else writer.domain.rosters)
     count = between(writer.rng, *_ROWS[writer.difficulty])
 
     title = data.title.replace("{org}", roster.org).replace("{year}", str(writer.year))
@@ -157,9 +158,46 @@ def make_roster(setting: Setting) -> Roster:
     heading = writer.page.mark(roster.heading)
     if roster.org not in title:
         heading = f"{roster.org}\n\n{heading}"
-    writer.finish(heading, _render(roster, data.header, writer))
-    roster.noun, roster.nouns = map(roster.about_rows, data.noun.split(" | "))
+    noun, nouns = data.noun.split(" | ")
+    remarks = [_remark(roster, writer, noun, nouns) for _ in range(writer.remarks)]
+    remarks = list(dict(remarks).values())
+    writer.finish(heading, _render(roster, data.header, writer, dated=is_a_log), remarks)
+    roster.noun, roster.nouns = roster.about_rows(noun), roster.about_rows(nouns)
     return roster
+
+
+def _remark(roster: Roster, writer: Writer, noun: str, nouns: str) -> tuple[str, str]:
+    """What a true sentence on a row or two is about, and the sentence."""
+    rng = writer.rng
+    measure, cells = pick(rng, roster.measures)
+    category, values = pick(rng, roster.categories)
+    row, other = two(rng, range(len(cells)))
+    passage = pick(rng, ("row_value", "row_value", "row_category", "row_top", "row_method"))
+    figures = [cell.units for cell in cells]
+    most = pick(rng, ("most", "most", "fewest"))
+    extreme = max(figures) if most == "most" else min(figures)
+    if passage == "row_top" and figures.count(extreme) == 1:
+        row = figures.index(extreme)
+    elif passage == "row_top":
+        passage = "row_value"
+    if passage == "row_value" and figures[row] == 1:
+        # The unit is a plural.
+        passage = "row_category"
+    sentence = writer.sentence(
+        passage,
+        name=roster.names[row].text,
+        other=roster.names[other].text,
+        verb=measure.verb,
+        unit=measure.unit,
+        value=grouped(figures[row], measure.places),
+        other_value=grouped(figures[other], measure.places),
+        predicate=category.phrase.format(was="was", value=values[row].text),
+        other_predicate=category.phrase.format(was="was", value=values[other].text),
+        most=most,
+        noun=noun,
+        nouns=nouns,
+    )
+    return passage if passage == "row_method" else roster.names[row].text, sentence
 
 
 def _draw_categories(
@@ -193,13 +231,13 @@ def _draw_measures(
     return columns
 
 
-def _render(roster: Roster, header: str, writer: Writer) -> str:
+def _render(roster: Roster, header: str, writer: Writer, *, dated: bool) -> str:
     rng = writer.rng
     rendering = roster.rendering = pick(rng, _RENDERINGS)
     roster.lowercase = rendering == "lowercase_table"
     commas = rendering in ("table", "bullets") and rng.random() < 0.8
     quote = '"' if rendering == "records" else ""
-    columns = _columns(roster, header, writer, commas=commas, quote=quote)
+    columns = _columns(roster, header, writer, commas=commas, quote=quote, dated=dated)
     headers, *rows = map(list, zip(*columns, strict=True))
 
     roster.headers = {name: Mention(name) for name in headers}
@@ -228,7 +266,7 @@ def _render(roster: Roster, header: str, writer: Writer) -> str:
 
 
 def _columns(
-    roster: Roster, header: str, writer: Writer, *, commas: bool, quote: str
+    roster: Roster, header: str, writer: Writer, *, commas: bool, quote: str, dated: bool
 ) -> list[list[str]]:
     """Each column as its header and its printed cells, the names first."""
     rng, marked = writer.rng, writer.page.mark
@@ -241,7 +279,7 @@ def _columns(
         else:
             shown = [marked(cell) for cell in cells]
         columns.append([measure.header, *shown])
-    if writer.difficulty == "hard" and rng.random() < 0.4:
+    if (dated or writer.difficulty == "hard") and rng.random() < 0.5:
         new_year = date(writer.year, 1, 1).toordinal()
         style = pick(rng, (0, 2))
         days = sorted(new_year + between(rng, 0, 364) for _ in roster.names)

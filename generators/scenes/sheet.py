@@ -1,5 +1,6 @@
 """A sheet: items by period, and perhaps by part, as in a report; and the topics that it offers."""
 
+import re
 from collections.abc import Sequence
 from random import Random
 from typing import Any, Literal
@@ -13,7 +14,9 @@ from ..page import Mention, listed, period_words, phrase_for
 from ..quantity import Unit, roundest_between
 from .document import Document
 
-Kind = Literal["item", "offset", "subtotal", "total", "net", "rate"]
+#: An "offset" is deducted within a total, and a "net" is a result outside any. The last three are
+#: only printed: a claim on a line per share is made on `Sheet.per_share`.
+Kind = Literal["item", "offset", "subtotal", "total", "net", "rate", "per_share", "shares", "memo"]
 _DETERMINERS = ("the ", "a ", "an ", "all ", "every", "overall ", "combined ", "what ", '"')
 
 
@@ -50,6 +53,8 @@ class Line(Struct, eq=False):
     printed: Mention | None = None
     #: Only items of one group, under the same totals, are compared or added.
     group: str = ""
+    #: A line that it is measured against without being part of it, as a cost is against revenue.
+    against: "Line | None" = None
 
     def is_like(self, other: "Line") -> bool:
         """Whether the two are different items of one sort."""
@@ -152,6 +157,12 @@ class Sheet(Document):
     absent: list[Phrase]
     #: Its periods are all that a reader of the grounding would count.
     complete = True
+    #: Its figures stand at a date.
+    balances = False
+    #: An item's figures for several periods can be added.
+    accumulates = True
+    #: The same grounding's figures per share, which have a unit of their own.
+    per_share: "Sheet | None" = None
 
     @property
     def has_one_change(self) -> bool:
@@ -167,8 +178,9 @@ class Sheet(Document):
     def lists_only_items(self) -> bool:
         """Whether its items stand together, with only totals beside, and so can be counted."""
         last_is_apart = self.rendering == "table_and_prose" and self.lines[-1].kind == "item"
-        kinds = {line.kind for line in self.lines}
-        return not last_is_apart and kinds <= {"item", "subtotal", "total"}
+        if last_is_apart or self.rendering == "prose":
+            return False
+        return {line.kind for line in self.lines} <= {"item", "subtotal", "total"}
 
     def prints(self, units: int) -> bool:
         """Whether any cell has this value."""
@@ -189,12 +201,6 @@ class Sheet(Document):
         if not fact.units and not nil:
             raise Unfit
         text = name.text + self.parts[part]
-        in_total_column = 0 < part == len(self.parts) - 1
-        if in_total_column:
-            if line.kind in ("subtotal", "total"):
-                text = name.text
-            elif name is line.names[0] and rng.random() < 0.8:
-                text = self.prefixed("total", name.text, line) or text
         return Spot(fact, self.phrase(text, line, part), text, name.was, line, period, part)
 
     def phrase(self, text: str, line: Line, part: int) -> str:
@@ -241,9 +247,11 @@ class Sheet(Document):
 
     def when(self, rng: Random, period: int) -> str:
         """Words such as "in 2019" that place a claim in a period."""
-        if rng.random() < 0.75:
-            return f"in {self.periods[period].marked}"
-        return f"for {self.periods[period].marked_long}"
+        named = self.periods[period]
+        if rng.random() < (0.3 if self.period_noun == "period" else 0.75):
+            return f"in {named.marked}"
+        is_a_day = self.balances and named.long != named.name
+        return f"{pick(rng, ('at', 'as of')) if is_a_day else 'for'} {named.marked_long}"
 
     def named(self, rng: Random, spots: list[Spot], over: str) -> dict[str, str]:
         """The slots that name some addends."""
@@ -284,6 +292,8 @@ def _any_spot(sheet: Sheet, rng: Random, *kinds: Kind) -> Spot:
 def _change(sheet: Sheet, rng: Random) -> Change:
     if len(sheet.periods) < 2:
         raise Unfit
+    if sheet.per_share and rng.random() < 0.15:
+        sheet = sheet.per_share
     line = pick(rng, sheet.of_kind("item", "subtotal", "total", "net"))
     after = _any_period(sheet, rng, 1)
     before = after - 1 if rng.random() < 0.75 else between(rng, 0, after - 1)
@@ -294,14 +304,16 @@ def _change(sheet: Sheet, rng: Random) -> Change:
 
 
 def _share(sheet: Sheet, rng: Random) -> Share:
-    part = _any_spot(sheet, rng, "item", "subtotal")
+    part = _any_spot(sheet, rng, "item", "subtotal", "net")
     total_column = len(sheet.parts) - 1
     nested = True
     choice = rng.random()
     if part.part < total_column and choice < 0.6:
         line = pick(rng, [part.line, *part.line.within[-1:]])
-        part = sheet.spot(rng, line, part.period, part.part)
-        whole = sheet.spot(rng, line, part.period, total_column)
+        part, whole = _part_and_row(sheet, rng, line, part)
+    elif part.line.against and (choice < 0.5 or not part.line.within):
+        whole = sheet.spot(rng, part.line.against, part.period, part.part)
+        nested = False
     elif part.line.within and choice < 0.85:
         whole = sheet.spot(rng, pick(rng, part.line.within), part.period, part.part)
     else:
@@ -312,6 +324,21 @@ def _share(sheet: Sheet, rng: Random) -> Share:
     if nested and part.fact.units >= whole.fact.units:
         raise Unfit
     return Share(sheet, part, whole, nested)
+
+
+def _part_and_row(sheet: Sheet, rng: Random, line: Line, at: Spot) -> tuple[Spot, Spot]:
+    """A line's cell in one column, and its total. Only the second is called "total"."""
+    name = line.names[0].text
+    plain = re.sub(r"^(the )?total ", r"\1", name)
+    total = name if plain != name else sheet.prefixed("total", name.removeprefix("the "), line)
+    if not total:
+        raise Unfit
+    spots: list[Spot] = []
+    for text, part in ((plain + sheet.parts[at.part], at.part), (total, len(sheet.parts) - 1)):
+        spot = sheet.spot(rng, line, at.period, part)
+        spot.name, spot.text, spot.was = sheet.phrase(text, line, part), text, line.names[0].was
+        spots.append(spot)
+    return spots[0], spots[1]
 
 
 def _pair(sheet: Sheet, rng: Random) -> Pair:
@@ -325,7 +352,7 @@ def _pair(sheet: Sheet, rng: Random) -> Pair:
 
 def _addends(sheet: Sheet, rng: Random) -> Addends:
     choice = rng.random()
-    if len(sheet.periods) > 1 and choice < 0.65:
+    if len(sheet.periods) > 1 and sheet.accumulates and choice < 0.6:
         return _addends_over_periods(sheet, rng)
     spot = _any_spot(sheet, rng, "item")
     size = 2 if rng.random() < 0.65 else 3
@@ -343,7 +370,7 @@ def _addends(sheet: Sheet, rng: Random) -> Addends:
 
 def _addends_over_periods(sheet: Sheet, rng: Random) -> Addends:
     count = len(sheet.periods)
-    spot = _any_spot(sheet, rng, "item", "offset", "subtotal", "total", "net")
+    spot = _any_spot(sheet, rng, "item", "subtotal", "total", "net")
     size = 2 if count == 2 or rng.random() < 0.5 else between(rng, 3, count)
     last = _any_period(sheet, rng, size - 1)
     spots = [sheet.moved(spot, period) for period in range(last - size + 1, last + 1)]
@@ -356,7 +383,7 @@ def _addends_over_periods(sheet: Sheet, rng: Random) -> Addends:
 
 def _threshold(sheet: Sheet, rng: Random) -> Threshold:
     spot = _any_spot(sheet, rng, "item", "subtotal", "total")
-    if len(sheet.periods) > 1 and rng.random() < 0.7:
+    if len(sheet.periods) > 1 and sheet.complete and rng.random() < 0.7:
         over = "periods"
         spots = [sheet.moved(spot, period) for period in range(len(sheet.periods))]
     elif sheet.lists_only_items:
@@ -377,7 +404,10 @@ def _threshold(sheet: Sheet, rng: Random) -> Threshold:
 
 
 def _figure(sheet: Sheet, rng: Random) -> Figure:
-    return Figure(sheet, _any_spot(sheet, rng, "item", "subtotal", "total"))
+    spot = _any_spot(sheet, rng, "item", "subtotal", "total", "net")
+    if spot.line.kind == "net" and spot.fact.units < 0:
+        raise Unfit
+    return Figure(sheet, spot)
 
 
 _TOPICS = {

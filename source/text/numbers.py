@@ -52,7 +52,8 @@ _NUMBER = re.compile(
       | (?<![\w.)])\.[0-9]+
     )
     (?P<early>\ ?%)?
-    (?P<close>(?(open)\s?\)|(?(inner)\s?\)|(?!))))?
+    # A filing may give the closing bracket a cell of its own.
+    (?P<close>(?(open)(?:\ \|)?\s?\)|(?(inner)\s?\)|(?!))))?
     (?:
         (?P<percent>\ ?%|\ (?i:per\ ?cent|pct)\b)
       | [\ \-]{{0,2}}(?P<word>(?i:{"|".join(SCALE_WORDS)}))s?\b

@@ -87,7 +87,8 @@ _GOES_BACK = re.compile(r"[0-9][-–.,'’·/:eE^]\Z")
 _HEADING = re.compile(
     rf"""
       \b(?P<word>thousand|million|billion|trillion|lakh|crore)s?\b
-    | (?:[$€£¥₹₩(]|\b(?-i:{_CODE})|\bin\ )\ ?['’]?(?P<letter>k|mm|mn|mio|m|bn|b)\b
+      # "(b)" after a label is its second footnote.
+    | (?!(?-i:\(b\)))(?:[$€£¥₹₩(]|\b(?-i:{_CODE})|\bin\ )\ ?['’]?(?P<letter>k|mm|mn|mio|m|bn|b)\b
     | \b(?P<prefix>k|m|bn)(?:[$€£]|(?-i:{_CODE})\b)
     | (?<![0-9,.])(?P<zeros>000(?:,000)?)(?![0-9])
     """,

@@ -5,7 +5,7 @@ from random import Random
 import pytest
 from tooldefer.generators.family import Need, Setting, Unfit
 from tooldefer.generators.plan import Mix
-from tooldefer.generators.scenes.statement import make_breakdown, make_statement
+from tooldefer.generators.scenes.statement import make_breakdown, make_premises, make_statement
 from tooldefer.source.text.calls.findings import Unread
 from tooldefer.validators.binding.grounding import Grounding
 from tooldefer.validators.binding.parts import Phrase
@@ -17,6 +17,8 @@ def misreadings(sheet):
     """Each cell that one of its names, in its period, does not lead to."""
     grounding = Grounding(sheet.grounding)
     for line in sheet.lines:
+        if line.kind in ("memo", "shares"):
+            continue
         label = line.printed.start, line.printed.end
         for part, words in enumerate(sheet.parts):
             heading = sheet.part_headings[part] if sheet.part_headings else None
@@ -39,7 +41,7 @@ def sheets(seed, count, split):
     rng = Random(seed)
     for _ in range(count):
         needs = frozenset(need for need in Need if rng.random() < 0.3)
-        make = make_breakdown if rng.random() < 0.15 else make_statement
+        make = rng.choice([make_breakdown, make_premises, *[make_statement] * 5])
         try:
             yield make(Setting(rng, split, needs, {}, Mix().difficulty))
         except Unfit:

@@ -125,7 +125,8 @@ class Grounding:
                 self.text.startswith(opening, figure.row) if is_listed else figure.row == start
             )
             is_in_label = label[0] - start <= figure.quantity.start - figure.row < label[1] - start
-            if in_line and not is_in_label:
+            # In "rose by 5, or 4%, to 130", only the last is one of the line's figures.
+            if in_line and not is_in_label and not figure.movement:
                 figures.append(figure)
         return figures
 
