@@ -80,10 +80,13 @@ class Layouts:
         unit, fact = self.sheet.unit, line.cells[period][0]
         if line.kind == "rate":
             return self._cell(line, fact)
-        noun = self.commentary.noun(line)
+        scale, noun = SCALE_NAMES[unit.scale], self.commentary.noun(line)
         if not fact.units:
             return self.mark(fact, f"{unit.symbol}0") + noun
-        return self._cell(line, fact, unit.symbol, SCALE_NAMES[unit.scale]) + noun
+        if fact.units < 0 and not unit.symbol:
+            # In a sentence, brackets around a bare number are an aside.
+            return self.mark(fact, f"-{grouped(fact.units, fact.places)}{scale}") + noun
+        return self._cell(line, fact, unit.symbol, scale) + noun
 
     def _symbol_for(self, index: int, line: Line) -> str:
         is_marked = index == 0 or line.kind in ("total", "per_share") or self.symbol_throughout

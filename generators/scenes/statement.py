@@ -79,7 +79,8 @@ def _draw(
 
     low, high = data.range
     floor = LARGE_FIGURE if Need.LARGE_FIGURES in writer.needs else 0
-    size = magnitude(rng, min(max(low, floor), high), high) * max(timeline.length, 0.25)
+    yearly = magnitude(rng, min(max(low, floor), high), high)
+    size = max(yearly * max(timeline.length, 0.25), min(low, 200))
     sheet.unit = draw_unit(writer, size, data.unit, in_prose=rendering in ("prose", "bullets"))
     is_long = rendering == "prose" or len(report.columns) * years_by_part > 6
     rows = between(rng, *_ROWS["easy" if is_long else writer.difficulty])

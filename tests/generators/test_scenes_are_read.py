@@ -1,6 +1,7 @@
 """Rows cite few of a scene's cells, so a rare misreading shows sooner when every cell is tried."""
 
 from random import Random
+from types import SimpleNamespace
 
 import pytest
 from tooldefer.generators.family import Need, Setting, Unfit
@@ -8,6 +9,7 @@ from tooldefer.generators.plan import Mix
 from tooldefer.generators.scenes.statement import make_breakdown, make_premises, make_statement
 from tooldefer.source.text.calls.findings import Unread
 from tooldefer.validators.binding.grounding import Grounding
+from tooldefer.validators.binding.missing import check_absent
 from tooldefer.validators.binding.parts import Phrase
 from tooldefer.validators.binding.periods import of_period
 from tooldefer.validators.reading import Fault
@@ -52,3 +54,19 @@ def sheets(seed, count, split):
 def test_every_name_of_every_line_leads_to_its_own_cell_in_each_period(split):
     wrong = [(fault, s.grounding) for s in sheets(1, 100, split) for fault in misreadings(s)]
     assert wrong == []
+
+
+def absent(name, grounding):
+    check_absent(SimpleNamespace(text=lambda *_: name), Grounding(grounding))
+
+
+def test_a_state_tax_is_absent_from_a_table_of_other_taxes():
+    table = "Tax provision\n\n| | 2021 |\n|---|---|\n| Federal | 410 |\n| Total current | 410 |"
+    absent("the current state provision", table)
+    with pytest.raises(Fault, match="said to be absent"):
+        absent("the federal provision", table)
+
+
+def test_a_second_footnote_mark_is_no_scale():
+    table = "| (in thousands) | 2021 |\n|---|---|\n| Rent (a) | 410 |\n| Wages (b) | 975 |"
+    assert [figure.quantity.scale for figure in Grounding(table).document.figures] == [1000, 1000]

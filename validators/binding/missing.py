@@ -1,12 +1,12 @@
 """Proving that what a claim lacks is not in its grounding, under that name or a close one."""
 
 from ...source.text.lexicon import GRAMMAR, NEUTRAL
-from ...source.text.words import stems_of
+from ...source.text.words import read_words, stems_of
 from ..reading import Fault, Reading
 from .grounding import Grounding
 from .periods import period_named
 
-_IDLE = stems_of(" ".join(NEUTRAL | GRAMMAR["totals"]))
+_IDLE = NEUTRAL | GRAMMAR["totals"]
 
 
 def check_absent(reading: Reading, grounding: Grounding) -> None:
@@ -18,7 +18,8 @@ def check_absent(reading: Reading, grounding: Grounding) -> None:
         if found or str(year) in grounding.text:
             raise Fault(f"{name} is said to be absent, but the grounding has that year")
         return
-    said = stems_of(name) - _IDLE
+    # By word and not by stem, since "stated" says nothing and "state" names something.
+    said = {word.stem for word in read_words(name) if word.stem and word.text not in _IDLE}
     for figure in figures if said else ():
         labels = [label.words for label in (figure.item, figure.column) if label.words]
         is_named = any(words <= stems_of(name) for words in labels)
