@@ -58,7 +58,12 @@ from .summary import summary_fields, summary_text
     metavar="FILE",
     help="Model-labelled trajectories to add to an overlay's train split.",
 )
-@click.option("--review", metavar="FILE", help="Record this review, and replace what it rejects.")
+@click.option(
+    "--review",
+    multiple=True,
+    metavar="FILE",
+    help="Record this review, and replace what it rejects; repeatable.",
+)
 @click.option(
     "--avoid",
     multiple=True,

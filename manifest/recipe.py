@@ -14,7 +14,7 @@ import tomli_w
 from msgspec.structs import replace
 
 from ..source.errors import InputError
-from .record import MANIFEST, REVIEW, TABLES, AuditRecipe, ColumnKind, Pins, Recipe
+from .record import MANIFEST, REVIEW, TABLES, AuditRecipe, CardRecipe, ColumnKind, Pins, Recipe
 
 if TYPE_CHECKING:
     from jsonschema import ValidationError
@@ -78,7 +78,7 @@ SCHEMA = _table(
     group_rows=_even(2, 64),
     shard_rows=_even(2, 65_536),
     configs={"type": "array", "items": {"type": "string"}, "minItems": 1},
-    review=_PATH,
+    review={**_PATH, "type": ["string", "array"], "items": _PATH},
     avoid={"type": "array", "items": _PATH},
     card=_CARD,
     audit=_table(frozen={"type": "boolean"}, rows=_even(2, MAX_ROWS), seed=_SEED),
@@ -111,7 +111,8 @@ def read_recipe(path: Path) -> Recipe:
         tables = _path(recipe.tables.path, path, key="tables.path", shipped=TABLES)
         recipe = replace(recipe, tables=replace(recipe.tables, path=tables))
     if recipe.review:
-        recipe = replace(recipe, review=_path(recipe.review, path, key="review", shipped=REVIEW))
+        files = (_path(given, path, key="review", shipped=REVIEW) for given in recipe.review_files)
+        recipe = replace(recipe, review=tuple(files))
     if recipe.avoid:
         avoid = tuple(_path(given, path, key="avoid") for given in recipe.avoid)
         recipe = replace(recipe, avoid=avoid)
@@ -228,7 +229,7 @@ def _from_table(table: dict[str, Any]) -> Recipe:
         recipe = msgspec.convert(table, Recipe)
     except msgspec.ValidationError as error:
         raise InputError(str(error).replace("$.", "")) from None
-    return replace(recipe, audit=_completed_audit(recipe))
+    return replace(recipe, audit=_completed_audit(recipe), card=_tidied_card(recipe.card))
 
 
 def _check_schema(table: dict[str, Any]) -> None:
@@ -265,6 +266,18 @@ def _check_numbers(share: float, weights: dict[str, dict[str, float]]) -> None:
         for name, weight in given.items():
             if math.isnan(weight):
                 raise InputError(f"weights.{kind}.{name}: nan is not a weight")
+
+
+def _tidied_card(card: CardRecipe) -> CardRecipe:
+    """With its names on one line each. A blank value is no value, and so chooses no licence."""
+    return replace(
+        card,
+        name=" ".join(card.name.split()),
+        license=" ".join(card.license.split()),
+        authors=tuple(" ".join(author.split()) for author in card.authors if author.strip()),
+        description=card.description.strip(),
+        citation=card.citation.strip(),
+    )
 
 
 def _completed_audit(recipe: Recipe) -> AuditRecipe:

@@ -111,14 +111,19 @@ class Recipe(Struct, frozen=True):
     shard_rows: int = 4096
     #: The configs to write, the default first. None writes them all.
     configs: tuple[str, ...] | None = None
-    #: The path of a review file, and those of files of cases that no row may repeat.
-    review: str | None = None
+    #: The path of a review file or several, and those of files of cases that no row may repeat.
+    review: str | tuple[str, ...] | None = None
     avoid: tuple[str, ...] | None = None
     card: CardRecipe = CardRecipe()
     audit: AuditRecipe = AuditRecipe()
     weights: Weights = field(default_factory=Weights)
     tables: TablesRecipe = TablesRecipe()
     pins: Pins = Pins()
+
+    @property
+    def review_files(self) -> tuple[str, ...]:
+        """The paths of its review files. Where two differ on a row, the later one counts."""
+        return (self.review,) if isinstance(self.review, str) else self.review or ()
 
 
 class FileRecord(Struct, frozen=True):

@@ -11,7 +11,7 @@ from ..toolsets import load_toolset
 from ..views.loading import check_loading
 from .finishing import check_and_describe, write_the_rest
 from .inputs import check_sizes, gather_inputs
-from .replacing import check_replaceable
+from .replacing import check_keeps_cases, check_replaceable
 from .shards import make_shards, plan_shards
 from .staging import work_folder
 
@@ -38,6 +38,7 @@ def build_release(
     out = out.resolve()
     check_sizes(recipe, parent, labelled)
     check_replaceable(out)
+    check_keeps_cases(out, recipe.avoid or ())
     toolset = load_toolset(recipe.toolset)
     runner = Runner(toolset.contract.registry_sha256, recipe.toolset, workers, scheduler, progress)
     inputs = gather_inputs(

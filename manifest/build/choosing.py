@@ -24,14 +24,14 @@ def recipe_for(
     tables: str | None = None,
     tables_share: float | None = None,
     families: Sequence[str] = (),
-    review: str | None = None,
+    review: Sequence[str] = (),
     avoid: Sequence[str] = (),
     repo: str | None = None,
 ) -> Recipe:
     """The recipe in `file`, or else the parent's, or else the toolset's own.
 
-    Each other argument that is given overrides it, but `avoid` adds to it. An entry of `families`
-    may hold several names with commas between them.
+    Each other argument that is given overrides it, but `review` and `avoid` add to it. An entry of
+    `families` may hold several names with commas between them.
     """
     if file:
         recipe = read_recipe(file)
@@ -47,8 +47,8 @@ def recipe_for(
         recipe = replace(recipe, tables=replace(recipe.tables, path=expanduser(tables)))
     if tables_share is not None:
         recipe = replace(recipe, tables=replace(recipe.tables, share=tables_share))
-    if review is not None:
-        recipe = replace(recipe, review=expanduser(review))
+    if review:
+        recipe = replace(recipe, review=(*recipe.review_files, *map(expanduser, review)))
     if avoid:
         recipe = replace(recipe, avoid=(*(recipe.avoid or ()), *map(expanduser, avoid)))
     if repo:

@@ -17,12 +17,16 @@ from ..sources import fingerprint, hashes_digest
 from ..toolsets import LoadedToolset
 from ..verify.proof import Proof
 from ..views.configs import choose_configs
-from .leaving import Exclusions, drop_unwanted, read_exclusions
+from .leaving import Exclusions, as_earlier_builds_kept, drop_unwanted, read_exclusions
 from .overlay import inherited_card, prove_parent, read_labelled
 
 # For messages, where a pin's own name would not do.
 _NEEDED_BY = {"tables": "a release with tables", "avoid": "a release that avoids some cases"}
-_PINNED = {"tables": "set of tables", "avoid": "set of files to avoid"}
+_PINNED = {"labelled": "labelled file", "tables": "set of tables", "avoid": "set of files to avoid"}
+_WAYS_OUT = {
+    "audit": "Another tooldefer, toolset or weights generate another audit. Keep the pinned one "
+    "by giving its release as --parent"
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,7 +53,8 @@ class Inputs:
     @property
     def key(self) -> str:
         """Equal for two builds whose shards are the same, so that one can resume the other."""
-        rejected = sorted(self.exclusions.unwanted.rejected)
+        unwanted = self.exclusions.unwanted
+        rejected = sorted(unwanted.rejected), sorted(unwanted.ever_rejected)
         identity = encode_recipe(self.recipe) + f"{fingerprint(self.toolset)}{rejected}".encode()
         return sha256(identity).hexdigest()[:32]
 
@@ -81,10 +86,10 @@ def gather_inputs(
     inherited_configs = list(read_manifest(parent).configs) if parent else None
     configs = choose_configs(recipe.configs or inherited_configs)
 
-    rows = read_labelled(labelled, contract) if labelled else []
+    offered = read_labelled(labelled, contract) if labelled else []
     base = prove_parent(parent, prompt.sha256, runner) if parent else None
     exclusions = read_exclusions(recipe, base, notify)
-    rows, dropped = drop_unwanted(rows, exclusions.unwanted)
+    rows, dropped = drop_unwanted(offered, exclusions.unwanted)
     starts = range(0, len(rows), recipe.shard_rows)
     given = [encode_rows(rows[start : start + recipe.shard_rows]) for start in starts]
     audit = frozen_audit(contract.name) if recipe.audit.frozen and not base else b""
@@ -102,9 +107,11 @@ def gather_inputs(
         tables_sha256=tables.sha256,
         avoid_sha256=hashes_digest(exclusions.hashes),
     )
-    # A pin of the labelled rows was made before these were ruled out.
-    is_thinned = dropped != LeftOut()
-    check_pins(replace(recipe.pins, labelled_sha256="") if is_thinned else recipe.pins, pins)
+    earlier = as_earlier_builds_kept(offered, exclusions, dropped)
+    is_same_file = any(
+        _digest(encode_rows(kept)) == recipe.pins.labelled_sha256 for kept in earlier
+    )
+    check_pins(replace(recipe.pins, labelled_sha256="") if is_same_file else recipe.pins, pins)
 
     recipe = replace(recipe, toolset=contract.name, configs=configs, pins=pins)
     return Inputs(
@@ -146,9 +153,10 @@ def check_pins(pinned: Pins, found: Pins) -> None:
             raise InputError(f"pins.{key}: this is the recipe of {kind}, so it needs --{name}")
         if wanted and wanted != actual:
             what = _PINNED.get(name, name)
+            way_out = _WAYS_OUT.get(name, "Restore it")
             raise CheckError(
                 f"pins.{key}: the {what} has drifted: the recipe pins {wanted}, but its hash is "
-                f"{actual}. Restore it or, if the change is meant, change the pin"
+                f"{actual}. {way_out} or, if the change is meant, change the pin"
             )
 
 

@@ -1,7 +1,7 @@
 """Whether a build may replace what stands at its output's place."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from ...source.errors import CheckError, InputError
@@ -38,6 +38,13 @@ def check_replaceable(out: Path) -> None:
         if len(losses) > _MOST_NAMED:
             lines.append(f"  and {len(losses) - _MOST_NAMED:,} more")
         raise InputError("\n".join(lines))
+
+
+def check_keeps_cases(out: Path, avoid: Iterable[str]) -> None:
+    """Raises InputError if the build would replace cases that it pins and does not ship."""
+    inside = [path for path in avoid if Path(path).resolve().is_relative_to(out)]
+    if inside:
+        raise InputError(f"{out}: replacing it would lose {inside[0]}; choose another --out")
 
 
 def _manifest_in(folder: Path) -> Manifest | None:

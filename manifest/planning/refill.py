@@ -29,6 +29,8 @@ class Unwanted(Struct, frozen=True):
 
     #: By id, the rows that a reviewer rejected.
     rejected: frozenset[str] = frozenset()
+    #: By id, those and the rows that were rejected and later accepted, which had stand-ins too.
+    ever_rejected: frozenset[str] = frozenset()
     #: The cases that no row may repeat.
     cases: CaseIndex | None = None
     #: By id, rows known to be unfit: they repeat a case, or are unread. A rebuild has only these.
@@ -65,6 +67,7 @@ def make_without(toolset: LoadedToolset, plan: ShardPlan, unwanted: Unwanted) ->
         pair = rows[start : start + 2]
         # First the rows as a reviewer saw them, with the cases already avoided.
         if any(row.id in repeats for row in pair):
+            refill.give_up(pair)
             pair = next(refill.spare_pairs(pair))
         rows[start : start + 2] = [refill.unless_rejected(pair, side) for side in (0, 1)]
     return Refilled(rows, refill.left_out)
@@ -81,14 +84,29 @@ class _Refill:
 
     def unless_rejected(self, pair: Pair, side: int) -> Trajectory:
         """One row of a pair or, if it was rejected, the first stand-in for it that was not."""
-        row = original = pair[side]
-        spares = self.spare_pairs(pair)
-        while row.id in self._unwanted.rejected:
-            self.left_out.rejected.append(row.id)
-            row = next(spares)[side]
-        if row is not original:
-            self.left_out.replaced[original.id] = row.id
+        rows = self._succession(pair, side)
+        self._record_rejected(rows)
+        row = next(row for row in rows if row.id not in self._unwanted.rejected)
+        if row is not pair[side]:
+            self.left_out.replaced[pair[side].id] = row.id
         return row
+
+    def give_up(self, pair: Pair) -> None:
+        """A pair goes for another reason. What a reviewer rejected in its place still counts."""
+        for side in (0, 1):
+            self._record_rejected(self._succession(pair, side))
+
+    def _succession(self, pair: Pair, side: int) -> list[Trajectory]:
+        """A row and its stand-ins, up to the first that nobody has ever rejected."""
+        rows = [pair[side]]
+        spares = self.spare_pairs(pair)
+        unwanted = self._unwanted
+        while rows[-1].id in unwanted.rejected or rows[-1].id in unwanted.ever_rejected:
+            rows.append(next(spares)[side])
+        return rows
+
+    def _record_rejected(self, rows: Sequence[Trajectory]) -> None:
+        self.left_out.rejected.extend(row.id for row in rows if row.id in self._unwanted.rejected)
 
     def spare_pairs(self, pair: Pair) -> Iterator[Pair]:
         """Pairs of the same families and labels, on new groundings, that repeat no case."""
@@ -105,7 +123,9 @@ class _Refill:
             spare = self._generate(plan)
             repeats = self._unwanted.repeats(spare)
             self.left_out.avoided.extend(sorted(repeats))
-            if not repeats:
+            if repeats:
+                self._record_rejected(spare)
+            else:
                 yield spare
         raise CheckError(
             f"family {tool.family}, beside {twin.family}: {_MOST_TRIES} rows in the place of "

@@ -91,6 +91,75 @@ def test_a_rejected_stand_in_gives_way_in_its_turn_and_no_other_moves(run, secon
     assert [index for index, row in enumerate(after) if row != before[index]] == [20]
 
 
+def test_a_new_file_adds_to_the_review_that_a_release_ships(run, second, rejected, tmp_path):
+    before = rows_of(second)
+    one = decide(tmp_path / "one.jsonl", before[30:31], "reject")
+    other = decide(tmp_path / "other.jsonl", before[31:32], "reject")
+    options = ("--review", one, "--review", other, "--out", tmp_path / "out")
+    assert run("release", second / "recipe.toml", *options).exit_code == 0
+    after = rows_of(tmp_path / "out")
+    assert [index for index, row in enumerate(after) if row != before[index]] == [30, 31]
+    assert read_manifest(tmp_path / "out").review.errata == [rejected[5].id]
+
+
+def test_a_row_that_is_accepted_after_all_returns_though_its_stand_in_was_rejected(
+    run, first, second, tmp_path
+):
+    original, stand_in = rows_of(first)[0], rows_of(second)[0]
+    review = decide(tmp_path / "review.jsonl", [stand_in], "reject")
+    out = rebuilt(run, second, decide(review, [original], "accept"), tmp_path / "out")
+    assert rows_of(out)[0] == original
+    assert stand_in.id in read_manifest(out).review.left_out
+
+
+def test_a_review_holds_when_cases_are_avoided_later(run, first, second, tmp_path):
+    review = decide(tmp_path / "review.jsonl", rows_of(second)[11:12], "reject")
+    cases = [{"claim": rows_of(first)[index].claim} for index in (1, 10, 20)]
+    (tmp_path / "cases.json").write_text(json.dumps(cases))
+    options = ("--review", review, "--avoid", tmp_path / "cases.json", "--out", tmp_path / "out")
+    result = run("release", second / "recipe.toml", *options)
+    assert result.exit_code == 0, result.output
+    assert run("verify", tmp_path / "out", "--rebuild").exit_code == 0
+    rejected = {*read_manifest(second).review.left_out, rows_of(second)[11].id}
+    assert set(read_manifest(tmp_path / "out").review.left_out) == rejected
+
+
+def test_a_shared_audit_does_not_pass_off_a_review_of_other_rows(run, first, tmp_path):
+    review = decide(tmp_path / "review.jsonl", rows_of(first), "accept")
+    options = ("--review", review, "--seed", 1, "--out", tmp_path / "out")
+    result = run("release", first / "recipe.toml", *options)
+    assert (result.exit_code, "of other rows than" in result.stderr) == (2, True)
+
+
+def test_a_build_says_which_decisions_had_no_effect(run, first, tmp_path):
+    row, review = rows_of(first)[0], tmp_path / "review.jsonl"
+    decide(review, [row], "reject")
+    decide(review, [row], "accept", model="a-model")
+    decide(review, [row], "accept", id="elsewhere")
+    result = run("release", first / "recipe.toml", "--review", review, "--out", tmp_path / "out")
+    assert f"keeps rows that a person rejected: {row.id}" in result.stderr
+    assert "rows that are not here: elsewhere" in result.stderr
+
+
+def test_the_labelled_file_stays_pinned_through_rounds_of_review(
+    run, first, small_release, tmp_path
+):
+    def build(recipe, rows, verdict, out):
+        review = decide(tmp_path / f"{out}.jsonl", rows, verdict)
+        options = ("--parent", first, "--labelled", mine, "--review", review)
+        return run("release", *recipe, *options, "--out", tmp_path / out)
+
+    mine = tmp_path / "mine.jsonl"
+    labelled = [model_labelled(row) for row in rows_of(small_release)[100:108] if row.result]
+    mine.write_bytes(encode_rows(labelled))
+    assert build([], labelled[:1], "reject", "one").exit_code == 0
+    recipe = [tmp_path / "one/recipe.toml"]
+    assert build(recipe, labelled[1:2], "reject", "two").exit_code == 0
+    assert build(recipe, labelled[:1], "accept", "three").exit_code == 0
+    mine.write_bytes(encode_rows(labelled[:-1]))
+    assert "labelled file has drifted" in build(recipe, labelled[1:2], "reject", "four").stderr
+
+
 def test_a_review_is_complete_only_when_a_person_has_accepted_every_row(run, first, tmp_path):
     def is_complete():
         return read_manifest(rebuilt(run, first, review, out)).human_review_complete

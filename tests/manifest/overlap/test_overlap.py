@@ -7,7 +7,7 @@ from hashlib import sha256
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from tampering import model_labelled, reworded, snapshot
+from tampering import copy_of, model_labelled, reworded, snapshot
 from tooldefer.manifest.record import read_manifest
 from tooldefer.manifest.stored import read_split
 from tooldefer.source.canonical import encode_rows
@@ -114,6 +114,13 @@ def test_avoid_replaces_the_repeating_rows_and_pins_the_file_without_shipping_it
     assert snapshot(tmp_path / "again") == snapshot(out)
     cases.unlink()
     assert run("verify", out, "--rebuild").exit_code == 0
+
+
+@pytest.mark.parametrize("inside", ["", "trajectories/validation-00000.jsonl"])
+def test_a_build_never_replaces_the_cases_that_it_avoids(run, small_release, tmp_path, inside):
+    out = copy_of(small_release, tmp_path)
+    result = run("release", *SIZES, "--avoid", out / inside, "--out", out)
+    assert (result.exit_code, snapshot(out)) == (2, snapshot(small_release))
 
 
 def test_an_overlay_drops_labelled_rows_that_repeat_a_case_and_refuses_a_parents(
