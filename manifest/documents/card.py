@@ -10,6 +10,7 @@ from jinja2 import Environment, StrictUndefined
 
 from ...prompt.selector import Prompt
 from ...source.canonical import canonical_json
+from ...source.terminal import escaped
 from ...source.trajectory import Route, Trajectory
 from ..record import TABLES, Manifest
 from ..review.standing import describe_bound
@@ -17,6 +18,7 @@ from ..sources import record_of
 from ..views.columns import Kind
 from ..views.configs import Config, configs_of
 from ..views.loading import count_rows
+from .licences import hub_licence
 from .marking import pair_twins
 from .mix import MIX
 
@@ -95,7 +97,7 @@ def _header(folder: Path, manifest: Manifest) -> dict[str, Any]:
     entries = [_config_entry(manifest, config) for config in configs]
     entries[0]["default"] = True
     return {
-        "pretty_name": " ".join(_title(manifest).split()),
+        "pretty_name": escaped(_title(manifest)),
         **_license_entry(manifest.license),
         "language": ["en"],
         "task_categories": ["text-generation"],
@@ -107,10 +109,7 @@ def _header(folder: Path, manifest: Manifest) -> dict[str, Any]:
 
 
 def _license_entry(license: str) -> dict[str, str]:
-    """The Hub takes only its own identifiers here, so a licence in words is "other"."""
-    if not license:
-        return {}
-    return {"license": license.lower() if re.fullmatch(r"[\w.+-]+", license) else "other"}
+    return {"license": hub_licence(license)} if license else {}
 
 
 def _config_entry(manifest: Manifest, config: Config) -> dict[str, Any]:
@@ -145,7 +144,7 @@ def _feature(name: str, kind: Kind) -> dict[str, Any]:
 
 def _as_text(value: str) -> str:
     """A user's words on one line, as text and never as Markdown or HTML."""
-    return _MARKUP.sub(r"\\\g<0>", " ".join(value.split()))
+    return _MARKUP.sub(r"\\\g<0>", escaped(" ".join(value.split())))
 
 
 def _as_paragraphs(value: str) -> str:
@@ -158,4 +157,4 @@ def _fenced(value: str) -> str:
     """A code block that no run of backticks in the value can close."""
     longest = max(len(run) for run in re.findall("`*", value))
     fence = "`" * max(3, longest + 1)
-    return f"{fence}text\n{value}\n{fence}"
+    return f"{fence}text\n{escaped(value)}\n{fence}"

@@ -8,6 +8,7 @@ import yaml
 from hub_client import REPO, python, tooldefer
 from hub_standin import StandInHub
 from markdown_it import MarkdownIt
+from tooldefer.manifest.documents.licences import hub_licence
 from tooldefer.manifest.record import read_manifest
 
 SMALL = 'train = 48\nvalidation = 0\nconfigs = ["sft", "preference"]\n[audit]\nrows = 24\n'
@@ -67,6 +68,30 @@ def test_the_card_says_what_the_recipe_does_and_as_text(own):
         assert shown in page
     assert not (own / "LICENSE").exists()
     assert "Apache License" in (own / "source/tooldefer/LICENSE").read_text()
+
+
+def test_blank_values_are_none_and_control_characters_are_spelled_out(run, tmp_path):
+    card = r"""
+        name = " "
+        authors = ["", "Acme\nLabs\u001b"]
+        license = "Proprietary"
+        citation = "a\u0000b"
+    """
+    (tmp_path / "r.toml").write_text(f"{SMALL}[card]{card}")
+    assert run("release", tmp_path / "r.toml", "--out", tmp_path / "out").exit_code == 0
+    header, body = card_of(tmp_path / "out")
+    assert (header["pretty_name"], header["license"]) == ("Tool-selector data", "other")
+    page = MarkdownIt().render(body)
+    for shown in (r"By Acme Labs\u001b.", r"a\u0000b", "The data: Proprietary."):
+        assert shown in page
+
+
+@pytest.mark.parametrize(
+    ("name", "identifier"),
+    [("MIT", "mit"), ("CC BY 4.0", "cc-by-4.0"), ("internal", "other"), ("cc-by", "other")],
+)
+def test_the_header_has_only_a_licence_that_the_hub_knows(name, identifier):
+    assert hub_licence(name) == identifier
 
 
 def test_the_picture_has_every_family(own):
