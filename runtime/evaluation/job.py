@@ -55,7 +55,8 @@ def evaluate(job: Evaluation, models: ModelChoice, progress: Progress = quiet) -
     """Score the selector, asking the models only for what is not recorded, and write `job.save`."""
     _check_job(job, models)
     trial = _open_trial(job, models)
-    if job.recipe_out:
+    # A release's own check has kept its train and validation apart from its audit.
+    if job.recipe_out and not trial.split:
         check_not_the_audit(trial.cases, trial.selector.contract)
     if job.replies:
         trial.take(read_answers(job.replies))

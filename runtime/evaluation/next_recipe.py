@@ -15,7 +15,7 @@ from ...source.errors import InputError
 from ...source.terminal import escaped
 from ...source.trajectory import DEFER, Call
 from ...validators.contract import Contract
-from ...validators.sets.digests import words_digest
+from ...validators.sets import overlap
 from ..checking.selector import Selector
 from .cases import Case
 from .scoring import Score
@@ -28,12 +28,18 @@ AUDIT_REFUSAL = "--recipe-out: the audit must never choose rows; score validatio
 
 
 def check_not_the_audit(cases: Sequence[Case], contract: Contract) -> None:
-    """Raises InputError if a case was copied from the toolset's frozen audit, without its split."""
+    """Raises InputError if a case repeats or nearly repeats the toolset's frozen audit."""
     audit = AUDITS / f"{contract.name}.jsonl"
     lines = audit.read_bytes().splitlines() if audit.is_file() else []
-    groundings = {words_digest(decode_row(line).grounding) for line in lines}
-    if any(words_digest(case.grounding) in groundings for case in cases):
-        raise InputError(AUDIT_REFUSAL)
+    # Only a case that came from a release says what is unseen in it.
+    distinct = {
+        case.grounding: overlap.Case(case.id, (case.grounding,), generated=case.unseen is not None)
+        for case in cases
+    }
+    index = overlap.CaseIndex(list(distinct.values()))
+    repeat = next(index.find([decode_row(line) for line in lines]), None)
+    if repeat:
+        raise InputError(f"{AUDIT_REFUSAL}. Case {repeat.case!a} repeats audit row {repeat.row.id}")
 
 
 def next_recipe(scores: Sequence[Score], selector: Selector, toolset: str, out: Path) -> str | None:

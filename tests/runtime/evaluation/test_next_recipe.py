@@ -50,11 +50,14 @@ def test_it_never_learns_from_the_audit(run, small_release, tmp_path):
     row = next(read_split(small_release, "audit"))
     case = {"grounding": row.grounding, "claim": row.claim, "label": row.label, "route": row.route}
     (tmp_path / "copied.jsonl").write_text(json.dumps(case))
+    longest = max((row.grounding for row in read_split(small_release, "audit")), key=len)
+    (tmp_path / "edited.jsonl").write_text(json.dumps(case | {"grounding": f"Extract. {longest}"}))
     audit_file = small_release / "trajectories/audit-00000.jsonl"
     for source in (
         [small_release, "--final"],
         [audit_file, "--final"],
         [tmp_path / "copied.jsonl"],
+        [tmp_path / "edited.jsonl"],
     ):
         result = run("eval", *source, "--baseline", "--recipe-out", tmp_path / "r.toml")
         assert (result.exit_code, (tmp_path / "r.toml").exists()) == (2, False)

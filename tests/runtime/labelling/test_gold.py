@@ -69,3 +69,12 @@ def test_gold_calls_are_checked_and_enter_an_overlay_as_the_users(
     assert (
         "2 train rows have calls that the publisher gave" in card and "model-labelled" not in card
     )
+
+
+def test_a_later_record_may_correct_a_call_and_a_call_is_one_json_value(run, tmp_path):
+    wrong = CASES[0] | {"call": change("150", "120", "25")}
+    with_label = case("Pears rose by 30 in 2021.", json.dumps(DEFER) + ', "label": "1"')
+    (tmp_path / "cases.jsonl").write_text("\n".join(map(json.dumps, [wrong, CASES[0], with_label])))
+    result = run("label", tmp_path / "cases.jsonl", "--out", tmp_path / "rows.jsonl", "--json")
+    counts = json.loads(result.stdout)
+    assert (counts["accepted"], counts["reasons"]) == (1, {"guarded": 1, "invalid_proposal": 1})
