@@ -40,7 +40,8 @@ def _check_line(place: str, line: str, contract: Contract) -> CheckedLine:
         row = decode_row(line)
     except ValueError as error:
         return CheckedLine(place, _id_in(value), str(error))
-    return CheckedLine(place, row.id, *prove_row(row, contract))
+    proof = prove_row(row, contract)
+    return CheckedLine(place, row.id, proof.fault, proof.confirmed)
 
 
 def _id_in(value: object) -> str | None:

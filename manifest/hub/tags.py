@@ -41,7 +41,7 @@ def tagged_commit(remote: Remote, release: LocalRelease, tag: str) -> str | None
     if release.changes_to(remote.tree(tagged.commit)):
         raise CheckError(
             f"{remote.repo}@{tag} holds other files, and a tag is never moved; "
-            "choose another with --tag"
+            "choose another with --tag, or as card.version in the recipe"
         )
     return tagged.commit
 

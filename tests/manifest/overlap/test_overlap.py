@@ -97,7 +97,8 @@ def test_avoid_replaces_the_repeating_rows_and_pins_the_file_without_shipping_it
 ):
     ids, text = leaked
     cases = save(tmp_path / "secret.jsonl", [{"grounding": text}, {"grounding": UNRELATED}])
-    (tmp_path / "r.toml").write_text('avoid = ["secret.jsonl"]\n[audit]\nfrozen = true')
+    recipe = (small_release / "recipe.toml").read_text()
+    (tmp_path / "r.toml").write_text('avoid = ["secret.jsonl"]\n' + recipe)
     out = tmp_path / "out"
     assert run("release", tmp_path / "r.toml", *SIZES, "--out", out).exit_code == 0
     assert not found(run, out, cases)

@@ -22,7 +22,7 @@ def write_replies(release, file, wrong):
     return file
 
 
-@pytest.mark.parametrize("wrong", [["count"], ["largest", "average"]])
+@pytest.mark.parametrize("wrong", [["count"], ["percent_change", "absolute_difference"]])
 def test_the_overlay_adds_rows_to_the_families_that_failed(run, small_release, tmp_path, wrong):
     replies = write_replies(small_release, tmp_path / "replies.jsonl", wrong)
     recipe = tmp_path / "next.toml"
