@@ -149,6 +149,8 @@ def _pairs(
         for top_score, top in tops
         for base_score, base in bases
         if top is not base and (first.periods or _are_of_one_period(top, base))
+        # A period alone does not name the total of the other item.
+        if first.words or first.total or base.total or not top.total
     ]
 
 

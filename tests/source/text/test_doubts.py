@@ -45,6 +45,7 @@ RACE = """| driver | team | laps | points |
 | ana ruiz | falcon | 60 | 10 |
 | ben cole | merlin | 60 | 8 |
 | cy dunn | falcon | 59 | 6 |"""
+SITES = "| | 2023 |\n|---|---|\n| Owned sites | 40 |\n| Leased sites | 10 |\n| Total sites | 50 |"
 DUE = """| Payments due | Less than 1 year | 1-3 years | 3-5 years | More than 5 years |
 |---|---|---|---|---|
 | Leases | 10 | 20 | 35 | 40 |"""
@@ -125,6 +126,7 @@ MEANT = [
     (DUE, "What is the total of leases due within 5 years? 65", "1"),
     (DUE, "What is the total of leases due within 3 years? 65", "0"),
     (GAMES, "four games were played in the 1998 island cup", "1"),
+    (SITES, "In 2023, what percentage of the sites was owned? 80%", "1"),
     (RACE, "two drivers completed 60 laps", "1"),
     (RACE, "the falcon team scored a total of 16 points", "1"),
     (RACE, "ana ruiz scored 4 more points than cy dunn", "1"),
