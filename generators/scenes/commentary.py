@@ -56,6 +56,14 @@ class Commentary:
         *others, last = names
         return f"{word} {', '.join(others)} and {last}" if others else f"{word} {last}"
 
+    def before(self) -> str:
+        """Words for the earlier period, in a sentence that has already named the later one."""
+        is_interim = self.report.timeline.noun == "period" and not self.sheet.balances
+        if not is_interim or self.rng.random() < 0.3:
+            return self.at(self.old)
+        year = self.sheet.periods[self.old].name[-4:]
+        return draw_pattern(self.rng, "same_period").format(year=year)
+
     def noun(self, line: Line) -> str:
         """What is counted, unless the line's name says so itself."""
         noun = self.sheet.unit.noun
@@ -134,7 +142,7 @@ class Commentary:
             "was": name.was,
             "new": self.spoken(line, self._units(line, self.new)),
             "at_new": self.at(self.new),
-            "at_old": self.at(self.old),
+            "before": self.before(),
         }
 
     def _cause(self, line: Line) -> str:

@@ -281,6 +281,7 @@ class Layouts:
             return self.writer.sentence("series", values=values, at_all=at_all, **slots)
         slots |= {"old": self._worded(line, 0), "new": self._worded(line, 1)}
         slots |= {"at_old": commentary.at(0), "at_new": commentary.at(1)}
+        slots["before"] = commentary.before()
         movement = commentary.movement(line)
         if movement is None or line.kind == "rate":
             return self.writer.sentence("two_periods", **slots)

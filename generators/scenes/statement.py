@@ -15,7 +15,7 @@ from .writer import Writer
 
 _ROWS = {"easy": (2, 5), "medium": (3, 7), "hard": (5, 12)}
 #: How many of a company's statements are of its income or its cash flows.
-_ACCOUNTS = 0.55
+_ACCOUNTS = 0.65
 
 #: A line's figures by period, then by part.
 Values = list[list[int]]
@@ -113,7 +113,8 @@ class _Figures:
         if rows < 2 * len(sections) or rng.random() >= 0.8:
             sections = [pick(rng, sections)]
         addends = self._add_sections(data, sections, rows)
-        if data.offsets and rng.random() < 0.3:
+        # A sentence gives a deduction without its sign, so only tables have one.
+        if data.offsets and self.report.rendering != "prose" and rng.random() < 0.3:
             addends.append(self._add(pick(rng, data.offsets), "offset", self._offset(addends)))
         if rng.random() < 0.88:
             total = data.total

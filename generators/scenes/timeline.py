@@ -48,10 +48,10 @@ class Timeline(Struct, kw_only=True):
 def draw_timeline(rng: Random, year: int, count: int, *, balances: bool) -> Timeline:
     """Mostly years, and otherwise the periods of an interim report, quarters or months."""
     choice = rng.random()
-    if choice < 0.27:
+    if choice < 0.36:
         return _interim_dates(rng, year) if balances else _interim(rng, year)
-    if choice < 0.37 and not balances:
-        return _parts_of_years(rng, year, count, "quarter" if choice < 0.34 else "month")
+    if choice < 0.45 and not balances:
+        return _parts_of_years(rng, year, count, "quarter" if choice < 0.42 else "month")
     return draw_years(rng, year, count, balances=balances)
 
 

@@ -140,7 +140,7 @@ def test_a_name_has_a_capital_only_for_a_proper_noun_or_an_acronym():
     rows = [row for each in data for section in each.sections for row in section.rows]
     openings = {name.text.split()[0] for row in rows for name in row.names}
     capitalised = {word for word in openings if word[0].isupper() and not word.isupper()}
-    assert capitalised == {"Asian", "Christmas", "European", "X-ray"}
+    assert capitalised == {"Christmas", "X-ray"}
 
 
 def test_only_a_report_on_a_site_has_a_temperature():
