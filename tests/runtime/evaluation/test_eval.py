@@ -280,7 +280,8 @@ def test_the_reward_puts_the_target_first_and_a_wrong_verdict_last(small_release
     mistakes = reward(
         completions=[canonical_json(row.rejected) for row in rows], id=[row.id for row in rows]
     )
-    assert (min(mistakes), max(mistakes)) == (-1, 0)
+    # A deferral for a wrong reason is half right.
+    assert set(mistakes) == {-1, 0, 0.5}
     deferred = next(row.id for row in rows if row.family == "average")
     assert reward(completions=[json.dumps(defer()), "defer"], id=[deferred] * 2) == [0.5, -0.5]
     with pytest.raises(ValueError, match="not a train or validation row"):
