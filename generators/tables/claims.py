@@ -115,7 +115,7 @@ def _reads_well(draft: Draft, sheet: TableSheet) -> bool:
         return False
     if not sheet.is_amount and _ONLY_OF_AMOUNTS.search(claim):
         return False
-    if draft.relation == "sum_bound" and _DECIMAL.search(claim):
+    if draft.relation.endswith("bound") and _DECIMAL.search(claim):
         return False
     if draft.relation in ("mean", *_DIVIDING):
         return True
