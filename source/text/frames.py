@@ -77,7 +77,7 @@ _RANGE = re.compile(r"P (?:to|through|up to and including|and ending with) P|\bb
 _SECOND_CLAUSE = re.compile(r"V[^W]*?(, (?:and|while|with|including|of which)\b|;)(?=.*W)")
 _CAUSE = re.compile(rf"V.*(, (?:driven )?{any_of(RELATIONS['frame_mainly'])})\b")
 _ENDS_AT_LEVEL = re.compile(r"V(?: to|, reaching| from P to P, to) W")
-_LEVEL_IN_PERIOD = re.compile(r"[^PV]*(?:P[^PV]*W(?: Q)?|W(?: Q)? (?:in|for) P), ")
+_LEVEL_IN_PERIOD = re.compile(r"[^PV]*(?:P[^PV]*W(?: Q)?|W(?: Q)? (?:in|on|for) P), ")
 _AMOUNT_OF_FIRST = re.compile(r"[^NVW]*N[^NV]*W")
 _NOT = re.compile(r"^it is not (?:true|the case) that |(?<=\w )not ")
 _FILTER = re.compile(rf"(N) (?:(?:{any_of(_BOUNDS)}|exactly) )?F (N)")
