@@ -212,7 +212,7 @@ def test_the_registry_agrees_with_the_oracle(made):
         assert result["code"] in ("larger_below_base", "tie")
         return
     assert oracle(made.arguments) == (result["label"] == "1")
-    # A random claim is nearly always false, so the oracle must also accept what the registry worked out.
+    # A random claim is nearly always false, so the oracle must also accept the registry's value.
     if "claimed" in made.arguments:
         assert oracle(made.arguments | {"claimed": result["actual"]})
     elif "claimed_index" in made.arguments:
