@@ -38,7 +38,10 @@ def gather_families(
         if claims:
             needs = before.needs.union(*(kind.needs for kind in own))
             always_false = name in _ALWAYS_FALSE
-            families.append(Family(name, route, claims, always_false=always_false, needs=needs))
+            unlike = before.unlike.union(*(kind.unlike for kind in own))
+            families.append(
+                Family(name, route, claims, always_false=always_false, needs=needs, unlike=unlike)
+            )
     return tuple(families)
 
 

@@ -5,7 +5,7 @@ A kind of claim says what it means and what it needs. Balance, ids and seeding a
 """
 
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum, auto
 from random import Random
 from typing import Any, Protocol
@@ -100,10 +100,12 @@ class Draw(Struct):
     split: Split
     #: Whether the claim must be true.
     truth: bool
+    #: For a deferred claim, the form of its twin's wording.
+    twins_form: str = ""
 
     def with_truth(self, truth: bool) -> "Draw":
         """The same draw, for a claim or a clause that must be true or false as given."""
-        return Draw(self.rng, self.split, truth)
+        return Draw(self.rng, self.split, truth, self.twins_form)
 
     def in_two(self) -> tuple["Draw", "Draw"]:
         """A draw for each of a claim's two clauses. A false claim is false in just one."""
@@ -130,6 +132,11 @@ class Draft(Struct):
     #: The number in a deferred claim, as a selector would wrongly pass it to the twin's tool.
     claimed: str = ""
 
+    @property
+    def form(self) -> str:
+        """The name of the form that its wording belongs to."""
+        return self.wording.rpartition(".")[0]
+
 
 #: Makes one claim on a topic. May raise Unfit.
 Make = Callable[[Any, Draw], Draft]
@@ -142,6 +149,8 @@ class ClaimKind:
     family: str
     topic: type
     make: Make
+    #: Tool families with claims on its topic that it cannot be made to look like.
+    unlike: Collection[str] = field(default=(), kw_only=True)
     needs: Collection[Need] = ()
     #: How often it is drawn, beside the other kinds of its family and topic.
     weight: float = 1
@@ -158,6 +167,8 @@ class Family:
     #: Its claims can never be supported, so its rows are exempt from label balance.
     always_false: bool = False
     needs: frozenset[Need] = frozenset()
+    #: Twins that it stands beside only if the weights leave no other way.
+    unlike: frozenset[str] = frozenset()
 
 
 @dataclass(frozen=True)

@@ -66,23 +66,23 @@ def slips(draft: Draft, grounding: str, roles: Mapping[str, Role], rng: Random) 
             yield Call(name, arguments | {operand.argument: wrong})
 
 
-def misuse(twin: Call, deferred: Draft) -> Call:
+def misuse(called: Draft, deferred: Draft) -> Call:
     """The mistake that a deferred claim invites: its twin's call.
 
-    That claims the deferred claim's own number, unless no such call would state one like it.
+    That claims the deferred claim's own number, if the wording or the number is like the twin's.
     """
-    theirs, ours = twin.arguments.get("claimed"), deferred.claimed
+    assert called.call
+    twin, ours = called.call, deferred.claimed
+    theirs = twin.arguments.get("claimed")
     if not isinstance(theirs, str) or not _NUMBER.fullmatch(ours):
         return twin
-    whole, _, decimals = ours.partition(".")
-    their_whole, _, their_decimals = theirs.partition(".")
-    if len(whole.lstrip("-")) != len(their_whole.lstrip("-")):
+    has_its_shape = ours.translate(_SHAPES) == theirs.translate(_SHAPES)
+    if not has_its_shape and deferred.form != called.form:
         return twin
-    if "decimal_places" in twin.arguments:
-        return Call(twin.name, twin.arguments | {"claimed": ours, "decimal_places": len(decimals)})
-    if len(decimals) == len(their_decimals):
-        return Call(twin.name, twin.arguments | {"claimed": ours})
-    return twin
+    arguments = twin.arguments | {"claimed": ours}
+    if "decimal_places" in arguments:
+        arguments["decimal_places"] = len(ours.partition(".")[2])
+    return Call(twin.name, arguments)
 
 
 def opposed(rows: Sequence[Trajectory], rng: Random) -> list[Trajectory]:

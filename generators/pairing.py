@@ -1,6 +1,6 @@
 """Which tool rows stand beside which deferred twins."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from typing import NamedTuple
 
 from .family import ANY_TOPIC, Catalog, Family, SceneKind
@@ -43,14 +43,24 @@ class Pairing(NamedTuple):
 
 
 def pair_up(
-    twins: Mapping[str, Sequence[str]], tools: Mapping[str, int], reasons: Mapping[str, int]
+    twins: Mapping[str, Sequence[str]],
+    tools: Mapping[str, int],
+    reasons: Mapping[str, int],
+    unlike: Mapping[str, Container[str]],
 ) -> Pairing:
-    """Pair the rows of tool families with those of reasons. `twins` lists each reason's."""
-    twins = {reason: [tool for tool in twins[reason] if tool in tools] for reason in reasons}
-    matching = _Matching(twins, tools)
+    """Pair the rows of tool families with those of reasons.
+
+    `twins` lists each reason's, and `unlike` those of them that it takes only as a last resort.
+    """
+    usable: dict[str, list[str]] = {}
+    for reason in reasons:
+        usable[reason] = [tool for tool in twins[reason] if tool in tools]
+        usable[reason].sort(key=lambda tool, last=unlike[reason]: tool in last)
+    matching = _Matching(usable, tools)
     # Reasons with few twins choose first.
-    for reason in sorted(reasons, key=lambda reason: len(twins[reason])):
-        wanted = reasons[reason] - matching.spread(reason, reasons[reason])
+    for reason in sorted(reasons, key=lambda reason: len(usable[reason])):
+        alike = [tool for tool in usable[reason] if tool not in unlike[reason]]
+        wanted = reasons[reason] - matching.spread(reason, reasons[reason], alike)
         while wanted and (moved := matching.make_room(reason, wanted, visited=set())):
             wanted -= moved
     is_whole = not any(matching.spare.values())
@@ -65,11 +75,11 @@ class _Matching:
         self.pairs = {(tool, reason): 0 for reason in twins for tool in twins[reason]}
         self.spare = dict(tools)
 
-    def spread(self, reason: str, wanted: int) -> int:
-        """Pair a reason with its twins in proportion to what each has left. Returns how many."""
+    def spread(self, reason: str, wanted: int, tools: Sequence[str]) -> int:
+        """Pair a reason with these twins in proportion to what each has left. Returns how many."""
         left = wanted
-        room = sum(self.spare[tool] for tool in self.twins[reason])
-        for tool in self.twins[reason]:
+        room = sum(self.spare[tool] for tool in tools)
+        for tool in tools:
             if not room:
                 break
             spare = self.spare[tool]

@@ -137,6 +137,7 @@ class _Sharing:
         self.tools = [name for name in weighted if routes[name] == "tool"]
         self.reasons = [name for name in weighted if routes[name] == "defer"]
         self.twins = {reason: twins_of(catalog, reason) for reason in self.reasons}
+        self.unlike = {family.name: family.unlike for family in catalog.families}
 
     def quotas(self, count: int, names: Sequence[str]) -> dict[str, int]:
         return _apportion(count, names, self.weights, self.totals)
@@ -147,7 +148,7 @@ class _Sharing:
         tool_choices = [self.quotas(count, names) for names in _rotations(self.tools)]
         reason_choices = [self.quotas(count, names) for names in _rotations(self.reasons)]
         for tools, reasons in product(tool_choices, reason_choices):
-            pairing = pair_up(self.twins, tools, reasons)
+            pairing = pair_up(self.twins, tools, reasons, self.unlike)
             if pairing.is_whole:
                 return pairing.pairs
         return None
@@ -157,7 +158,7 @@ class _Sharing:
         count = sum(tools.values())
         if not count:
             return {}
-        pairing = pair_up(self.twins, tools, self.quotas(count, reasons))
+        pairing = pair_up(self.twins, tools, self.quotas(count, reasons), self.unlike)
         if pairing.is_whole:
             return pairing.pairs
         # The crowded reasons get all the rows that they can stand beside, and the others the rest.

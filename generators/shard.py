@@ -209,7 +209,7 @@ class Group(Struct, kw_only=True):
                 truth=pair.reason_truth,
                 call=target,
                 result=None,
-                rejected=misuse(call, deferred),
+                rejected=misuse(called, deferred),
             )
             return {called_id: called_row, deferred_id: deferred_row}
         raise Unfit
@@ -236,7 +236,7 @@ class Group(Struct, kw_only=True):
             raise Unfit
 
         make_twin = reason.claims.get(topic_kind) or reason.claims[ANY_TOPIC]
-        return called, called.call, make_twin(topic, Draw(rng, split, reason_truth))
+        return called, called.call, make_twin(topic, Draw(rng, split, reason_truth, called.form))
 
     def _execute(self, family: Family, called: Draft, call: Call) -> Result:
         result = self.tools.execute(call.as_dict())

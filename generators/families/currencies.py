@@ -109,21 +109,29 @@ def total(lot: Lot, draw: Draw) -> Draft:
     return _call(claim, lot, "total", slip={}, claimed=claim.claimed, decimal_places=claim.places)
 
 
-def _basis(lot: Lot, draw: Draw, operation: str, *, holds: bool, opposite: str) -> Draft:
+def _basis(lot: Lot, draw: Draw, operation: str, *, holds: bool) -> Draft:
     if not lot.batch or holds != draw.truth:
         raise Unfit
     claim = about_lot(lot, draw, operation)
-    return _call(claim, lot, operation, slip={"operation": opposite})
+    # Its slip overlooks a rate, or gives the entry that has none the rate of another.
+    rates = [entry.rate.value.text if entry.rate else "" for entry in lot.entries]
+    foreign = [rate for rate in rates if rate not in ("", "1")] or ["1"]
+    mistaken = pick(draw.rng, foreign)
+    if lot.has_all_rates:
+        slipped = ["" if rate == mistaken else rate for rate in rates]
+    else:
+        slipped = [rate or mistaken for rate in rates]
+    return _call(claim, lot, operation, slip={"multipliers": slipped})
 
 
 def basis_present(lot: Lot, draw: Draw) -> Draft:
     """As in "Every invoice has a rate to convert it"."""
-    return _basis(lot, draw, "basis_present", holds=lot.has_all_rates, opposite="basis_absent")
+    return _basis(lot, draw, "basis_present", holds=lot.has_all_rates)
 
 
 def basis_absent(lot: Lot, draw: Draw) -> Draft:
     """As in "One of the invoices has no rate"."""
-    return _basis(lot, draw, "basis_absent", holds=not lot.has_all_rates, opposite="basis_present")
+    return _basis(lot, draw, "basis_absent", holds=not lot.has_all_rates)
 
 
 KINDS = (
