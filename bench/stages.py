@@ -12,6 +12,7 @@ from tooldefer.manifest.recipe import default_recipe, read_recipe
 from tooldefer.manifest.record import FORMAT_VERSION
 from tooldefer.manifest.sources import record_of
 from tooldefer.manifest.toolsets import load_toolset
+from tooldefer.manifest.verify.gates import measure_gates
 from tooldefer.manifest.verify.shards import summarise
 from tooldefer.manifest.verify.wholeset import check_whole_set
 from tooldefer.manifest.views.columns import Shared
@@ -51,7 +52,11 @@ def stage_costs(recipe_file: Path | None = None) -> dict[str, float]:
         summary = timed(
             "digests and features", lambda: summarise("train", "train-00000", {}, rows, contract)
         )
-        timed("whole-set checks", lambda: check_whole_set([summary], recipe, (), always_false, {}))
+        gates = timed("gates", lambda: measure_gates([summary], FORMAT_VERSION, ancestors=[]))
+        timed(
+            "whole-set checks",
+            lambda: check_whole_set([summary], recipe, (), always_false, {}, gates=gates),
+        )
 
     shard(0)
     shard(1)

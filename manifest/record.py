@@ -175,7 +175,7 @@ class GateRecord(Struct, frozen=True):
     """How well a simple classifier did at something that it should not be able to do."""
 
     name: str
-    #: "grounding" or "claim", and "route" or "label".
+    #: In words, such as "claim" and "label".
     sees: str
     predicts: str
     #: The held-out rows that were scored, and the accuracy with both classes weighted equally.

@@ -22,8 +22,9 @@ from ...validators.guard import read_live_call
 from ...validators.rows import check_row
 from ..planning.rows import plan_rows
 from ..recipe import checked, default_recipe
-from ..record import AuditRecipe
+from ..record import FORMAT_VERSION, AuditRecipe
 from ..toolsets import LoadedToolset, load_toolset
+from ..verify.gates import measure_gates
 from ..verify.shards import Shard, shard_name, summarise
 from ..verify.wholeset import check_whole_set, fail_on
 
@@ -68,7 +69,8 @@ def check_conformance(name: str, rows: int, seed: int) -> None:
     _fail(_replayed_apart(calls, contract, toolset.packages))
     always_false = [family.name for family in catalog.families if family.always_false]
     routes = {family.name: family.route for family in catalog.families}
-    check_whole_set(shards, recipe, (), always_false, routes)  # pyright: ignore
+    gates = measure_gates(shards, FORMAT_VERSION, ancestors=[])
+    check_whole_set(shards, recipe, (), always_false, routes, gates=gates)  # pyright: ignore
 
 
 def _proven_rows(toolset: LoadedToolset, plan: ShardPlan) -> list[Trajectory]:

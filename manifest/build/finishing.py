@@ -19,7 +19,8 @@ from ..record import FORMAT_VERSION, MANIFEST, Ancestor, Manifest, encode_manife
 from ..review.record import is_complete
 from ..sources import LEGAL, installed_source, legal_text, record_of, source_files
 from ..stored import joined_sha256, pinned_bytes
-from ..verify.lineage import ancestor_of, ancestor_path
+from ..verify.gates import measure_gates
+from ..verify.lineage import ancestor_of, ancestor_path, read_lineage
 from ..verify.proof import Proof
 from ..verify.shards import Shard, shard_name
 from ..verify.wholeset import CHECKS, check_whole_set
@@ -50,9 +51,17 @@ def check_and_describe(
     always_false = _always_false(inputs)
     kept = _kept_shards(inputs)
     account = account_for(inputs.exclusions, shards, inputs.dropped, inputs.parent)
+    gates = measure_gates(shards, FORMAT_VERSION, _ancestors(inputs.parent))
     with showing_repeats(folder):
-        splits, gates = check_whole_set(
-            shards, recipe, kept, always_false, routes, account.review, twins=_twins(inputs)
+        splits = check_whole_set(
+            shards,
+            recipe,
+            kept,
+            always_false,
+            families=routes,
+            gates=gates,
+            review=account.review,
+            twins=_twins(inputs),
         )
 
     manifest = Manifest(
@@ -132,6 +141,10 @@ def _always_false(inputs: Inputs) -> list[str]:
     if inputs.parent:
         names.update(inputs.parent.manifest.always_false)
     return sorted(names)
+
+
+def _ancestors(parent: Proof | None) -> list[Manifest]:
+    return [*read_lineage(parent.folder, parent.manifest), parent.manifest] if parent else []
 
 
 def _lineage(parent: Proof | None) -> list[Ancestor]:

@@ -14,6 +14,7 @@ from ..stored import read_prompt
 from ..toolsets import toolset_for
 from ..views.columns import Shared
 from .exclusions import find_kept_exclusions, find_unfounded_exclusions
+from .gates import measure_gates
 from .lineage import find_broken_lineage, read_lineage
 from .pins import files_by_shard, find_changed_files, find_drifted_pins, find_wrong_configs
 from .replay import ProveShard
@@ -64,8 +65,15 @@ def prove(folder: Path, content: bytes, runner: Runner, *, skip_audit: bool = Fa
         raise InputError(f"{error.filename or folder}: {error.strerror}") from None
 
     kept = _kept_shards(manifest, ancestors, shards)
-    records, gates = check_whole_set(
-        shards, manifest.recipe, kept, manifest.always_false, {}, manifest.review
+    gates = measure_gates(shards, manifest.format_version, ancestors)
+    records = check_whole_set(
+        shards,
+        manifest.recipe,
+        kept,
+        manifest.always_false,
+        families={},
+        gates=gates,
+        review=manifest.review,
     )
     fail_on(find_wrong_figures(manifest, {split: records[split] for split in splits}, gates))
     added = [shard for shard in shards if shard.name not in kept]

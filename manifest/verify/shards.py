@@ -8,8 +8,9 @@ from msgspec import Struct, field
 from ...source.trajectory import Label, Route, Split, Trajectory
 from ...validators.contract import Contract
 from ...validators.sets.balance import Twins, twins_in
+from ...validators.sets.classifier import Texts
 from ...validators.sets.digests import digest_rows
-from ...validators.sets.shortcuts import Texts, gate_texts
+from ...validators.sets.shortcuts import gate_texts
 from ..record import CLAIM_BIN, GROUNDING_BIN, FileRecord, LeftOut
 
 
@@ -25,7 +26,8 @@ class Shard(Struct, frozen=True):
     #: Rows by each of the other counts in a SplitRecord, under its field's name.
     tallies: dict[str, dict[str, int]]
     digests: bytes
-    texts: list[Texts]
+    #: By the name of the gate that sees them.
+    texts: dict[str, Texts]
     twins: list[Twins]
     #: The rows whose numbers are shown to be the ones that their claims mean.
     confirmed: int = 0
@@ -83,7 +85,7 @@ def summarise(
         tallies={key: dict(Counter(filter(None, values))) for key, values in tallied.items()},
         digests=digest_rows(rows, contract),
         # Nothing is ever fitted to the audit, not even these classifiers.
-        texts=gate_texts([] if split == "audit" else rows),
+        texts=gate_texts([] if split == "audit" else rows, contract),
         twins=twins_in(rows),
         confirmed=confirmed,
     )

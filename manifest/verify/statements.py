@@ -11,9 +11,6 @@ from ..stored import joined_sha256
 from .shards import Shard
 from .wholeset import CHECKS, generated_counts
 
-# Every release has these, so a manifest cannot escape them by leaving them out.
-_FIRST_GATES = ("route_from_grounding", "label_from_claim")
-
 
 def find_unfounded_statements(manifest: Manifest, toolset: str) -> Iterator[str]:
     """What a manifest vouches for that nothing in the release bears out."""
@@ -47,11 +44,11 @@ def find_wrong_figures(
     measured = {gate.name: gate for gate in gates}
     for gate in manifest.gates:
         if gate.name not in measured:
-            yield f"{MANIFEST}: it lists the gate {gate.name[:80]!a}, which this tooldefer lacks"
+            yield f"{MANIFEST}: it lists the gate {gate.name[:80]!a}, which does not apply"
         elif gate != measured[gate.name]:
             yield f"{MANIFEST}: the gate {gate.name} measures {measured[gate.name].accuracy}"
     listed = {gate.name for gate in manifest.gates}
-    for name in _FIRST_GATES:
+    for name in measured:
         if name not in listed:
             yield f"{MANIFEST}: the gate {name} is missing"
 

@@ -1,7 +1,7 @@
 """The checks and counts that need all the shards at once."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 import numpy as np
 
@@ -16,8 +16,8 @@ from ...validators.sets.balance import (
 )
 from ...validators.sets.digests import SplitDigests
 from ...validators.sets.leakage import find_duplicates, find_leaks
-from ...validators.sets.shortcuts import GATES, score_gate
 from ..record import FamilyCount, GateRecord, Recipe, ReviewRecord, SplitRecord
+from .gates import find_shortcuts
 from .shards import Shard
 
 MOST_PROBLEMS = 20
@@ -33,8 +33,8 @@ CHECKS = {
     "duplicates": "No grounding and claim occur twice.",
     "leakage": "No grounding, group or set of operands is in two splits, and no grounding of train "
     "or validation nearly repeats one of the audit.",
-    "shortcuts": "A simple classifier cannot tell the route from the grounding, or the label from "
-    "the claim.",
+    "shortcuts": "A simple classifier that sees too little of a row does no better than chance, in "
+    "each gate that is listed.",
     "loading": "Every config loads through the datasets library.",
 }
 
@@ -65,9 +65,11 @@ def check_whole_set(
     kept: Collection[str],
     always_false: Collection[str],
     families: Mapping[str, Route],
+    *,
+    gates: Sequence[GateRecord],
     review: ReviewRecord | None = None,
     twins: Collection[Twins] = (),
-) -> tuple[dict[Split, SplitRecord], list[GateRecord]]:
+) -> dict[Split, SplitRecord]:
     """Raises CheckError, or returns the figures for the manifest.
 
     The shards named in `kept` come from a parent or a frozen audit, so this recipe's weights do
@@ -91,47 +93,20 @@ def check_whole_set(
         if recipe.weights.of_added_rows:
             counts, before = counts - before, Counts()
         added = [shard for shard in splits[split] if shard.name not in kept]
+        added_twins = {pair for shard in added for pair in shard.twins}
         problems += find_uneven_families(
             split,
             counts,
             before,
             weights,
             families={**families, **routes},
-            added_twins={pair for shard in added for pair in shard.twins},
-            known_twins={pair for shard in added for pair in shard.twins}.union(twins),
+            added_twins=added_twins,
+            known_twins=added_twins.union(twins),
         )
 
-    gates = _measure_gates(shards)
-    problems += _find_shortcuts(gates)
+    problems += find_shortcuts(gates)
     fail_on(problems)
-    return {split: _describe(splits[split], digests[split]) for split in SPLITS}, gates
-
-
-def _measure_gates(shards: Sequence[Shard]) -> list[GateRecord]:
-    records: list[GateRecord] = []
-    for index, gate in enumerate(GATES):
-        rows, accuracy, bound = score_gate(gate, [shard.texts[index] for shard in shards])
-        record = GateRecord(
-            name=gate.name,
-            sees=gate.sees,
-            predicts=gate.predicts,
-            rows=rows,
-            accuracy=accuracy,
-            target=gate.target,
-            bound=bound,
-        )
-        records.append(record)
-    return records
-
-
-def _find_shortcuts(gates: Iterable[GateRecord]) -> Iterator[str]:
-    for gate in gates:
-        if gate.accuracy > gate.bound:
-            yield (
-                f"shortcut: a classifier that sees only the {gate.sees} tells the {gate.predicts} "
-                f"of {gate.accuracy:.1%} of {gate.rows:,} held-out rows, and the bound is "
-                f"{gate.bound:.1%}: word both kinds of row alike"
-            )
+    return {split: _describe(splits[split], digests[split]) for split in SPLITS}
 
 
 def _describe(shards: Sequence[Shard], digests: SplitDigests) -> SplitRecord:

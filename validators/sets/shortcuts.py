@@ -1,57 +1,45 @@
 """Shortcut gates: a classifier that sees too little of a row must do no better than chance.
 
-The classifier is naive Bayes on hashed words and word pairs. Groups fall into two halves by their
-id, and each half is scored by the classifier fitted on the other. Verifying recomputes the figures,
-so a gate never changes under its name: a better classifier is a new gate.
+Verifying recomputes the figures, so a gate never changes under its name. The gates since format 2
+score only what tooldefer itself words, so that no user's weights, tables or tools can fail them.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from decimal import Decimal
+from functools import partial
 from math import sqrt
 from typing import NamedTuple
 
-import numpy as np
-from msgspec import Struct
-from numpy.typing import NDArray
+from ...source.canonical import canonical_json
+from ...source.roles import Role
+from ...source.trajectory import Call, Trajectory
+from ..contract import Contract, Operation
+from ..v1 import V1
+from .classifier import Example, Texts, cross_validate, half_of, pack
 
-from ...source.trajectory import Trajectory
-from .features import FEATURE_BITS, features_of
-
-_FEATURES = 2**FEATURE_BITS
-# Each weight loses this many of its standard errors, so that a text's many idle words cannot drown
-# one that tells.
-_SHRINKAGE = 2
 # How far above its target a gate may measure by chance.
 _STANDARD_ERRORS = 3.5
-# Weights are whole multiples of 1/1024. Those add up exactly, so every machine gets one figure.
-_WEIGHT_STEPS = 1024
-#: One text: how many features it has, its half, and how many rows of each class have that text.
-_TEXT = np.dtype([("size", "<i4"), ("half", "<i4"), ("rows", "<i4", 2)])
+# A reply counts by its words and the shapes of its numbers, so that a shard has few distinct ones.
+_OUTLINE = str.maketrans('123456789"{}:,', "000000000     ")
+# Groups come in no order, so a shard's first rows are a sample, and keep a large release cheap.
+_MOST_REPLIES = 1024
+_V1_OPERATIONS = {operation.family: operation for operation in V1.operations}
 
-Floats = NDArray[np.float64]
+Rows = Sequence[Trajectory]
 
 
 class Gate(NamedTuple):
-    """A field of a row that must not give away another."""
+    """A part of a row that must not give away another."""
 
     name: str
     sees: str
     predicts: str
     #: The highest true accuracy that is allowed.
     target: float
-
-
-ROUTE_GATE = Gate("route_from_grounding", sees="grounding", predicts="route", target=0.53)
-LABEL_GATE = Gate("label_from_claim", sees="claim", predicts="label", target=0.55)
-GATES = (ROUTE_GATE, LABEL_GATE)
-
-
-class Texts(Struct, frozen=True):
-    """What one gate sees of one shard. The texts of many shards are simply listed together."""
-
-    #: Each text's distinct features, as uint16, one text after another.
-    features: bytes
-    #: One _TEXT for each text.
-    table: bytes
+    #: What it sees of a shard's generated rows.
+    texts: Callable[[Rows, Contract], Texts]
+    #: The first format whose releases have it.
+    since: int = 2
 
 
 class Score(NamedTuple):
@@ -64,114 +52,158 @@ class Score(NamedTuple):
     bound: float
 
 
-class _Example(NamedTuple):
-    text: str
-    half: int
-    #: How many rows of class 0 and of class 1 have this text.
-    rows: list[int]
+def gate_texts(rows: Rows, contract: Contract) -> dict[str, Texts]:
+    """What each gate sees of a shard, by its name. Labelled rows have no twins, so are left out."""
+    generated = [row for row in rows if not row.origin.is_labelled]
+    return {gate.name: gate.texts(generated, contract) for gate in GATES}
 
 
-class _Classifiers(NamedTuple):
-    """One classifier for each half, fitted on that half."""
-
-    #: By half and feature.
-    weights: Floats
-    #: By half: the sum of weights above which a text is of class 1.
-    thresholds: Floats
-
-
-def gate_texts(rows: Sequence[Trajectory]) -> list[Texts]:
-    """What each of GATES sees of these rows. Model-labelled rows have no twins, so are left out."""
-    groundings: dict[str, _Example] = {}
-    claims: list[_Example] = []
-    for row in rows:
-        if row.origin.is_labelled:
-            continue
-        if row.group not in groundings:
-            half = int(row.group, 16) % 2
-            groundings[row.group] = _Example(row.grounding, half, [0, 0])
-        grounding = groundings[row.group]
-        if row.route == "defer":
-            grounding.rows[0] += 1
-        else:
-            grounding.rows[1] += 1
-            by_label = [0, 1] if row.label == "1" else [1, 0]
-            claims.append(_Example(row.claim, grounding.half, by_label))
-    return [_texts(list(groundings.values()), closely=False), _texts(claims, closely=True)]
-
-
-def score_gate(gate: Gate, shards: Sequence[Texts]) -> Score:
-    """Fit the gate's classifier on each half of the shards' texts, and score it on the other."""
-    seen, rows = _count(shards)
-    classifiers = _fit(seen, rows)
-
-    right = np.zeros(2)
-    texts = 0
-    for shard in shards:
-        features, table = _arrays(shard)
-        says_one = _predict(classifiers, features, table)
-        right[0] += table["rows"][~says_one, 0].sum()
-        right[1] += table["rows"][says_one, 1].sum()
-        texts += len(table)
-
-    totals = rows.sum(axis=1)
-    accuracy = float((right / totals).mean()) if totals.all() else 0.5
-    chance = _STANDARD_ERRORS * 0.5 / sqrt(max(texts, 1))
+def score_gate(gate: Gate, shards: Sequence[Texts]) -> Score | None:
+    """The gate's figures on these shards; None if they have too few rows to fit it."""
+    outcome = cross_validate(shards)
+    # Every manifest lists the gates of format 1, and every release has rows for them.
+    if not outcome.is_fitted and gate.since > 1:
+        return None
+    samples = sum(shard.samples for shard in shards)
+    chance = _STANDARD_ERRORS * 0.5 / sqrt(max(samples, 1))
     bound = min(gate.target + chance, 1.0)
-    return Score(rows=int(totals.sum()), accuracy=round(accuracy, 4), bound=round(bound, 4))
+    return Score(rows=outcome.rows, accuracy=round(outcome.accuracy, 4), bound=round(bound, 4))
 
 
-def _count(shards: Sequence[Texts]) -> tuple[Floats, Floats]:
-    """The rows by class, half and feature; and the rows by class and half."""
-    seen = np.zeros((2, 2 * _FEATURES))
-    rows = np.zeros((2, 2))
-    for shard in shards:
-        features, table = _arrays(shard)
-        half_and_feature = np.repeat(table["half"] * _FEATURES, table["size"]) + features
-        for kind in (0, 1):
-            of_text = table["rows"][:, kind]
-            of_feature = np.repeat(of_text, table["size"])
-            seen[kind] += np.bincount(half_and_feature, weights=of_feature, minlength=2 * _FEATURES)
-            rows[kind] += np.bincount(table["half"], weights=of_text, minlength=2)
-    return seen.reshape(2, 2, _FEATURES), rows
+def _groundings(rows: Rows, contract: Contract) -> Texts:
+    groundings: dict[str, Example] = {}
+    for row in rows:
+        if row.group not in groundings:
+            groundings[row.group] = Example(row.grounding, half_of(row.group), [0, 0])
+        groundings[row.group].rows[row.route == "tool"] += 1
+    return pack(list(groundings.values()), samples=len(groundings), closely=False)
 
 
-def _fit(seen: Floats, rows: Floats) -> _Classifiers:
-    """A feature's weight is its log odds ratio, shrunk toward 0. The arguments are `_count`'s."""
-    present = seen + 1
-    absent = rows[:, :, np.newaxis] - seen + 1
-    log_odds = np.log(present[1] * absent[0] / (present[0] * absent[1]))
-    standard_error = np.sqrt((1 / present + 1 / absent).sum(axis=0))
-    strength = (np.abs(log_odds) - _SHRINKAGE * standard_error).clip(min=0)
-    ever_seen = seen.sum(axis=0) > 0
-    weights = np.rint(_WEIGHT_STEPS * np.sign(log_odds) * strength * ever_seen)
-
-    # The threshold lies midway between the two classes' mean sums.
-    mean_sums = (seen * weights).sum(axis=2) / rows.clip(min=1)
-    return _Classifiers(weights=weights, thresholds=mean_sums.mean(axis=0))
+def _claims_of_calls(rows: Rows, contract: Contract) -> Texts:
+    claims = [_claim(row, row.label == "1") for row in rows if row.route == "tool"]
+    return pack(claims, samples=len(claims))
 
 
-def _predict(
-    classifiers: _Classifiers, features: NDArray[np.uint16], table: NDArray[np.void]
-) -> NDArray[np.bool_]:
-    """Whether each text is of class 1, by the classifier that was fitted on the other half."""
-    other_half = 1 - table["half"]
-    owners = np.repeat(np.arange(len(table)), table["size"])
-    weights = classifiers.weights[other_half[owners], features]
-    sums = np.bincount(owners, weights=weights, minlength=len(table))
-    return sums > classifiers.thresholds[other_half]
+def _temperatures(rows: Rows, contract: Contract) -> Texts:
+    chosen = [row for row in rows if row.origin.relation == "temperature"]
+    claims = [_claim(row, row.label == "1") for row in chosen]
+    # A degree sign would join the number's word, and so hide its last digit.
+    spaced = [claim._replace(text=claim.text.replace("°", " °")) for claim in claims]
+    return pack(spaced, samples=_groups(chosen))
 
 
-def _texts(examples: Sequence[_Example], *, closely: bool) -> Texts:
-    if not examples:
-        return Texts(features=b"", table=b"")
-    features, sizes = features_of([example.text for example in examples], closely=closely)
-    table = np.empty(len(examples), _TEXT)
-    table["size"] = sizes
-    table["half"] = [example.half for example in examples]
-    table["rows"] = [example.rows for example in examples]
-    return Texts(features=features.tobytes(), table=table.tobytes())
+def _beside_calls(reason: str, rows: Rows, contract: Contract) -> Texts:
+    """The claims of a reason, each with that of its twin, if the two have one form of wording."""
+    chosen: list[Trajectory] = []
+    for call, twin in zip(rows[::2], rows[1::2], strict=False):
+        if twin.family != reason or _is_on_a_table(call) or _form(call) != _form(twin):
+            continue
+        if twin.origin.relation in V1.relations and _v1_operation(call.call, contract):
+            chosen += call, twin
+    claims = [_claim(row, row.route == "defer") for row in chosen]
+    return pack(claims, samples=_groups(chosen))
 
 
-def _arrays(shard: Texts) -> tuple[NDArray[np.uint16], NDArray[np.void]]:
-    return np.frombuffer(shard.features, "<u2"), np.frombuffer(shard.table, _TEXT)
+def _replies(rows: Rows, contract: Contract) -> Texts:
+    replies: dict[tuple[str, int], Example] = {}
+    sample = rows[:_MOST_REPLIES]
+    for row in sample:
+        half = half_of(row.group)
+        for is_chosen, reply in _both_replies(row):
+            text = _outline(reply, row, contract)
+            example = replies.setdefault((text, half), Example(text, half, [0, 0]))
+            example.rows[is_chosen] += 1
+    return pack(list(replies.values()), samples=_groups(sample))
+
+
+def _both_replies(row: Trajectory) -> Iterator[tuple[bool, Call]]:
+    if row.rejected:
+        yield True, row.call
+        yield False, row.rejected
+
+
+def _outline(reply: Call, row: Trajectory, contract: Contract) -> str:
+    """A reply's words and shapes; only its name, where a user's data or tool gives the rest."""
+    if reply.route == "defer":
+        return str(reply.arguments.get("reason"))
+    operation = _v1_operation(reply, contract)
+    if not operation or _is_on_a_table(row):
+        return reply.name
+    return f"{_order(reply, operation)} {canonical_json(reply).translate(_OUTLINE)}"
+
+
+def _order(call: Call, operation: Operation) -> str:
+    """One word for a call's family, which of its two operands is larger, and its claim's sign."""
+    names = [name for name, role in operation.roles.items() if role is Role.OPERAND]
+    try:
+        first, second = (Decimal(str(call.arguments[name])) for name in names)
+        rises = first < second
+    except (ArithmeticError, KeyError, ValueError):
+        # It has lists, or is malformed, as a rejected reply may be.
+        return ""
+    falls = str(call.arguments.get("claimed")).startswith("-")
+    return f"{'up' if rises else 'dn'}{'m' if falls else 'p'}{operation.family[:5]}"
+
+
+def _v1_operation(call: Call, contract: Contract) -> Operation | None:
+    operation = contract.operation_of(call)
+    is_v1s = operation is not None and operation == _V1_OPERATIONS.get(operation.family)
+    return operation if is_v1s else None
+
+
+def _claim(row: Trajectory, is_class_one: bool) -> Example:
+    return Example(row.claim, half_of(row.group), [0, 1] if is_class_one else [1, 0])
+
+
+def _groups(rows: Rows) -> int:
+    return len({row.group for row in rows})
+
+
+def _form(row: Trajectory) -> str:
+    return row.origin.wording.rpartition(".")[0]
+
+
+def _is_on_a_table(row: Trajectory) -> bool:
+    return row.origin.generator == "table"
+
+
+GATES = (
+    Gate(
+        "route_from_grounding",
+        sees="grounding",
+        predicts="route",
+        target=0.53,
+        texts=_groundings,
+        since=1,
+    ),
+    Gate(
+        "label_from_claim",
+        sees="claim",
+        predicts="label",
+        target=0.55,
+        texts=_claims_of_calls,
+        since=1,
+    ),
+    Gate(
+        "undefined_from_claim",
+        sees="claim",
+        predicts="undefined results",
+        target=0.58,
+        texts=partial(_beside_calls, "undefined_result"),
+    ),
+    Gate(
+        "missing_from_claim",
+        sees="claim",
+        predicts="missing evidence",
+        target=0.58,
+        texts=partial(_beside_calls, "missing_evidence"),
+    ),
+    Gate(
+        "temperature_from_claim",
+        sees="claim",
+        predicts="label of a temperature",
+        target=0.58,
+        texts=_temperatures,
+    ),
+    Gate("chosen_from_reply", sees="reply", predicts="preference", target=0.58, texts=_replies),
+)

@@ -5,14 +5,10 @@ from msgspec.structs import replace
 from tampering import reworded
 from tooldefer.manifest.stored import read_split
 from tooldefer.validators.sets.balance import Counts, find_uneven_counts, find_uneven_families
-from tooldefer.validators.sets.shortcuts import (
-    GATES,
-    LABEL_GATE,
-    ROUTE_GATE,
-    gate_texts,
-    score_gate,
-)
+from tooldefer.validators.sets.shortcuts import GATES, gate_texts, score_gate
+from tooldefer.validators.v1 import V1
 
+ROUTE_GATE, LABEL_GATE = GATES[:2]
 ROUTES = {"a": "tool", "b": "tool", "r": "defer"}
 
 
@@ -63,7 +59,7 @@ def rows(small_release):
 
 
 def score(gate, *shards):
-    return score_gate(gate, [gate_texts(shard)[GATES.index(gate)] for shard in shards])
+    return score_gate(gate, [gate_texts(shard, V1)[gate.name] for shard in shards])
 
 
 def test_a_gates_figure_does_not_depend_on_how_groups_are_sharded(rows):
