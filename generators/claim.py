@@ -164,9 +164,14 @@ class ClaimWriter(Struct):
             raise Unfit
 
         words = _LOWER_BOUNDS if is_lower else _UPPER_BOUNDS
-        if " at {" in self.wording.rise:
+        if self.signed:
+            # Not "down under 5%".
+            words = words[:1]
+        elif " at {" in self.wording.rise:
             # Not "stood at at least".
             words = words[:2]
+        if limit % 10**unit.places == 0:
+            limit, unit = limit // 10**unit.places, unit.finer(-unit.places)
         units = limit if top > 0 else -limit
         self.state(units, unit, percent=percent, qualifier=pick(rng, words))
 
@@ -177,7 +182,7 @@ class ClaimWriter(Struct):
         opens_the_claim = self.wording.rise.startswith("{value}")
         in_words = opens_the_claim or self.draw.rng.random() < (0.3 if question else 0.75)
         if value < len(SMALL_WORDS) and in_words:
-            shown = SMALL_WORDS[value]
+            shown = SMALL_WORDS[value].title() if question else SMALL_WORDS[value]
         self.slots["value"] = qualifier + mark("claimed", shown)
         self.slots["counted"] = noun if value == 1 and not question else nouns
 

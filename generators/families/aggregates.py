@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from ...source.trajectory import Evidence
 from ..chance import between, pick
 from ..claim import ClaimWriter, begin, unit_words
-from ..columns import names_in_a_list
+from ..columns import listed_names
 from ..family import ClaimKind, Draft, Draw, Unfit
 from ..grammar import is_said
-from ..page import Mention, each_at, listed, mark, quote
+from ..page import Mention, each_at, mark, quote
 from ..quantity import PRINTED_SCALES, grouped, stated
 from ..scenes.roster import Rows
 from ..scenes.sheet import Addends, Sheet, Spot, Threshold
@@ -25,7 +25,7 @@ def about_addends(
     form = f"{verb}_{addends.over}"
     slots = sheet.named(draw.rng, addends.spots, addends.over)
     if addends.over == "items":
-        slots["items"] = listed(names_in_a_list(sheet, addends.spots))
+        slots["items"] = listed_names(sheet, addends.spots)
     elif verb in ("sum", "average") and draw.rng.random() < 0.5:
         first = addends.spots[0]
         terse = sheet.prefixed("total" if verb == "sum" else verb, first.text, first.line)

@@ -31,7 +31,12 @@ def state_worth(claim: ClaimWriter, basket: Basket, worth: int, *slips: int) -> 
     divisor = basket.worth_of_one
     actual = rounded(worth * 10**places, divisor)
     wrong = [slip * 10**places // divisor for slip in slips]
-    claim.estimate(actual, worth_unit(claim, basket, places), *wrong)
+    unit = worth_unit(claim, basket, places)
+    if places:
+        # Nobody hedges an amount that they give to the cent.
+        claim.state(stated(claim.draw, actual, *wrong), unit)
+    else:
+        claim.estimate(actual, unit, *wrong)
 
 
 def worth_unit(claim: ClaimWriter, basket: Basket, places: int = 0) -> Unit:

@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from ..chance import pick
-from ..columns import names_in_a_list
+from ..columns import column_last
 from ..family import ClaimKind, Draft, Draw, Unfit
 from ..page import Mention, each_at
 from ..quantity import stated
@@ -24,7 +24,7 @@ _TOGETHER = (
 def _joined(sheet: Sheet, draw: Draw, one: Spot, other: Spot, *, bare: bool = False) -> Spot:
     """Two items under one name, which if `bare` does not say that they are added."""
     pattern, was = ("{} and {}", "were") if bare else pick(draw.rng, _TOGETHER)
-    return replace(one, name=pattern.format(*names_in_a_list(sheet, [one, other])), was=was)
+    return replace(one, name=pattern.format(*column_last(sheet, [one, other])), was=was)
 
 
 def _unprinted_sum(sheet: Sheet, facts: list[Mention]) -> int:

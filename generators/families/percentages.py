@@ -1,7 +1,7 @@
 """The three families of `arithmetic_relation_v1`, and the openings that their twins share."""
 
 from ..claim import ClaimWriter, begin
-from ..columns import without_column
+from ..columns import column_apart, column_last
 from ..family import ClaimKind, Draft, Draw
 from ..page import Mention
 from ..scenes.sheet import Change, Pair, Share
@@ -36,14 +36,13 @@ def about_change(
 def about_share(share: Share, draw: Draw, form: str = "", style: Style = "any") -> ClaimWriter:
     """Start a claim on a part and a whole, by default as a percentage."""
     sheet, part = share.scene, share.part
-    # A part lies within its whole, so the whole's column is its own.
-    in_one_column = share.nested and part.part == share.whole.part
-    slots = {
-        "part": without_column(sheet, part) if in_one_column else part.name,
-        "was": part.was,
-        "whole": share.whole.name,
-        "when": sheet.when(draw.rng, part.period),
-    }
+    spots, when = [part, share.whole], sheet.when(draw.rng, part.period)
+    if share.nested:
+        # A part lies within its whole, so the whole's column is its own.
+        part_name, whole_name = column_last(sheet, spots)
+    else:
+        part_name, whole_name, when = column_apart(sheet, spots, when)
+    slots = {"part": part_name, "was": part.was, "whole": whole_name, "when": when}
     default = "share_percent" if share.nested else "percent_of"
     return begin(draw, sheet, form or default, slots, style)
 
@@ -51,12 +50,9 @@ def about_share(share: Share, draw: Draw, form: str = "", style: Style = "any") 
 def about_pair(pair: Pair, draw: Draw, form: str = "more_percent") -> ClaimWriter:
     """Start a claim on two items at one time."""
     sheet, first = pair.scene, pair.first
-    slots = {
-        "first": first.name,
-        "was": first.was,
-        "second": pair.second.name,
-        "when": sheet.when(draw.rng, first.period),
-    }
+    when = sheet.when(draw.rng, first.period)
+    first_name, second_name, when = column_apart(sheet, [first, pair.second], when)
+    slots = {"first": first_name, "was": first.was, "second": second_name, "when": when}
     return begin(draw, sheet, form, slots)
 
 

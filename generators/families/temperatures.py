@@ -3,9 +3,9 @@
 from typing import Any
 
 from ..claim import begin
-from ..family import ANY_TOPIC, ClaimKind, Draft, Draw, Need
+from ..family import ANY_TOPIC, ClaimKind, Draft, Draw, Need, Unfit
 from ..page import phrase_for
-from ..quantity import Unit, rounded
+from ..quantity import Unit, could_pass_for, rounded
 
 # "About" may stretch to two degrees, or to a tenth of the value.
 _HEDGED_TENTHS = 20
@@ -15,6 +15,10 @@ _HEDGED_SHARE = 0.1
 def _converted(degrees: int, *, celsius: bool) -> int:
     """A reading on the other scale, in tenths of a degree."""
     return degrees * 18 + 320 if celsius else rounded((degrees - 32) * 50, 9)
+
+
+def _are_mistakable(one: int, other: int, *, hedged: bool) -> bool:
+    return could_pass_for(one, other, hedged=hedged) or could_pass_for(other, one, hedged=hedged)
 
 
 def temperature(topic: Any, draw: Draw) -> Draft:
@@ -30,7 +34,10 @@ def temperature(topic: Any, draw: Draw) -> Draft:
 
     # True claims go by the same rule, or a hedge would tell the label.
     leeway = max(_HEDGED_TENTHS, _HEDGED_SHARE * max(abs(actual), abs(other)))
-    hedge = claim.hedge() if abs(actual - other) > leeway else ""
+    if _are_mistakable(actual, other, hedged=False):
+        raise Unfit
+    is_far = abs(actual - other) > leeway and not _are_mistakable(actual, other, hedged=True)
+    hedge = claim.hedge() if is_far else ""
     unit = Unit(1, noun="°F" if note.celsius else "°C")
     claim.state(actual if draw.truth else other, unit, qualifier=hedge)
     return claim.defer("temperature", [note.degrees.at("degrees")])

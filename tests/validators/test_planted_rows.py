@@ -285,7 +285,7 @@ def test_a_repeated_or_unknown_evidence_name_fails():
 
 def without_marks(row):
     """The row as the released generators wrote it."""
-    marks = ("phrase[", "label[", "column[", "period[", "quote[")
+    marks = ("phrase[", "label[", "column[", "period[", "quote[", "scope")
     row.evidence = [found for found in row.evidence if not found.argument.startswith(marks)]
     return row
 

@@ -13,6 +13,7 @@ from ...source.text.calls import Paraphrase, read_call
 from ...source.text.calls.findings import Contradicted, Unread
 from ...source.trajectory import Call, Trajectory
 from ..contract import Contract
+from ..guard.options import DeclaredCall, read_declared_call
 from ..reading import Fault, Reading, Unconfirmed
 from ..v1 import V1
 from .authors import check_authors_row
@@ -112,6 +113,10 @@ def _is_found(call: Call, row: Trajectory, case: Case, contract: Contract) -> bo
     operation = contract.operation_of(call)
     if operation is None:
         return False
+    if operation.declared:
+        live = DeclaredCall(call, operation, case.grounding.document, row.claim)
+        if read_declared_call(live).outcome == "confirmed":
+            return True
     spans = {name: (span.start, span.end) for name, span in case.reading.spans.items()}
     paraphrases = [
         Paraphrase(spans[name.replace("label", "phrase")], span)

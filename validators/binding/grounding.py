@@ -101,7 +101,10 @@ class Grounding:
                 figures = self._under(figures, name.column)
         if not figures:
             raise Unread(f"the reader finds no figures for {self.text[label[0] : label[1]]!a}")
-        self._check_rivals(name, figures, self.text[label[0] : label[1]])
+        printed = self.text[label[0] : label[1]]
+        self._check_rivals(name, figures, printed)
+        if name.scope:
+            self._check_rivals(Phrase(f"{name.text} {name.scope}"), figures, printed)
         return figures
 
     def _under(self, figures: list[Figure], heading: Span) -> list[Figure]:

@@ -3,6 +3,7 @@
 from operator import attrgetter
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ...source.text.words import Span
 from ..reading import Fault, Reading
@@ -14,6 +15,7 @@ _LETTERS = {
     "also": "W",
     "absent": "X",
     "own_currency": "Q",
+    "scope": "Q",
 }
 
 
@@ -25,6 +27,8 @@ class Phrase(Struct, frozen=True, gc=False):
     label: Span | None = None
     #: Where it has the heading of the one column that is meant.
     column: Span | None = None
+    #: Words for that column which the claim says once for all its names: "in Europe".
+    scope: str = ""
 
     @property
     def key(self) -> tuple[object, ...]:
@@ -46,7 +50,9 @@ class Parts(Struct, gc=False):
         """What comes before a position in the outline, and the rest."""
         names, periods = self.outline.count("N", 0, cut), self.outline.count("P", 0, cut)
         head = Parts(self.outline[:cut], self.names[:names], self.periods[:periods], self.quotes)
-        tail = Parts(self.outline[cut:], self.names[names:], self.periods[periods:], self.quotes)
+        # A further clause says its own column.
+        later = [replace(name, scope="") for name in self.names[names:]]
+        tail = Parts(self.outline[cut:], later, self.periods[periods:], self.quotes)
         return head, tail
 
 
@@ -96,7 +102,8 @@ def _add(parts: Parts, reading: Reading, argument: str) -> str:
     # In "the population of Chad and Peru" the measure is said once, and is part of both names.
     if "measure" in reading.spans:
         text = f"{reading.text('measure', 'claim')} {text}"
-    parts.names.append(Phrase(text, label, _span(reading, "column[" + index)))
+    scope = reading.text("scope", "claim") if "scope" in reading.spans else ""
+    parts.names.append(Phrase(text, label, _span(reading, "column[" + index), scope))
     return "N"
 
 

@@ -136,11 +136,27 @@ def over_periods(case: Case, name: Phrase) -> list[Figure]:
 
 
 def addends(case: Case, values: str) -> list[Figure]:
-    """Each item that is named, in each period that is."""
-    figures = [figure for name in case.parts.names for figure in over_periods(case, name)]
+    """Each item that is named, in each period that is; or one item in each column that is."""
+    figures = _across_columns(case) or [
+        figure for name in case.parts.names for figure in over_periods(case, name)
+    ]
     if "filter" in case.reading.spans:
         raise Fault("the claim names its addends, so it has no filter")
     case.expect(values, figures)
+    return figures
+
+
+def _across_columns(case: Case) -> list[Figure]:
+    """The figures of "wages in Europe and in Asia"; none if the names are not of that kind."""
+    names, grounding = case.parts.names, case.grounding
+    are_columns = [bool(name.label and grounding.column_at(name.label)) for name in names]
+    if len(names) < 3 or are_columns[0] or not all(are_columns[1:]):
+        return []
+    line = grounding.named(names[0])
+    figures: list[Figure] = []
+    for column in names[1:]:
+        crossing = [figure for figure in grounding.named(column) if figure in line]
+        figures.append(case.one_of(crossing, case.only_period(), column.text))
     return figures
 
 
