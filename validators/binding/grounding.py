@@ -136,11 +136,24 @@ class Grounding:
     def _check_rivals(self, name: Phrase, figures: list[Figure], label: str) -> None:
         """A paraphrase cannot be proven, but it must not be another line's own name."""
         own = figures[0]
+        if self._labels_only_another_row(name.text, own, label):
+            raise Fault(f"{name.text!a} is another row's label, and not that of {own.place!a}")
         if stems_of(name.text) <= own.names:
             return
         for rival in self._addresses:
             if is_named_better(name.text, rival, own, label) and rival not in figures:
                 raise Fault(f"{name.text!a} names {rival.place!a} better than {own.place!a}")
+
+    def _labels_only_another_row(self, name: str, own: Figure, label: str) -> bool:
+        """Whether a name is the label of some row, and has no word of its own row's labels."""
+        if name.casefold() not in self._row_labels or name.casefold() == label.casefold():
+            return False
+        return stems_of(name).isdisjoint(stems_of(f"{label} {own.item.text} {own.section.text}"))
+
+    @cached_property
+    def _row_labels(self) -> set[str]:
+        rows = [row for table in self.document.tables for row in table.rows]
+        return {row.cells[0].text.casefold() for row in rows if row.figures}
 
     @cached_property
     def _addresses(self) -> list[Figure]:
