@@ -2,8 +2,8 @@
 
 This stands in for transformers' `generate`, which gives the same replies more slowly. `generate`
 reads every row's prompt in full, though a selector's rows share most of theirs (see prefixes.py),
-and it keeps a finished row in the batch until the longest reply ends. docs/training.md gives the
-comparison under "Figures".
+and it keeps a finished row in the batch until the longest reply ends. docs/figures.md gives the
+comparison.
 """
 
 from collections import deque
