@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 from tooldefer.manifest.recipe import read_recipe
 from tooldefer.manifest.stored import read_split
+from tooldefer.runtime.evaluation.next_recipe import PAIRS
 from tooldefer.source.canonical import canonical_json
 from tooldefer.source.trajectory import deferral
 
@@ -22,7 +23,7 @@ def write_replies(release, file, wrong):
     return file
 
 
-@pytest.mark.parametrize("wrong", [["count"], ["percent_change", "absolute_difference"]])
+@pytest.mark.parametrize("wrong", [["count"], ["largest", "average"]])
 def test_the_overlay_adds_rows_to_the_families_that_failed(run, small_release, tmp_path, wrong):
     replies = write_replies(small_release, tmp_path / "replies.jsonl", wrong)
     recipe = tmp_path / "next.toml"
@@ -36,7 +37,9 @@ def test_the_overlay_adds_rows_to_the_families_that_failed(run, small_release, t
     assert run("verify", out).exit_code == 0
     added = Counter(row.family for row in list(read_split(out, "train"))[192:])
     assert added == Counter(tomllib.loads(recipe.read_text())["weights"]["families"])
-    assert {family for family, _ in added.most_common(len(wrong))} == set(wrong)
+    failed = [row.family for row in read_split(small_release, "validation") if row.family in wrong]
+    for family in wrong:
+        assert added[family] >= PAIRS * failed.count(family) // len(failed) > 0
 
 
 def test_a_selector_without_errors_gives_no_recipe(run, small_release, tmp_path):
