@@ -55,7 +55,18 @@ def state_mean(claim: ClaimWriter, values: list[int], unit: Unit) -> None:
     extra = fallback if exact is None else exact
     units = rounded(actual.numerator * 10**extra, actual.denominator)
     slip = miscounted.numerator * 10**extra // miscounted.denominator
-    claim.estimate(units, unit.finer(extra), slip)
+    if exact != 1 or units < 20:
+        claim.estimate(units, unit.finer(extra), slip)
+        return
+
+    # A mean of two ends in .5, so a false one must too or give itself away.
+    hedge = claim.hedge()
+    leading, last_digit = divmod(units, 10)
+    units = 10 * stated(claim.draw, leading, slip // 10, hedged=bool(hedge)) + last_digit
+    is_in_cents = bool(unit.symbol) and unit.scale == 1 and not unit.places
+    if is_in_cents:
+        units, extra = 10 * units, 2
+    claim.state(units, unit.finer(extra), qualifier=hedge)
 
 
 def mean_of_addends(addends: Addends, draw: Draw) -> Draft:

@@ -166,7 +166,7 @@ def total_and_entry(lot: Lot, draw: Draw) -> Draft:
 KINDS = (
     ClaimKind("partial_claim", Change, change_to_level, weight=3),
     # Few totals have one main cause.
-    ClaimKind("partial_claim", Change, change_and_cause, weight=5),
+    ClaimKind("partial_claim", Change, change_and_cause, weight=9),
     ClaimKind("partial_claim", Change, change_and_item),
     ClaimKind("partial_claim", Share, amount_and_share, weight=3),
     ClaimKind("partial_claim", Share, share_and_item),
