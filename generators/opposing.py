@@ -36,7 +36,7 @@ class _Operand(NamedTuple):
 
     argument: str
     #: Its place, if the argument is a list.
-    index: int | None
+    place: int | None
     value: str
     span: Evidence
 
@@ -58,9 +58,9 @@ def slips(draft: Draft, grounding: str, roles: Mapping[str, Role], rng: Random) 
         operand = pick(rng, operands)
         wrong = _neighbour(operand, grounding, rng) or _miscopied(operand.value, rng)
         others = [other.value for other in operands if other is not operand]
-        if operand.index is not None:
+        if operand.place is not None:
             items = list(arguments[operand.argument])
-            items[operand.index] = wrong
+            items[operand.place] = wrong
             yield Call(name, arguments | {operand.argument: items})
         elif all(_order(wrong, other) == _order(operand.value, other) for other in others):
             yield Call(name, arguments | {operand.argument: wrong})

@@ -27,6 +27,8 @@ from .percentages import percent_change, ratio_percent, relative_percent
 _ABSENT_ITEMS = 0.6
 _IDLE = NEUTRAL | GRAMMAR["totals"]
 _YEAR = re.compile(r"[0-9]{4}$")
+# Beside these too, an undefined result would be about a change far more often than a call is.
+_OF_EXTENDED = ("difference", "mean")
 _LOT_FORMS = ("converted_total", "largest", "smallest")
 
 
@@ -245,7 +247,9 @@ KINDS = (
         needs=[Need.MISSING_RATE],
         unlike=["basis_present", "basis_absent"],
     ),
-    ClaimKind("undefined_result", Change, change_from_a_loss, needs=[Need.LOSS]),
+    ClaimKind(
+        "undefined_result", Change, change_from_a_loss, needs=[Need.LOSS], unlike=_OF_EXTENDED
+    ),
     ClaimKind("undefined_result", Share, share_of_a_loss, needs=[Need.LOSS]),
     ClaimKind("undefined_result", Pair, more_than_a_loss, needs=[Need.LOSS]),
 )
