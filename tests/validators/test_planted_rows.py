@@ -338,3 +338,16 @@ def test_an_authors_wording_on_a_topic_of_v1_is_held_to_the_lines_that_it_names(
     planted = [row for row in copies if plant(row) and settled(row, contract)]
     assert planted
     assert [row.claim for row in planted if not prove_row(row, contract).fault] == []
+
+
+def test_a_stored_row_with_its_operands_swapped_fails_where_the_claims_number_shows_it():
+    contract = load_toolset().contract
+    faults = []
+    for row in rows_of("v1"):
+        if row.family == "ratio_percent" and row.label == "1":
+            row = without_marks(copy.deepcopy(row))
+            if prove_row(row, contract).confirmed:
+                part, whole = span(row, "numerator"), span(row, "denominator")
+                part.argument, whole.argument = whole.argument, part.argument
+                faults.append(prove_row(settled(row, contract), contract).fault)
+    assert faults and all("the other way round" in fault for fault in faults)

@@ -5,6 +5,7 @@ followed to the reader's addresses, and every word that is left must belong to t
 A row without such marks, or in an author's own wording, is left to the reader's search.
 """
 
+from fractions import Fraction
 from pathlib import Path
 
 from ...source import extended_tools
@@ -64,7 +65,8 @@ def bind(row: Trajectory, reading: Reading, contract: Contract, *, new: bool) ->
     if _is_found(row.call, row, case, contract):
         return True
     # The search may take a paraphrase for another line, so only a call that it confirms counts.
-    if (swapped := _swapped(row.call, contract)) and _is_found(swapped, row, case, contract):
+    swapped = _swapped(row.call, contract)
+    if swapped and _is_found(swapped, row, case, contract) and _is_nearer(swapped, row, contract):
         raise Fault("the claim means the call's two operands the other way round")
     return False
 
@@ -106,6 +108,19 @@ def _swapped(call: Call, contract: Contract) -> Call | None:
     first, second = names
     exchanged = {first: call.arguments[second], second: call.arguments[first]}
     return Call(call.name, call.arguments | exchanged)
+
+
+def _is_nearer(swapped: Call, row: Trajectory, contract: Contract) -> bool:
+    """Whether the claim's own number bears the search out, which may misread two like names."""
+    other = contract.execute(swapped.as_dict())
+    if row.result is None or other["status"] != "ok":
+        return False
+    try:
+        claimed, own = Fraction(str(row.result.claimed)), Fraction(str(row.result.actual))
+        return abs(Fraction(str(other["actual"])) - claimed) <= abs(own - claimed)
+    except ValueError:
+        # A result that is no number, such as a date, is no nearer either way.
+        return True
 
 
 def _is_found(call: Call, row: Trajectory, case: Case, contract: Contract) -> bool:

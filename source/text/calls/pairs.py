@@ -21,11 +21,13 @@ COMPARISON_SAYS = (
 
 _SHARE = any_of(RELATIONS["percent"] | RELATIONS["share_nouns"] | {"per cent"})
 _TO_THE_END = r"(?P<base>[^?#]+)"
+# A comma within a quoted label, as in "Bus, express", ends nothing.
+_TO_A_COMMA = r'(?P<base>(?:"[^"?#]*"|[^"?#])+?),(?! and)'
 # In each of these the group `base` is the whole, and the rest of the claim names the part.
 _WHOLES = [
     re.compile(pattern)
     for pattern in (
-        rf"^(?:[^,]*, )?(?:expressed |taken )?as an? {_SHARE} of (?P<base>[^?#]+?),(?! and)",
+        rf"^(?:[^,]*, )?(?:expressed |taken )?as an? {_SHARE} of {_TO_A_COMMA}",
         rf"\bas (?:an? |the )?{_SHARE} of {_TO_THE_END}",
         rf"\b(?:dividing\b.*|divided) by {_TO_THE_END}",
         rf"\bcontribut\w+ (?:\w+ )?#+ to(?:wards?)? {_TO_THE_END}",
@@ -47,7 +49,7 @@ _BASES = [
     re.compile(pattern)
     for pattern in (
         r"^(?:[^,]*, )?(?:compared \w+|relative to|set against|against|taking) "
-        r"(?P<base>[^?#]+?),(?! and)",
+        rf"{_TO_A_COMMA}",
         r"\bhow far (?:above|below) (?P<base>[^?#]+?) (?:did|was|were|is|are)\b",
         r"\bsubtracting (?P<base>[^?#]+?) from\b",
         rf"\b{_COMPARATIVE}\b.*\bthan (?!\w+ years?\b){_TO_THE_END}",
