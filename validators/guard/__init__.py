@@ -6,6 +6,7 @@ from typing import Any
 from ...source.text.calls import Finding, kind_of
 from ...source.text.calls.kinds import KINDS
 from ...source.text.calls.proposing import propose
+from ...source.text.calls.surroundings import unread_surroundings
 from ...source.text.documents import Document, read_document
 from ...source.trajectory import Call
 from ..contract import Contract, Operation
@@ -34,6 +35,9 @@ def read_live_call(
     if kind_of(call, operation.roles) is None and (why := rests_on_order(trial)):
         return finding._replace(outcome="unread", detail=why)
     if why := omits(DeclaredCall(call, operation, document, claim), trial):
+        return finding._replace(outcome="unread", detail=why)
+    figures = [operand.figure for operand in finding.operands]
+    if kind_of(call, operation.roles) and (why := unread_surroundings(document, claim, figures)):
         return finding._replace(outcome="unread", detail=why)
     return finding
 

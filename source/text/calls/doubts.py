@@ -41,6 +41,8 @@ _PER_TIME = re.compile(
 )
 _BEFORE_A_PERIOD = re.compile(r"\b(?:prior to|previous to|earlier than|year preceding) @")
 _PEOPLE = re.compile(r"(?:average |total )?(?:headcount|(?:number of )?employees)\b(?! \w)", re.I)
+_SOME_ARE = re.compile(r"# of .* (?:are|were) ")
+_NOUN_AND = re.compile(r"(?: [a-z-]+){1,2},? and ")
 _DECIMAL_COMMA = re.compile(r"[0-9]\.[0-9]{3},[0-9]|(?<![0-9,])[0-9]{1,3},[0-9]{1,2}(?![0-9,])")
 
 
@@ -48,6 +50,8 @@ def doubt(statement: Statement, document: Document, choice: Choice) -> str | Non
     """Why the chosen figures may not be what the claim is about, if there is a reason."""
     if _BEFORE_A_PERIOD.search(statement.outline):
         return "the claim is about the time before the period that it names"
+    if "~~" in statement.outline:
+        return "a part of the claim is struck out"
     for figure in choice.included:
         for check in _IN_PROSE if figure.position is None else _IN_TABLES:
             if why := check(statement, document, figure):
@@ -57,6 +61,8 @@ def doubt(statement: Statement, document: Document, choice: Choice) -> str | Non
         return None
     return (
         _for_other_times(document, figures)
+        or _in_other_dollars(statement, document, figures[0])
+        or _are_side_by_side(statement, document, figures)
         or _has_points_for_commas(document, figures)
         or _under_a_sibling(statement, document, figures[0])
     )
@@ -149,6 +155,26 @@ def _for_other_times(document: Document, figures: tuple[Figure, ...]) -> str | N
     found = (_PER_TIME.match(document.text, figure.quantity.end) for figure in figures)
     times = sorted({time[1] for time in found if time})
     return f"one figure is per {times[0]}, and one per {times[1]}" if len(times) > 1 else None
+
+
+def _in_other_dollars(statement: Statement, document: Document, figure: Figure) -> str | None:
+    """A bare "$" is taken for US dollars, and for others only where the document names them."""
+    claimed = statement.value.currency if statement.value else ""
+    if figure.quantity.currency != "$" or claimed in ("", "$", "USD"):
+        return None
+    is_named = claimed in read_currencies(document.text)
+    return None if is_named else f"the grounding does not say that its dollars are {claimed}"
+
+
+def _are_side_by_side(
+    statement: Statement, document: Document, figures: tuple[Figure, ...]
+) -> str | None:
+    """Of "200 cars and 50 vans", none of the cars are vans."""
+    if len(figures) != 2 or not _SOME_ARE.search(statement.outline):
+        return None
+    first, second = sorted(figure.span for figure in figures)
+    is_listed = _NOUN_AND.fullmatch(document.text, first[1], second[0])
+    return "the grounding does not make one figure a part of the other" if is_listed else None
 
 
 def _has_points_for_commas(document: Document, figures: tuple[Figure, ...]) -> str | None:
