@@ -60,15 +60,25 @@ _ACRONYM = re.compile(r"\([“\"]?[A-Z&]{3,}s?[”\"]?\)")
 _NO_WORD = re.compile(r"[a-z]|[ivx]+|inthousands|[*†‡§¹²³⁴+=~≈]")
 _MARK = r"\((?:[0-9]|[a-z])\)|\[(?:[0-9]|[a-z])\]|\*+|[†‡§¹²³⁴]"
 _MARKS = re.compile(_MARK)
-_FOOTNOTE = re.compile(rf"\s*({_MARK}) ?")
+_DIGIT_MARK = re.compile(r"(?<=[a-z]{3})[0-9]\b")
+_FOOTNOTE = re.compile(rf"\s*({_MARK}|[0-9]\.(?= )) ?")
 _REMARK = re.compile(
-    r"(?:note|nb|n\.b\.|caution|warning|correction|erratum|update)\b ?[:.]"
-    r"|(?:(?:the|all|both|these|those|this|that|neither) )*(?:above |[0-9]{4} )?"
-    r"(?:figures?|numbers|amounts|values|data|table above)\b"
-    r"|(?:these|those|both|neither|the following|(?:(?:\w+ ){1,3}for )?(?:fy ?)?[0-9]{4}) "
-    r"(?:is|are|was|were|covers?|excludes?)\b"
-    r"|(?:that (?:is|was|\w+ed)|the latter|the former|however|imagine|suppose|assume|showing)\b",
-    re.IGNORECASE,
+    r"""\(?(?:
+        (?:note|nb|n\.b\.|caution|warning|correction|erratum|update)\b\ ?[:.]
+      | (?:however,\ )?(?:(?:the|all|both|these|those|this|that|neither)\ )*(?:above\ |[0-9]{4}\ )?
+        (?:figures?|numbers|amounts|values|data|table\ above|total\ is|two\ years)\b
+      | (?:these|those|both|neither|the\ following|(?:(?:\w+\ ){1,3}for\ )?(?:fy\ ?)?[0-9]{4})
+        (?:\ (?:is|are|was|were|covers?|excludes?)\b|:\ [a-z])
+      | (?:that\ (?:is|was|\w+ed)|this\ (?:excludes|covers|assumes)|the\ latter|the\ former)\b
+      | (?:imagine|suppose|assume|showing)\b
+      | \*[0-9]{4}
+      | .{0,200}\b(?:not\ comparable|[0-9]{4}\ (?:has|covers)\ \w+\ (?:months|weeks))
+    )""",
+    re.IGNORECASE | re.VERBOSE,
+)
+# These are made of words that are harmless one by one.
+_UNDOING = re.compile(
+    r"\b(?:all (?:but|except)|to be|(?:almost|nearly)(?= [a-z]+ed\b))\b", re.IGNORECASE
 )
 _CORRECTS = re.compile(r"(?:correction|erratum|update)\b", re.IGNORECASE)
 _A_PART = re.compile(r"\b(?:months|weeks)\b(?! end)|\b[0-9]+ of [0-9]+\b", re.IGNORECASE)
@@ -106,13 +116,14 @@ class _Surroundings:
             at = bisect_right(self.document.sentences, (figure.row, len(self.text)))
             span = self.document.sentences[at - 1]
             yield "sentence", self._in_sentence(span)
+            yield "footnote", self._in_footnotes(span, set(_MARKS.findall(self.text, *span)))
             yield from self._of_passage(span)
             return
         table = next(found for found in self.document.tables if found.span[0] == figure.block)
         yield "label", self._in_label(figure)
         yield "row", self._in_row(figure, table)
         yield "heading", self._in_column(figure, table)
-        yield "footnote", self._in_footnotes(figure, table)
+        yield "footnote", self._in_footnotes(table.span, self._marks(figure, table))
         if table.span not in self.seen:
             self.seen.add(table.span)
             yield from self.of_table(table)
@@ -215,14 +226,17 @@ class _Surroundings:
             if any(word.end + 1 == name.start or name.end + 1 == word.start for name in named)
         ]
 
-    def _in_footnotes(self, figure: Figure, table: Table) -> list[str]:
+    def _marks(self, figure: Figure, table: Table) -> set[str]:
         texts = (figure.item.text, figure.column.text, self.text[slice(*figure.span)])
         marks = set(_MARKS.findall(" ".join(texts)))
         # A cell's text is without its asterisks.
         if any(self.text.find(f" {text}*", *table.span) >= 0 for text in texts if text):
             marks.add("*")
+        return marks | {f"{digit}." for digit in _DIGIT_MARK.findall(figure.item.text)}
+
+    def _in_footnotes(self, span: Span, marks: set[str]) -> list[str]:
         words: list[str] = []
-        for start, end in self._sentences_after(table.span, _FOOTNOTES if marks else 0):
+        for start, end in self._sentences_after(span, _FOOTNOTES if marks else 0):
             # A note's asterisk is taken for a bullet, and is no part of its sentence.
             line_start = self.text.rfind("\n", 0, start) + 1
             found = _FOOTNOTE.match(self.text, line_start, end)
@@ -275,7 +289,7 @@ class _Surroundings:
         others = {stem for figure in figures for stem in figure.item.words} - own
         # The reader takes figures that a claim does not name only as members of a group.
         members = [figure for figure in operands if unsaid_name(figure, self.said)]
-        others.update(stem for figure in members for stem in figure.item.words)
+        others.update(stem for figure in members for stem in stems_of(figure.item.text))
         head = sentence[:first]
         owner_end = self._owner_end(head)
         foreign = [
@@ -287,10 +301,10 @@ class _Surroundings:
             and word.text not in SURROUNDINGS["having"]
         ]
         denials = [word.text for word in read_words(head) if word.text in GRAMMAR["denials"]]
-        exceptions = re.findall(r"(?i)\ball (?:but|except)\b", sentence)
+        foreign += _UNDOING.findall(sentence)
         moved = (_MOVED.match(self.text, figure.quantity.end) for figure in operands)
         foreign += [found[1] for found in moved if found]
-        return foreign + self._unsaid(denials + exceptions) + self._in_title(head[:owner_end])
+        return foreign + self._unsaid(denials) + self._in_title(head[:owner_end])
 
     def _owner_end(self, head: str) -> int:
         """Where the words end that say whose a figure is: "the museum had", "the bid from Ash"."""
