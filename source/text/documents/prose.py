@@ -57,6 +57,9 @@ _UNNAMING = (
 )
 _BEFORE_AN_AMOUNT = re.compile(r"(?:[:,]|\b(?i:was|were|and|to|at|of|with|from|against)) \Z")
 _LONGEST_SUBJECT = 400
+_DIGITS = re.compile(r"[0-9]+")
+#: With more runs of digits a sentence is a dump of data, in which no number has a subject.
+_MOST_NUMBERS = 2_000
 
 
 class Setting(NamedTuple):
@@ -73,6 +76,8 @@ class Setting(NamedTuple):
 def read_sentence(text: str, span: Span, setting: Setting) -> list[Figure]:
     """The figures of one sentence, or of one line of a list."""
     if not _HAS_NUMBER.search(text, *span):
+        return []
+    if len(_DIGITS.findall(text, *span)) > _MOST_NUMBERS:
         return []
     periods = read_periods(text, *span)
     found = read_quantities(text, *span, periods)

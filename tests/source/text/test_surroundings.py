@@ -2,6 +2,7 @@
 
 import pytest
 from tooldefer.runtime.checking import check_claims
+from tooldefer.source.text.documents import read_document
 
 BOTH_YEARS = "$80 million in 2021 and $100 million in 2022"
 FEES_ROSE = "Fees rose 25% in 2022."
@@ -113,3 +114,9 @@ def test_a_few_more_words_in_the_document_take_a_verdict_away(grounding, other, 
 )
 def test_a_claim_that_adds_to_what_the_document_says_is_undecided(grounding, claim):
     assert label_of(grounding, claim) is None
+
+
+def test_a_dump_of_numbers_gets_no_addresses_and_hides_no_other_figure():
+    grounding = f"{'1,' * 5_000}\n\nFees were {BOTH_YEARS}."
+    assert len(read_document(grounding).figures) == 2
+    assert label_of(grounding, FEES_ROSE) == "1"
