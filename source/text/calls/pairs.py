@@ -65,6 +65,7 @@ _BEST = 6
 def shares(statement: Statement, document: Document) -> list[Choice]:
     """A part and the whole that it is a percentage of."""
     choices: list[Choice] = []
+    inverted: list[Choice] = []
     for span, sure in _wholes(statement.outline):
         for choice in _pairs(statement, document, SHARE_SAYS, span):
             part, whole = choice.figures
@@ -72,9 +73,25 @@ def shares(statement: Statement, document: Document) -> list[Choice]:
             is_total = is_total and not (part.total > whole.total)
             if sure or is_total:
                 choices.append(choice._replace(score=choice.score + 0.2 * is_total))
+                if _is_larger_than_its_total(statement, span, part, whole):
+                    inverted.append(choices[-1])
     if not choices:
         raise Unread("the claim names no part and whole that the grounding has")
+    if max(choices, key=lambda choice: choice.score) in inverted:
+        raise Unread("the part is named like its total, and the one that fits is the larger")
     return choices
+
+
+def _is_larger_than_its_total(
+    statement: Statement, span: Span, part: Figure, whole: Figure
+) -> bool:
+    """In "marketing's share of total marketing expense", words alone cannot tell the two apart."""
+    if abs(part.quantity.value) <= abs(whole.quantity.value):
+        return False
+    rest = mention(statement, SHARE_SAYS, [(0, span[0]), (span[1], len(statement.outline))])
+    total = mention(statement, SHARE_SAYS, [span])
+    is_like = rest.words <= total.words and bool(rest.words or not part.item.words)
+    return total.total and not rest.total and is_like and not whole.total
 
 
 def comparisons(statement: Statement, document: Document) -> list[Choice]:

@@ -120,3 +120,12 @@ def test_a_dump_of_numbers_gets_no_addresses_and_hides_no_other_figure():
     grounding = f"{'1,' * 5_000}\n\nFees were {BOTH_YEARS}."
     assert len(read_document(grounding).figures) == 2
     assert label_of(grounding, FEES_ROSE) == "1"
+
+
+@pytest.mark.parametrize("total", ["", "Company", "Total marketing"])
+def test_a_row_that_is_named_like_its_total_is_not_taken_for_the_whole(total):
+    rows = f"| Marketing expense | 40 |\n| Events | 120 |\n| {total} | 160 |"
+    grounding = f"| | 2022 |\n|---|---|\n{rows}"
+    question = "What percentage of total marketing expense came from Marketing in 2022?"
+    assert label_of(grounding, f"{question} 25%") != "0"
+    assert label_of(grounding, f"{question} 400%") != "1"
