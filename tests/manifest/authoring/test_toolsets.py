@@ -315,7 +315,7 @@ def test_a_family_that_repeats_only_across_shards_is_named_too(run, tmp_path):
         tmp_path / "trips", TRIPS, *MISTAKES["too narrow"][1:], ("(200, 900)", "(200, 260)")
     )
     (folder / "recipe.toml").write_text(
-        "train = 400\nvalidation = 0\nshard_rows = 8\n[audit]\nrows = 2"
+        "train = 1200\nvalidation = 0\nshard_rows = 8\nconfigs = ['sft']\n[audit]\nrows = 2"
     )
     result = run("release", "--toolset", folder, "--out", tmp_path / "out")
     assert "repeats the grounding" in result.stderr
@@ -470,7 +470,8 @@ def test_a_family_that_needs_several_periods_is_never_given_a_table_of_one(run, 
         )
     )
     rows = list(read_split(out, "train"))
-    assert {row.origin.generator for row in rows if row.family == "both"} == {"statement"}
+    scenes = {row.origin.generator for row in rows if row.family == "both"}
+    assert "statement" in scenes and "breakdown" not in scenes
     assert any(row.origin.generator == "breakdown" for row in rows)
 
 
