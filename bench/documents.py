@@ -66,6 +66,6 @@ def main(files: list[Path]) -> None:
 
 
 if __name__ == "__main__":
-    if not sys.argv[1:]:
+    if sys.argv[1:] in ([], ["--help"]):
         sys.exit(__doc__)
     main([Path(name) for name in sys.argv[1:]])

@@ -23,7 +23,7 @@ def stored(shard: task.MakeShard, *_: object) -> tuple[bytes, LeftOut]:
 
 # Outside the guard below, since each worker imports this file.
 patch.object(task.MakeShard, "_trajectories", stored).start()
-patch.object(task, "check_rows", lambda *_: None).start()
+patch.object(task, "check_rows", lambda *_, new: 0).start()
 
 if __name__ == "__main__":
     main(["release", "--out", out, *options])

@@ -57,7 +57,8 @@ class Bench:
         again = self.scratch / "floor"
         command = (sys.executable, HERE / "floor.py", self.out, again, self._recipe(rows))
         run = measure(*command, *self.options)
-        if read_manifest(again) != read_manifest(self.out):
+        # Its card and manifest differ, as they count no row as confirmed.
+        if data_files(again) != data_files(self.out):
             raise click.ClickException("floor.py made another release")
         shutil.rmtree(again)
         return show("floor", rows, run)
@@ -73,6 +74,12 @@ class Bench:
         file = self.scratch / "recipe.toml"
         file.write_bytes(encode_recipe(recipe))
         return file
+
+
+def data_files(release: Path) -> dict[str, str]:
+    """The hash of each of a release's parquet files."""
+    files = read_manifest(release).files
+    return {path: files[path].sha256 for path in files if path.startswith("data/")}
 
 
 def peer_python(venv: Path) -> Path:

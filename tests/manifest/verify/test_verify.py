@@ -219,7 +219,8 @@ def test_expect_ties_a_release_to_a_hash(run, small_release):
 
 
 def test_only_a_rebuild_notices_valid_rows_that_the_recipe_does_not_give(release):
-    store(release, TRAIN, rows_in(release, TRAIN)[::-1])
+    rows = rows_in(release, TRAIN)
+    store(release, TRAIN, rows[2:4] + rows[:2] + rows[4:])
     verify_release(release)
     fails(release, f"{TRAIN}.jsonl: differs from what the recipe generates", rebuild=True)
 
