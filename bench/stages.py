@@ -45,7 +45,7 @@ def stage_costs(recipe_file: Path | None = None) -> dict[str, float]:
         made = timed("generate", lambda: toolset.make_shard(plan))
         content = timed("write JSONL", lambda: encode_rows(made))
         rows = timed("read it back", lambda: [decode_row(line) for line in content.splitlines()])
-        timed("check rows", lambda: [check_row(row, contract) for row in rows])
+        timed("check rows", lambda: [check_row(row, contract, new=True) for row in rows])
         views = timed("make messages", lambda: views_of(configs, "train-00000", rows, shared))
         files = timed("write and read views", lambda: [view.write() for view in views])
         timed("hash files", lambda: [record_of(stored) for stored in (content, *files)])

@@ -25,9 +25,12 @@ def misreadings(sheet):
         for part, words in enumerate(sheet.parts):
             heading = sheet.part_headings[part] if sheet.part_headings else None
             column = heading and (heading.start, heading.end)
-            for name in set(line.names):
+            names = {name.text for name in line.names}
+            # In one column of a breakdown, a claim may call a total by its bare name.
+            names |= {name.removeprefix("total ") for name in names if words}
+            for name in names:
                 try:
-                    figures = grounding.named(Phrase(name.text + words, label, column))
+                    figures = grounding.named(Phrase(name + words, label, column))
                 except (Fault, Unread) as error:
                     yield str(error)
                     continue
@@ -36,7 +39,7 @@ def misreadings(sheet):
                         found = [f.span for f in of_period(figures, text)]
                         cell = cells[part]
                         if len(found) != 1 or not found[0][0] < cell.end <= found[0][1] + 1:
-                            yield f"{name.text} in {text}: {len(found)} figures"
+                            yield f"{name} in {text}: {len(found)} figures"
 
 
 def sheets(seed, count, split):
