@@ -48,7 +48,7 @@ def summary_text(heading: str, manifest: "Manifest", digest: str) -> str:
         state = "complete" if manifest.human_review_complete else "not complete"
         facts.append(("review", f"{accepted}, {rejected}; {state}"))
     if manifest.redrawn:
-        facts.append(("redrawn", f"{len(manifest.redrawn):,} rows that the reader could not read"))
+        facts.append(("redrawn", f"{len(manifest.redrawn):,} rows that the reader did not confirm"))
     if manifest.avoid:
         facts.append(("avoided", f"{manifest.avoid.rows:,} rows that repeated a case"))
     for gate in manifest.gates:

@@ -227,7 +227,7 @@ class LeftOut(Struct, frozen=True):
     replaced: dict[str, str] = field(default_factory=dict)
     #: Found to repeat a case that the recipe avoids.
     avoided: list[str] = field(default_factory=list)
-    #: Neither confirmed nor contradicted by the reader.
+    #: Not confirmed by the reader.
     redrawn: list[str] = field(default_factory=list)
 
 

@@ -24,7 +24,7 @@ class Fault(Exception):
 
 
 class Unconfirmed(Fault):
-    """A new row that the reader can neither confirm nor contradict."""
+    """A new row that the reader does not confirm. Rarely, the fault is the reader's own."""
 
 
 @lru_cache(maxsize=64)

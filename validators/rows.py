@@ -26,8 +26,8 @@ class Proof(NamedTuple):
     fault: str | None
     #: Its numbers are shown to be the ones that its claim means. A row may pass without that.
     confirmed: bool = False
-    #: Its fault is that the reader could not tell, and not that it was shown to be wrong.
-    unread: bool = False
+    #: Its fault is the reader's finding, and not a wrong result, label or span.
+    by_reader: bool = False
 
 
 def prove_row(row: Trajectory, contract: Contract, *, new: bool = False) -> Proof:
@@ -39,7 +39,7 @@ def prove_row(row: Trajectory, contract: Contract, *, new: bool = False) -> Proo
         _check_rejected(row, contract)
         _check_ids(row)
     except Fault as fault:
-        return Proof(str(fault), unread=isinstance(fault, Unconfirmed))
+        return Proof(str(fault), by_reader=isinstance(fault, Unconfirmed))
     return Proof(None, confirmed)
 
 

@@ -18,13 +18,13 @@ from ..record import FORMAT_VERSION, FileRecord, LeftOut
 from ..sources import record_of
 from ..stored import pinned_bytes
 from ..toolsets import LoadedToolset
-from ..verify.replay import UnreadRows, check_rows, decode_shard
+from ..verify.replay import UnconfirmedRows, check_rows, decode_shard
 from ..verify.shards import Shard, summarise, trajectory_path
 from ..views.columns import Shared
 from ..views.configs import configs_named
 from ..views.parquet import views_of
 
-#: For every so many rows of a shard, those of one grounding may be unread and be drawn again.
+#: For every so many rows of a shard, those of one grounding may be unconfirmed and drawn again.
 #: A rare gap in the reader must not stop a million rows, and a generator at fault passes this soon.
 ROWS_FOR_A_REDRAW = 2000
 _SEAL_BYTES = 32
@@ -108,8 +108,8 @@ class MakeShard(Struct, frozen=True, kw_only=True):
             rows = decode_shard(self.name, content)
             try:
                 confirmed = check_rows(self.split, self.name, rows, toolset.contract, new=is_new)
-            except UnreadRows as unread:
-                redrawn.update(unread.ids)
+            except UnconfirmedRows as error:
+                redrawn.update(error.ids)
                 groundings = {id.partition("-")[0] for id in redrawn}
                 if not is_new or len(groundings) > most_redrawn:
                     raise

@@ -33,7 +33,7 @@ class Unwanted(Struct, frozen=True):
     ever_rejected: frozenset[str] = frozenset()
     #: The cases that no row may repeat.
     cases: CaseIndex | None = None
-    #: By id, rows known to be unfit: they repeat a case, or are unread. A rebuild has only these.
+    #: By id, rows known to be unfit: repeats of a case, or unconfirmed. A rebuild has only these.
     avoided: frozenset[str] = frozenset()
 
     def repeats(self, rows: Sequence[Trajectory]) -> set[str]:

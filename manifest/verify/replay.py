@@ -21,8 +21,8 @@ from .shards import Shard, summarise, trajectory_path
 _MOST_FAULTS = 10
 
 
-class UnreadRows(CheckError):
-    """A shard's only faults are rows that the reader could neither confirm nor contradict."""
+class UnconfirmedRows(CheckError):
+    """A shard's only faults are rows that the reader does not confirm."""
 
     def __init__(self, message: str, ids: Sequence[str] = ()) -> None:
         super().__init__(message)
@@ -87,7 +87,7 @@ def check_rows(
     Raises CheckError, which names a shard's first few faulty rows and shows the very first.
     """
     faults: list[str] = []
-    unread: list[str] = []
+    unconfirmed: list[str] = []
     confirmed = 0
     for line, row in enumerate(rows, 1):
         proof = prove_row(row, contract, new=new)
@@ -98,14 +98,16 @@ def check_rows(
         place = f"{trajectory_path(name)}:{line} (row {row.id[:40]}, family {row.family[:40]})"
         if not faults:
             fault += f"\n    claim: {row.claim[:300]!r}\n    call: {canonical_json(row.call)[:600]}"
-        if proof.unread:
-            unread.append(row.id)
+        if proof.by_reader:
+            unconfirmed.append(row.id)
         faults.append(f"{place}: {fault}")
         if len(faults) == _MOST_FAULTS:
             break
     if faults:
         message = "\n".join(faults)
-        raise UnreadRows(message, unread) if len(unread) == len(faults) else CheckError(message)
+        if len(unconfirmed) == len(faults):
+            raise UnconfirmedRows(message, unconfirmed)
+        raise CheckError(message)
     return confirmed
 
 

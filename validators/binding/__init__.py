@@ -89,8 +89,8 @@ def _confirm(binding: Binding, case: Case) -> None:
         binding(case)
         for quote in case.parts.quotes:
             case.grounding.check_quote(quote)
-    except Contradicted as fault:
-        raise Fault(str(fault)) from None
+    except (Contradicted, Fault) as fault:
+        raise Unconfirmed(str(fault)) from None
     except Unread as unread:
         raise Unconfirmed(
             f"a new row must be confirmed, and this one is unread: {unread} "
