@@ -19,10 +19,14 @@ def baseline_reply(grounding: str, claim: str, contract: Contract) -> Reply:
     return Reply(canonical_json(call))
 
 
+def reason_to_defer(proposal: Proposal, contract: Contract) -> str | None:
+    """The toolset's own reason for deferring a claim that is read so, if it has one."""
+    reason = "entity_field" if proposal.is_a_look_up else _REASONS.get(proposal.family)
+    return reason if reason in contract.reasons else None
+
+
 def _call(proposal: Proposal, contract: Contract) -> Call:
-    if proposal.family == "scaled_number" and _is_a_look_up(proposal):
-        return deferral("entity_field")
-    for operation in contract.operations:
+    for operation in () if proposal.is_a_look_up else contract.operations:
         if (
             operation.family == proposal.family
             and operation.roles.keys() <= proposal.arguments.keys()
@@ -31,15 +35,4 @@ def _call(proposal: Proposal, contract: Contract) -> Call:
             call = Call(operation.tool, arguments)
             if kind_of(call, operation.roles):
                 return call
-    reason = _REASONS.get(proposal.family)
-    return deferral(reason if reason and reason in contract.reasons else "other_relation")
-
-
-def _is_a_look_up(proposal: Proposal) -> bool:
-    """Whether the claim gives its figure in the scale in which that is printed."""
-    value, figure = proposal.statement.value, proposal.choice.figures[0]
-    if value is None or value.scale == figure.quantity.scale:
-        return True
-    # A bare number of the size of the cell is in the table's unit.
-    is_in_full = abs(value.number) > 50 * abs(figure.quantity.number)
-    return value.scale == 1 and not is_in_full
+    return deferral(reason_to_defer(proposal, contract) or "other_relation")

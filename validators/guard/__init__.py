@@ -36,6 +36,8 @@ def read_live_call(
         return finding._replace(outcome="unread", detail=why)
     if why := omits(DeclaredCall(call, operation, document, claim), trial):
         return finding._replace(outcome="unread", detail=why)
+    if why := _rests_on_rounding(trial, document):
+        return finding._replace(outcome="unread", detail=why)
     figures = [operand.figure for operand in finding.operands]
     if kind_of(call, operation.roles) and (why := unread_surroundings(document, claim, figures)):
         return finding._replace(outcome="unread", detail=why)
@@ -66,6 +68,21 @@ def guard(
     """Why the call is contradicted, or None if it is confirmed or unread."""
     finding = read_live_call(call, result, read_document(grounding), claim, contract)
     return finding.detail if finding.outcome == "contradicted" else None
+
+
+def _rests_on_rounding(trial: Trial, document: Document) -> str | None:
+    """Figures that are rounded to millions may refute what the same in thousands support."""
+    kind = kind_of(trial.call, trial.operation.roles)
+    scales = {figure.quantity.scale for figure in document.figures}
+    if not (kind and kind.result == "percent" and trial.refutes and len(scales) > 1):
+        return None
+    proposal = propose(document, trial.claim)
+    if not proposal or KINDS[proposal.family] is not kind:
+        return None
+    exact = {name: proposal.arguments[name] for name in kind.operands}
+    if trial.rerun(exact).get("label") != "1":
+        return None
+    return f"the claim holds with {' and '.join(exact.values())}, which the call has rounded"
 
 
 def _other_family(call: Call, operation: Operation, document: Document, claim: str) -> str | None:

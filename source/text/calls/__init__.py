@@ -14,7 +14,6 @@ from ...roles import Role
 from ...trajectory import Call
 from ..claims import MAX_CLAIM_CHARACTERS, Assertion, Paraphrase, Statement, read_claim
 from ..documents import Document, Figure
-from ..lexicon import MOVES
 from ..words import Span
 from . import values
 from .arguments import (
@@ -187,10 +186,6 @@ def _check_without_names(
     with suppress(Unread):
         if figures and kind.result in ("percent", "amount"):
             check_value(statement, document, kind, Choice(0, figures))
-    moves = [word for word in statement.words if word.text in MOVES]
-    # With one such word there is no doubt which is the direction, and which part of a name.
-    if len(moves) <= 1 and not any(
-        word.stem in figure.names for word in moves for figure in figures
-    ):
+    if values.has_plain_direction(statement, figures):
         with suppress(Unread):
             _check_sign(arguments, roles, statement, Choice(0, figures))

@@ -56,7 +56,7 @@ def check_printed(arguments: Arguments, roles: Roles, document: Document) -> Non
         if used[number] > places + (len(figures) if number == 0 else 0):
             raise Contradicted(f"{name} {text} is used more often than the grounding prints it")
     for name, text in in_roles(arguments, roles, Role.EXPANDED):
-        if not any(_may_expand_to(figure, exact(text)) for figure in document.figures):
+        if not any(exact(text) in expansions(figure) for figure in document.figures):
             detail = f"{name} {text} is no number of the grounding with its unit multiplied in"
             raise Contradicted(detail)
     for name, text in in_roles(arguments, roles, Role.RATES):
@@ -65,13 +65,13 @@ def check_printed(arguments: Arguments, roles: Roles, document: Document) -> Non
             raise Contradicted(f"{name} {text} is not in the grounding")
 
 
-def _may_expand_to(figure: Figure, value: Decimal | None) -> bool:
-    """A figure whose scale was not found may be in any, if it is in a table."""
+def expansions(figure: Figure) -> list[Decimal]:
+    """What a figure may be in full. One whose scale was not found may be in any, in a table."""
     quantity = figure.quantity
     scales = [quantity.scale]
     if quantity.scale == 1 and figure.position is not None:
         scales += SCALES.values()
-    return any(value == quantity._replace(scale=scale).value for scale in scales)
+    return [quantity._replace(scale=scale).value for scale in scales]
 
 
 def places_of(arguments: Arguments, roles: Roles, document: Document) -> tuple[Operand, ...]:

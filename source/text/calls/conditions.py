@@ -185,7 +185,10 @@ def _condition(
         word.stem in table.context and not any(is_named(word, at) for at in table.columns)
         for word in beside
     )
-    if ((heads or idle or is_the_title) and not whole) or (
+    # "Handed out" is the claim's verb, and no part of "hand counting".
+    cells = " ".join(rows[hit.row].cells[hit.position].text for hit in hits).lower()
+    is_a_verb = len(run) == 1 and run[0].text.endswith("ed") and run[0].text not in cells
+    if ((heads or idle or is_the_title or is_a_verb) and not whole) or (
         (in_title or bare_number or idle) and named is None
     ):
         return None

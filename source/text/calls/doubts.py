@@ -14,6 +14,7 @@ from ..qualifiers import qualifier_before
 from ..quantities import read_currencies, read_units
 from ..words import Word, read_words, stems_of
 from .findings import Choice
+from .naming import totalled
 
 _REACH = 400
 _SIDES = ("to", "from", "by")
@@ -42,6 +43,7 @@ _PER_TIME = re.compile(
 _BEFORE_A_PERIOD = re.compile(r"\b(?:prior to|previous to|earlier than|year preceding) @")
 _PEOPLE = re.compile(r"(?:average |total )?(?:headcount|(?:number of )?employees)\b(?! \w)", re.I)
 _SOME_ARE = re.compile(r"# of .* (?:are|were) ")
+_NEW_CLAUSE = re.compile(r"[,;] (?:and|but|while|whereas) |; ")
 _NOUN_AND = re.compile(r"(?: [a-z-]+){1,2},? and ")
 _DECIMAL_COMMA = re.compile(r"[0-9]\.[0-9]{3},[0-9]|(?<![0-9,])[0-9]{1,3},[0-9]{1,2}(?![0-9,])")
 
@@ -64,6 +66,7 @@ def doubt(statement: Statement, document: Document, choice: Choice) -> str | Non
         or _in_other_dollars(statement, document, figures[0])
         or _are_side_by_side(statement, document, figures)
         or _has_points_for_commas(document, figures)
+        or _has_a_second_clause(statement, figures)
         or _under_a_sibling(statement, document, figures[0])
     )
 
@@ -131,6 +134,23 @@ def _is_qualified(statement: Statement, document: Document, figure: Figure) -> s
     return None
 
 
+def _totals_too_much(statement: Statement, document: Document, figure: Figure) -> str | None:
+    """Where outpatients are one section, "total outpatient visits" are not the total of all."""
+    runs = [stems - figure.names for stems in totalled(statement.words)] if figure.total else []
+    if not runs or not all(runs):
+        return None
+    rows = [other for other in document.figures if other.block == figure.block]
+    parts: set[str] = set()
+    for other in rows:
+        is_named_whole = any(other.item.words <= run for run in runs)
+        parts |= other.section.words
+        parts |= other.item.words if other.total or is_named_whole else set()
+    # A word that is true of every row says what the whole table is about.
+    shared = [other.names for other in rows if not other.total]
+    parts -= frozenset[str].intersection(*shared) if shared else set()
+    return "totals more than the claim names" if all(run & parts for run in runs) else None
+
+
 def _is_not_stated(statement: Statement, document: Document, figure: Figure) -> str | None:
     """A sentence may give its number as a forecast, a bound, or the size of a change."""
     text, (start, end) = document.text, figure.span
@@ -190,6 +210,25 @@ def _has_points_for_commas(document: Document, figures: tuple[Figure, ...]) -> s
     return None
 
 
+def _has_a_second_clause(statement: Statement, figures: tuple[Figure, ...]) -> str | None:
+    """In "A and B came to 90, and C was 20", C is no addend."""
+    claim, value = statement.claim, statement.value
+    joint = _NEW_CLAUSE.search(statement.outline, value.end) if value else None
+    if not value or not joint:
+        return None
+    before = {word.stem for word in statement.words if word.start < value.start}
+    stated = [
+        found.number
+        for found in statement.others
+        if found.start > joint.start() and claim.follows_a_verb(found)
+    ]
+    named = [figure for figure in figures if figure.item.words <= before]
+    for figure in figures:
+        if named and figure not in named and figure.quantity.number in stated:
+            return f"the claim gives {figure.place[:100]} in a clause of its own"
+    return None
+
+
 def _under_a_sibling(statement: Statement, document: Document, figure: Figure) -> str | None:
     """A claim about Acme means nothing under "Bolt results", if there is "Acme results" too."""
     above = [span for span in document.headings if span[0] < figure.quantity.start]
@@ -211,5 +250,6 @@ _IN_TABLES: tuple[_Check, ...] = (
     _of_another_measure,
     _is_outside_the_unit,
     _is_qualified,
+    _totals_too_much,
 )
 _IN_PROSE: tuple[_Check, ...] = (_on_the_other_side, _of_another_measure, _is_not_stated)

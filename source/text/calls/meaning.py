@@ -1,5 +1,6 @@
 """What a claim means, read as one of a kind: the figures that it names best, with nothing left."""
 
+from contextlib import suppress
 from itertools import permutations, takewhile
 from typing import NamedTuple
 
@@ -147,6 +148,24 @@ def _agree(first: Choice, second: Choice) -> bool:
         if abs(coarse.value - fine.value) > step / 2:
             return False
     return True
+
+
+def finest(statement: Statement, document: Document, kind: Kind, meaning: Meaning) -> Choice:
+    """The choice to compute with: prose may round to millions what a table gives in thousands."""
+
+    def coarseness(choice: Choice) -> float:
+        steps = (found.quantity.scale / 10**found.quantity.places for found in choice.included)
+        return max(steps, default=0)
+
+    if kind.result != "percent":
+        # An amount is claimed in one scale, at which its figures are meant.
+        return meaning.choice
+    finer = [found for found in meaning.alike if coarseness(found) < coarseness(meaning.choice)]
+    for choice in sorted(finer, key=coarseness):
+        with suppress(Unread, Contradicted):
+            check_value(statement, document, kind, choice)
+            return choice
+    return meaning.choice
 
 
 def check_value(statement: Statement, document: Document, kind: Kind, choice: Choice) -> None:

@@ -64,19 +64,20 @@ def mention(statement: Statement, says: frozenset[str], spans: Sequence[Span] = 
         idle=_stems(word for word in idle if word.text not in RELATIONS["percent"]),
         total=any(word.text in GRAMMAR["totals"] or word.text == "all" for word in words),
         periods=tuple(dict.fromkeys(periods)),
-        totalled=_totalled(words),
+        totalled=next(iter(totalled(words)), frozenset()),
         text=statement.outline,
     )
 
 
-def _totalled(words: list[Word]) -> frozenset[str]:
-    run: list[Word] = []
+def totalled(words: list[Word]) -> list[frozenset[str]]:
+    """For each word such as "total", the stems that follow it without a break."""
+    runs: list[list[Word]] = []
     for word in words:
-        if word.text in GRAMMAR["totals"] and not run:
-            run = [word]
-        elif run and word.start <= run[-1].end + 1:
-            run.append(word)
-    return _stems(run[1:])
+        if runs and word.stem and word.start <= runs[-1][-1].end + 1:
+            runs[-1].append(word)
+        elif word.text in GRAMMAR["totals"]:
+            runs.append([word])
+    return [_stems(run[1:]) for run in runs]
 
 
 def _stems(words: Iterable[Word]) -> frozenset[str]:

@@ -11,7 +11,7 @@ from . import values
 from .changes import are_outgoings
 from .findings import Choice, Contradicted, Unread
 from .kinds import KINDS, Kind
-from .meaning import check_value, read_meaning
+from .meaning import check_value, finest, read_meaning
 
 _MOST_VALUES = 4
 _SECOND_CHOICES = ("scaled_number", "relative_percent")
@@ -26,17 +26,33 @@ class Proposal(NamedTuple):
     statement: Statement
     choice: Choice
 
+    @property
+    def is_a_look_up(self) -> bool:
+        """Whether the claim only restates a figure, in the scale in which that is printed."""
+        value = self.statement.value
+        if self.family != "scaled_number" or value is None:
+            return False
+        printed = self.choice.figures[0].quantity
+        # A bare number of the size of the cell is in the table's unit.
+        is_in_full = abs(value.number) > 50 * abs(printed.number)
+        return value.scale == printed.scale or (value.scale == 1 and not is_in_full)
+
 
 def propose(document: Document, claim: str) -> Proposal | None:
     """The one reading that accounts for the whole claim, if there is just one."""
+    proposals = proposals_for(document, claim)
+    return proposals[0] if len(proposals) == 1 else None
+
+
+def proposals_for(document: Document, claim: str) -> list[Proposal]:
+    """Each reading that accounts for the whole claim."""
     if len(claim) > MAX_CLAIM_CHARACTERS:
-        return None
+        return []
     statements = list(_statements(read_claim(claim)))
     # "The total of the fees was 90" is a sum and a look-up, and "5% more than in 2020" is a change
     # and a comparison. Either gives the same verdict.
     proposals = _proposals(statements, document, _FIRST_CHOICES)
-    proposals = proposals or _proposals(statements, document, _SECOND_CHOICES)
-    return proposals[0] if len(proposals) == 1 else None
+    return proposals or _proposals(statements, document, _SECOND_CHOICES)
 
 
 def _proposals(
@@ -62,9 +78,9 @@ def _statements(claim: Assertion) -> Iterator[Statement]:
 
 def _proposal(statement: Statement, document: Document, family: str, kind: Kind) -> Proposal:
     values.check_form(statement, document, kind)
-    choice = read_meaning(statement, document, kind).choice
+    choice = finest(statement, document, kind, read_meaning(statement, document, kind))
     check_value(statement, document, kind, choice)
-    arguments: dict[str, Any] = {"operation": family, **_operands(kind, choice)}
+    arguments: dict[str, Any] = {"operation": family, **operands_of(kind, choice)}
     if value := statement.value:
         is_change = family in ("percent_change", "difference")
         claimed = (
@@ -78,7 +94,8 @@ def _proposal(statement: Statement, document: Document, family: str, kind: Kind)
     return Proposal(family, arguments, statement, choice)
 
 
-def _operands(kind: Kind, choice: Choice) -> dict[str, Any]:
+def operands_of(kind: Kind, choice: Choice) -> dict[str, Any]:
+    """A value for each argument that a call of the kind may take from the grounding."""
     printed = [figure.quantity.printed for figure in choice.figures]
     if kind.result == "scaled":
         return {"value": format(choice.figures[0].quantity.value.normalize(), "f")}

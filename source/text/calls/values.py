@@ -93,6 +93,13 @@ def direction(statement: Statement, figures: tuple[Figure, ...]) -> int:
     return signs.pop() if signs else 0
 
 
+def has_plain_direction(statement: Statement, figures: Sequence[Figure]) -> bool:
+    """Whether there is no doubt which word is the direction, and which part of a figure's name."""
+    moves = [word for word in statement.words if word.text in MOVES]
+    is_a_name = any(word.stem in figure.names for word in moves for figure in figures)
+    return len(moves) <= 1 and not is_a_name
+
+
 def _is_name(statement: Statement, word: Word, figures: tuple[Figure, ...]) -> bool:
     others = [found for found in statement.words if found.text in MOVES and found != word]
     # As in "hours lost", where that is what the table is about.

@@ -4,6 +4,10 @@
 
 import pytest
 from tooldefer.runtime.checking import check_claims
+from tooldefer.runtime.checking.decision import decide
+from tooldefer.runtime.models import Reply
+from tooldefer.source import Call, canonical_json
+from tooldefer.validators.v1 import V1
 
 PLAIN = "Ticket sales were $400 million in 2021 and $500 million in 2022."
 FERRY = """Harbour Ferries Ltd
@@ -105,6 +109,35 @@ Future minimum lease payments are as follows (in thousands):
 | 2026 | 90 |
 | Thereafter | 200 |
 | Total lease payments | 500 |"""
+VISITS = """Patient activity (visits)
+
+| | 2022 | 2021 |
+|---|---|---|
+| Outpatient clinics: | | |
+| Audiology | 600 | 500 |
+| Antenatal | 900 | 700 |
+| Total outpatient clinics | 1,500 | 1,200 |
+| Urgent care: | | |
+| Minor injuries | 300 | 400 |
+| Other | 200 | 400 |
+| Total urgent care | 500 | 800 |
+| Total | 2,000 | 2,000 |
+"""
+ROUNDED = """Revenue by class ($ in thousands)
+
+| | 2015 | 2014 |
+|---|---|---|
+| Homes | 13,487 | 11,518 |
+| Street and highway lighting | 90,957 | 35,745 |
+
+Street lighting revenue was $91.0 million in 2015, compared with $35.7 million in 2014.
+"""
+POLLS = """| place | equipment | leaflets |
+|---|---|---|
+| ash hall | scanners | 457 |
+| elm hall | hand counting | 450 |
+| oak hall | hand counting | 156 |
+"""
 LAYOUTS = [
     "item,2021,2022\nRent,400,500\nPower,90,80",
     "item;2021;2022\r\nRent;400;500\r\nPower;90;80\r\n",
@@ -128,6 +161,8 @@ LAYOUTS = [
 ]
 
 DECIDED = [
+    (ROUNDED, "Street lighting revenue rose by 154.46% from 2014 to 2015.", "1"),
+    (VISITS, "Audiology was 30% of total visits in 2022.", "1"),
     (
         QUARTERLY,
         "The company's working capital increased by 25% from December 31, 2023 to March 31, 2024.",
@@ -367,6 +402,12 @@ DECIDED = [
 
 # The call that a careless selector would make on each gives a verdict that is wrong or unfounded.
 UNDECIDED = [
+    (VISITS, "Total outpatient visits rose by 25% from 2021 to 2022."),
+    (VISITS, "Audiology was 40% of total outpatient visits in 2022."),
+    (
+        FERRY,
+        "Freight and food and drink added up to $500 thousand in 2022, and passenger tickets were $1,500 thousand.",
+    ),
     (QUARTERLY, "Operating income increased 10% in Q1 2024."),
     (QUARTERLY, "Capital increased 25% from December 31, 2023 to March 31, 2024."),
     (QUARTERLY, "Interest costs rose 10% in Q1 2024."),
@@ -547,3 +588,16 @@ def test_a_claim_that_is_read_whole_gets_its_label(grounding, claim, label):
 def test_a_claim_with_anything_unaccounted_for_is_left_undecided(grounding, claim):
     [verdict] = check_claims(grounding, claim)
     assert verdict.label is None, verdict.call
+
+
+def test_a_verb_of_the_claim_is_not_taken_for_a_part_of_a_cell():
+    [verdict] = check_claims(POLLS, "how many places handed out more than 400 leaflets? two")
+    assert verdict.label != "0"
+
+
+@pytest.mark.parametrize(("claimed", "reading"), [("154.46", "unread"), ("120.00", "confirmed")])
+def test_rounded_figures_do_not_refute_what_the_exact_ones_support(claimed, reading):
+    operands = {"operation": "percent_change", "old": "35.7", "new": "91.0"}
+    call = Call("arithmetic_relation_v1", operands | {"claimed": claimed, "decimal_places": 2})
+    claim = f"Street lighting revenue rose by {claimed}% from 2014 to 2015."
+    assert decide(Reply(canonical_json(call)), ROUNDED, claim, V1).finding.outcome == reading
