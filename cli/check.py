@@ -23,6 +23,11 @@ from .progress import show_progress
 )
 @model_options
 @click.option(
+    "--decoding",
+    type=click.Choice(["narrowed", "free"]),
+    help="Hold the selector to the replies that could be right, or not. [default: narrowed]",
+)
+@click.option(
     "--extractor",
     metavar="NAME",
     help="The chat model that lists a response's claims. [default: --verifier]",

@@ -30,6 +30,12 @@ if TYPE_CHECKING:
 @click.option("--baseline", is_flag=True, help="Score the reader alone, in place of a model.")
 @model_options
 @click.option(
+    "--decoding",
+    type=click.Choice(["narrowed", "free", "both"]),
+    help="Hold the selector to the replies that could be right, or not, or compare the two. "
+    "[default: both; for a server, narrowed]",
+)
+@click.option(
     "--save", type=OUTPUT_FILE, help="Write the replies and the verifier's labels, for --replies."
 )
 @click.option("--details", type=OUTPUT_FILE, help="Write each case's outcome as JSONL.")

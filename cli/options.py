@@ -78,7 +78,7 @@ pace_options = _together(
         type=POSITIVE,
         default=16,
         show_default=True,
-        help="Rows at a time, for a local model.",
+        help="Rows at a time, for a local model that decodes freely.",
     ),
     click.option(
         "--concurrency",
@@ -103,7 +103,7 @@ pace_options = _together(
     ),
 )
 
-#: One option for each field of `ModelChoice`.
+#: One option for each field of `ModelChoice`, but for `decoding`.
 model_options = _together(
     click.option(
         "--model",
@@ -138,7 +138,7 @@ model_options = _together(
         type=POSITIVE,
         default=384,
         show_default=True,
-        help="The longest reply of the selector.",
+        help="The longest reply of a selector that is served, or decodes freely.",
     ),
     click.option(
         "--verifier", metavar="NAME", help="The fallback: a chat model or a Hugging Face NLI model."

@@ -4,6 +4,7 @@ import os
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Literal
 
 from ...manifest.toolset_files import toolset_files
 from ...source.errors import InputError
@@ -20,6 +21,7 @@ class ModelChoice:
     endpoint: str | None = None
     served_name: str | None = None
     native_calls: bool = False
+    decoding: Literal["narrowed", "free", "both"] | None = None
     toolset: str | None = None
     prompt: str | None = None
     threshold: float | None = None
@@ -42,6 +44,8 @@ class ModelChoice:
             raise unnamed_model("--endpoint", "--model")
         if self.served_name and not self.endpoint:
             raise InputError("--served-name needs --endpoint, the server that knows that name")
+        if self.native_calls and self.decoding not in (None, "free"):
+            raise InputError("--native-calls are written in the model's own form, and not narrowed")
         name = self.served_name or self.model
         model = self.open_model(name) if name else None
         source = self.model if self.served_name else None
@@ -50,7 +54,14 @@ class ModelChoice:
             selector = replace(selector, model=replace(model, tools=selector.prompt.tools))
         if self.threshold is not None:
             selector = replace(selector, threshold=self.threshold)
-        return replace(selector, max_tokens=self.max_tokens)
+        narrowed = self.decoding != "free" and not self.native_calls
+        return replace(selector, max_tokens=self.max_tokens, narrowed=narrowed)
+
+    @property
+    def compares_decoders(self) -> bool:
+        """Whether `eval` wants free replies too. A server would be called twice, so not unasked."""
+        by_default = self.decoding is None and not (self.endpoint or self.native_calls)
+        return by_default or self.decoding == "both"
 
     def open_model(self, name: str) -> Endpoint | LocalModel:
         """A chat model at the main endpoint, or a local one if there is none."""

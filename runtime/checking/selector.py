@@ -11,13 +11,16 @@ import msgspec
 from ...manifest.toolsets import load_toolset, toolset_for
 from ...prompt.chat import request_messages
 from ...prompt.selector import Prompt, parse_prompt
+from ...source.canonical import canonical_json
 from ...source.errors import InputError
 from ...source.outputs import write_whole
 from ...source.progress import Progress, quiet
 from ...source.text.passages import passages_for
 from ...validators.contract import Contract
 from ..models import Journal, LocalModel, Model, Reply, ask
+from ..models.interface import NarrowedRequest, Request
 from .decision import Decision, decide
+from .narrowing import reply_schema
 
 RECORD_FILE = "selector.json"
 PROMPT_FILE = "prompt.toml"
@@ -72,6 +75,8 @@ class Selector:
     model: Model | None = None
     threshold: float | None = None
     max_tokens: int = MAX_REPLY_TOKENS
+    #: Whether the model is held to the replies that could be right.
+    narrowed: bool = True
 
     def replies(
         self,
@@ -79,13 +84,25 @@ class Selector:
         journal: Journal | None = None,
         progress: Progress = quiet,
     ) -> list[Reply]:
-        """The model's reply to each (grounding, claim). Of a long grounding it sees passages."""
+        """The model's reply to each (grounding, claim)."""
+        requests = [self.request(grounding, claim) for grounding, claim in pairs]
+        return self.ask(requests, journal, progress)
+
+    def request(self, grounding: str, claim: str) -> Request:
+        """What the model is asked. Of a long grounding it sees passages."""
+        shown = passages_for(grounding, claim)
+        messages = request_messages(self.prompt, shown, claim)
+        if not (self.narrowed and self.model):
+            return messages
+        schema = reply_schema(grounding, shown, claim, self.contract)
+        return NarrowedRequest(messages, canonical_json(schema))
+
+    def ask(
+        self, requests: Sequence[Request], journal: Journal | None, progress: Progress
+    ) -> list[Reply]:
+        """The model's reply to each request."""
         if self.model is None:
-            return [Reply(error="no reply is recorded, and no model is named")] * len(pairs)
-        requests = [
-            request_messages(self.prompt, passages_for(grounding, claim), claim)
-            for grounding, claim in pairs
-        ]
+            return [Reply(error="no reply is recorded, and no model is named")] * len(requests)
         return ask(self.model, requests, self.max_tokens, journal, "selector", progress=progress)
 
     def decide(self, reply: Reply, grounding: str, claim: str) -> Decision:

@@ -15,22 +15,35 @@ class Answer(msgspec.Struct):
     """What the selector and the verifier said of a case, as far as that is known."""
 
     reply: Reply | None = None
+    #: What it wrote when it was left free, to set beside a narrowed `reply`.
+    free: Reply | None = None
     fallback_label: Label | None = None
     #: Whether the verifier has had its say, since it may have failed to give a label.
     verified: bool = False
 
     def update(self, newer: "Answer") -> None:
         """Take over whatever `newer` knows."""
-        self.reply = newer.reply or self.reply
+        if newer.reply:
+            self.reply, self.free = newer.reply, newer.free
         if newer.verified:
             self.fallback_label = newer.fallback_label
             self.verified = True
 
 
-class _AnswerRecord(Recorded, kw_only=True):
+class _SavedReply(Recorded, kw_only=True):
+    error: str | None = None
+    narrowed: bool = False
+
+    def saved_reply(self) -> Reply | None:
+        if reply := self.recorded_reply():
+            return msgspec.structs.replace(reply, narrowed=self.narrowed)
+        return Reply(error=self.error) if self.error else None
+
+
+class _AnswerRecord(_SavedReply, kw_only=True):
     id: str | int
     verified: bool = False
-    error: str | None = None
+    free: _SavedReply | None = None
 
 
 def recorded_answer(record: Recorded) -> Answer:
@@ -50,8 +63,8 @@ def read_answers(path: str | Path) -> dict[str, Answer]:
             raise InputError(f"{place}: the id {record.id!a} is used twice")
         answer = recorded_answer(record)
         answer.verified |= record.verified
-        if answer.reply is None and record.error:
-            answer.reply = Reply(error=record.error)
+        answer.reply = record.saved_reply()
+        answer.free = record.free.saved_reply() if record.free else None
         answers[str(record.id)] = answer
     return answers
 
@@ -67,16 +80,24 @@ def encode_answers(answers: Mapping[str, Answer]) -> bytes:
 
 
 def _fields(answer: Answer) -> dict[str, object]:
-    fields: dict[str, object] = {}
-    reply = answer.reply
-    if reply and reply.error:
-        fields["error"] = reply.error
-    elif reply:
-        fields["reply"] = reply.message if reply.tool_calls else reply.content
-        fields["confidence"] = reply.confidence
-    if reply and reply.truncated:
-        fields["truncated"] = True
+    fields = _reply_fields(answer.reply) if answer.reply else {}
+    if answer.free:
+        fields["free"] = _reply_fields(answer.free)
     if answer.verified:
         fields["fallback_label"] = answer.fallback_label
         fields["verified"] = True
+    return fields
+
+
+def _reply_fields(reply: Reply) -> dict[str, object]:
+    if reply.error:
+        return {"error": reply.error}
+    fields: dict[str, object] = {
+        "reply": reply.message if reply.tool_calls else reply.content,
+        "confidence": reply.confidence,
+    }
+    if reply.truncated:
+        fields["truncated"] = True
+    if reply.narrowed:
+        fields["narrowed"] = True
     return fields

@@ -64,7 +64,8 @@ def evaluate(job: Evaluation, models: ModelChoice, progress: Progress = quiet) -
         trial.ask_baseline()
     _ask_models(trial, models, job.save, progress)
     scores = trial.scores()
-    report = make_report(scores, trial.verified, _setup(job, models, trial))
+    decoders = {"baseline": scores} if job.baseline else trial.by_decoder(scores)
+    report = make_report(scores, decoders, trial.verified, _setup(job, models, trial))
     return Evaluated(report, scores, trial.selector)
 
 
@@ -133,7 +134,7 @@ def _trial_on_file(job: Evaluation, models: ModelChoice) -> Trial:
 def _ask_models(trial: Trial, models: ModelChoice, save: Path | None, progress: Progress) -> None:
     journal = models.replies
     verifier = models.open_verifier()
-    trial.ask_selector(journal, progress)
+    trial.ask_selector(journal, progress, free_too=models.compares_decoders)
     try:
         if verifier:
             trial.ask_verifier(verifier, journal, progress)
@@ -152,6 +153,7 @@ def _setup(job: Evaluation, models: ModelChoice, trial: Trial) -> Setup:
         "source": job.source,
         "split": trial.split,
         "selector": "reader" if job.baseline else models.model or job.replies,
+        "decoding": None if job.baseline else trial.decoding,
         "toolset": selector.contract.name,
         "registry_sha256": selector.contract.registry_sha256,
         "prompt_sha256": selector.prompt.sha256 if selector.model else None,

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, get_args
 
 from msgspec import Struct
 
@@ -15,6 +15,14 @@ from .scoring import Score
 Setup = dict[str, str | float | None]
 
 
+class Decoder(Struct, frozen=True):
+    """The figures of one way of replying to the cases."""
+
+    overall: Figures
+    #: Of the tool claims, by family.
+    families: dict[str, Figures]
+
+
 class Report(Struct, frozen=True):
     """What `eval --json` prints."""
 
@@ -25,23 +33,37 @@ class Report(Struct, frozen=True):
     #: "seen", "unseen" and "unseen wording" and so on. Empty unless some case is unseen.
     novelty: dict[str, Figures]
     curve: list[CurvePoint]
+    #: "free", "narrowed" and "baseline", as far as there are such replies. One is `overall` again.
+    decoders: dict[str, Decoder]
 
 
-def make_report(scores: Sequence[Score], verified: bool, setup: Setup) -> Report:
-    """The figures overall, by family and by novelty. `verified` adds those of the verifier."""
-    families: dict[Route, dict[str, list[Score]]] = {"tool": {}, "defer": {}}
+def make_report(
+    scores: Sequence[Score], decoders: Mapping[str, Sequence[Score]], verified: bool, setup: Setup
+) -> Report:
+    """The figures overall, by family, novelty and decoder. `verified` adds the verifier's."""
     novelty: dict[str, list[Score]] = defaultdict(list)
-    for score in sorted(scores, key=lambda score: score.case.family):
-        families[score.case.route].setdefault(score.case.family, []).append(score)
+    for score in scores:
         for name in _novelty_groups(score.case):
             novelty[name].append(score)
     return Report(
         setup=setup,
         overall=summarize(scores, verified),
-        families={route: _summarize_each(named, verified) for route, named in families.items()},
+        families={route: _by_family(scores, route, verified) for route in get_args(Route)},
         novelty=_summarize_each(novelty, verified) if "unseen" in novelty else {},
         curve=coverage_curve(scores),
+        decoders={
+            name: Decoder(summarize(own, verified), _by_family(own, "tool", verified))
+            for name, own in decoders.items()
+        },
     )
+
+
+def _by_family(scores: Sequence[Score], route: Route, verified: bool) -> dict[str, Figures]:
+    families: dict[str, list[Score]] = defaultdict(list)
+    for score in scores:
+        if score.case.route == route:
+            families[score.case.family].append(score)
+    return _summarize_each(families, verified)
 
 
 def _novelty_groups(case: Case) -> list[str]:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from ...source.terminal import escaped
 from .figures import Figures, Hybrid, Rate
-from .report import Report
+from .report import Decoder, Report
 
 _Rows = list[list[str]]
 
@@ -17,7 +17,10 @@ _LEGEND = (
 def render_summary(report: Report) -> str:
     """The report as aligned tables, for a person to read."""
     setup = [[name, str(value)] for name, value in report.setup.items() if value is not None]
-    tables = [setup, _replies(report.overall), _steps(report.overall)]
+    tables = [setup]
+    if len(report.decoders) > 1:
+        tables.append(_side_by_side(report.decoders))
+    tables += [_replies(report.overall), _steps(report.overall)]
     if report.overall.hybrid:
         tables.append(_hybrid(report.overall.hybrid))
     groups = {
@@ -27,6 +30,29 @@ def render_summary(report: Report) -> str:
     }
     tables += [_breakdown(title, parts) for title, parts in groups.items() if parts]
     return "\n\n".join([*map(_aligned, tables), _LEGEND])
+
+
+def _side_by_side(decoders: Mapping[str, Decoder]) -> _Rows:
+    columns = [_compared(decoder) for decoder in decoders.values()]
+    rows = [[name, *(_long(column[name]) for column in columns)] for name in columns[0]]
+    return [["", *decoders], *rows]
+
+
+def _compared(decoder: Decoder) -> dict[str, Rate]:
+    figures = decoder.overall
+    rates = {
+        "parsed": figures.parse_rate,
+        "route": figures.route_accuracy,
+        "exact": figures.exact_call,
+        "solved, raw": figures.raw.solved,
+        "solved*": figures.after_threshold.solved,
+    }
+    for family, own in decoder.families.items():
+        rates[f"  {escaped(family)}"] = own.after_threshold.solved
+    rates["verdicts right*"] = figures.after_threshold.verdicts_right
+    if figures.hybrid:
+        rates["with the verifier"] = figures.hybrid.hybrid_accuracy
+    return rates
 
 
 def _replies(figures: Figures) -> _Rows:

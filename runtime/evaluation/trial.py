@@ -1,7 +1,7 @@
 """A selector on trial: its cases, and gathering what it and the verifier say of each."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, replace
 
 from ...source.errors import InputError
 from ...source.progress import Progress
@@ -9,7 +9,7 @@ from ...source.trajectory import Split
 from ..checking.baseline import baseline_reply
 from ..checking.selector import Selector
 from ..checking.verifier import verify_claims
-from ..models import Journal, Model
+from ..models import Journal, Model, Reply
 from .answers import Answer
 from .cases import Case
 from .scoring import Score
@@ -30,6 +30,15 @@ class Trial:
         """Whether a verifier has had its say on any case."""
         return any(self.answers[case.id].verified for case in self.cases)
 
+    @property
+    def decoding(self) -> str:
+        """How the replies were written. They differ if a server refused a schema on the way."""
+        replies = (self.answers[case.id].reply for case in self.cases)
+        narrowed = {reply.narrowed for reply in replies if reply and not reply.error}
+        if len(narrowed) > 1:
+            return "partly narrowed"
+        return "narrowed" if True in narrowed else "free"
+
     def take(self, answers: Mapping[str, Answer]) -> None:
         """Put these answers before those that are known."""
         for case_id, answer in answers.items():
@@ -38,21 +47,27 @@ class Trial:
     def ask_baseline(self) -> None:
         """Let the reader reply to every case."""
         for case in self.cases:
-            reply = baseline_reply(case.grounding, case.claim, self.selector.contract)
-            self.answers[case.id].reply = reply
+            self.answers[case.id].update(Answer(self._baseline_reply(case)))
 
-    def ask_selector(self, journal: Journal | None, progress: Progress) -> None:
+    def ask_selector(self, journal: Journal | None, progress: Progress, *, free_too: bool) -> None:
         """Fill in the replies that are missing, and try again those that failed."""
-        waiting = [case for case in self.cases if self._needs_reply(case)]
+        waiting = [case for case in self.cases if self._is_lacking(self.answers[case.id].reply)]
         if waiting and self.selector.model is None:
             raise InputError(
                 f"{len(waiting):,} of {len(self.cases):,} cases have no reply, "
                 f"such as {waiting[0].id!a}; "
                 "name a selector with --model, or give its replies with --replies"
             )
-        replies = self.selector.replies(_pairs(waiting), journal, progress)
-        for case, reply in zip(waiting, replies, strict=True):
-            self.answers[case.id].reply = reply
+        compared = [case for case in self.cases if free_too and self._lacks_a_free_reply(case)]
+        free = replace(self.selector, narrowed=False)
+        # Asked together, so that a local model reads each prompt once for both.
+        requests = [self.selector.request(*pair) for pair in _pairs(waiting)]
+        requests += [free.request(*pair) for pair in _pairs(compared)]
+        replies = iter(self.selector.ask(requests, journal, progress))
+        for case in waiting:
+            self.answers[case.id].reply = next(replies)
+        for case in compared:
+            self.answers[case.id].free = next(replies)
 
     def ask_verifier(self, verifier: Model, journal: Journal | None, progress: Progress) -> None:
         """Fill in the missing labels, of every case, since the verifier is scored alone too."""
@@ -63,17 +78,38 @@ class Trial:
 
     def scores(self) -> list[Score]:
         """The score of each case that has a reply."""
+        return self._scores(lambda case: self.answers[case.id].reply, self.selector)
+
+    def by_decoder(self, scores: list[Score]) -> dict[str, list[Score]]:
+        """These scores under the name of their decoding, beside the free ones and the reader's."""
+        compared: dict[str, list[Score]] = {}
+        if all(self.answers[case.id].free for case in self.cases):
+            compared["free"] = self._scores(lambda case: self.answers[case.id].free, self.selector)
+        compared[self.decoding] = scores
+        reader = replace(self.selector, threshold=None)
+        compared["baseline"] = self._scores(self._baseline_reply, reader)
+        return compared
+
+    def _scores(self, reply_to: Callable[[Case], Reply | None], selector: Selector) -> list[Score]:
         scores: list[Score] = []
         for case in self.cases:
-            answer = self.answers[case.id]
-            if answer.reply:
-                decision = self.selector.decide(answer.reply, case.grounding, case.claim)
-                scores.append(Score(case, decision, answer.reply.confidence, answer.fallback_label))
+            if reply := reply_to(case):
+                decision = selector.decide(reply, case.grounding, case.claim)
+                label = self.answers[case.id].fallback_label
+                scores.append(Score(case, decision, reply.confidence, label))
         return scores
 
-    def _needs_reply(self, case: Case) -> bool:
-        reply = self.answers[case.id].reply
+    def _baseline_reply(self, case: Case) -> Reply:
+        return baseline_reply(case.grounding, case.claim, self.selector.contract)
+
+    def _is_lacking(self, reply: Reply | None) -> bool:
         return reply is None or bool(reply.error and self.selector.model)
+
+    def _lacks_a_free_reply(self, case: Case) -> bool:
+        """A reply that was recorded and not narrowed is a free one already."""
+        answer = self.answers[case.id]
+        is_narrowed = self._is_lacking(answer.reply) or bool(answer.reply and answer.reply.narrowed)
+        return bool(self.selector.model) and is_narrowed and self._is_lacking(answer.free)
 
 
 def _pairs(cases: Iterable[Case]) -> list[tuple[str, str]]:

@@ -8,13 +8,21 @@ from typing import Any
 
 import torch
 from torch import Tensor
-from transformers import DynamicLayer
+from transformers import DynamicCache, DynamicLayer
 
 #: One layer's cache. Each tensor is indexed by row, head, token and feature.
 KeysAndValues = tuple[Tensor, Tensor]
 
 # How many tokens can be added before the stores must grow.
 _ROOM = 64
+
+
+def batch_cache(rows: Sequence[list[KeysAndValues]]) -> DynamicCache:
+    """One cache of these rows' layers, padded on the left."""
+    cache = DynamicCache()
+    for rows_of_layer in zip(*rows, strict=True):
+        cache.layers.append(RoomyLayer(rows_of_layer))
+    return cache
 
 
 class RoomyLayer(DynamicLayer):

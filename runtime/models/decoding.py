@@ -6,14 +6,13 @@ and it keeps a finished row in the batch until the longest reply ends. docs/figu
 comparison.
 """
 
-from collections import deque
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
-from itertools import islice
 
 import torch
 from torch import Tensor
 
+from .cache import KeysAndValues, batch_cache
 from .prefixes import PrefixReader
 
 # A batch of longer rows has fewer of them, which bounds its memory.
@@ -32,6 +31,8 @@ class Row:
     #: With the stop token, if it came.
     written: list[int] = field(default_factory=list)
     log_probability: float = 0.0
+    #: The cache of all its tokens but the last, from when it joins a batch until that runs.
+    layers: list[KeysAndValues] | None = None
 
     @property
     def tokens(self) -> list[int]:
@@ -39,29 +40,41 @@ class Row:
         return self.prompt + self.written
 
 
-def decode(
-    reader: PrefixReader,
-    rows: Iterable[Row],
-    stops: Collection[int],
-    batch_size: int,
-    context: int,
-) -> Iterator[Row]:
-    """Yield each row as soon as it has written one of `stops` or reached its limit."""
-    waiting = deque(rows)
-    batch: list[Row] = []
-    while batch or waiting:
-        _fill(batch, waiting, batch_size)
-        yield from _decode_batch(reader, batch, stops, context)
+class Batcher:
+    """Gathers rows, and decodes them together until each writes a stop or reaches its limit.
+
+    A row is read as it is added, so it shares what it can with whatever the reader had last.
+    """
+
+    def __init__(
+        self, reader: PrefixReader, stops: Collection[int], batch_size: int, context: int
+    ) -> None:
+        self._reader = reader
+        self._stops = stops
+        self._batch_size = batch_size
+        self._context = context
+        self._batch: list[Row] = []
+
+    def add(self, row: Row) -> Iterator[Row]:
+        """Take a row, and yield those that had to be finished to make room for it."""
+        _read(self._reader, row)
+        width = max(len(other.tokens) for other in [*self._batch, row])
+        fitting = min(self._batch_size, self._batch_size * _TOKENS_A_ROW // width)
+        if len(self._batch) >= fitting:
+            yield from self.finish()
+        self._batch.append(row)
+
+    def finish(self) -> Iterator[Row]:
+        """Yield all the rows that are left, each as soon as it ends."""
+        while self._batch:
+            yield from _decode_batch(self._reader, self._batch, self._stops, self._context)
+            for row in self._batch:
+                _read(self._reader, row)
 
 
-def _fill(batch: list[Row], waiting: deque[Row], batch_size: int) -> None:
-    """Move as many waiting rows into the batch as fit."""
-    candidates = [*batch, *islice(waiting, batch_size - len(batch))]
-    width = max(len(row.tokens) for row in candidates)
-    fitting = batch_size * _TOKENS_A_ROW // width
-    size = max(1, min(batch_size, fitting))
-    while waiting and len(batch) < size:
-        batch.append(waiting.popleft())
+def _read(reader: PrefixReader, row: Row) -> None:
+    if reader.can_share and len(row.tokens) > 1:
+        row.layers = reader.read(row.tokens[:-1])
 
 
 def _decode_batch(
@@ -70,9 +83,11 @@ def _decode_batch(
     """Take finished rows out of `batch`, until it is empty or its padding fills the context."""
     tokens, mask = _padded_on_the_left(batch, reader.model.device)
     cache = None
-    if reader.can_share and all(len(row.tokens) > 1 for row in batch):
-        cache = reader.read([row.tokens[:-1] for row in batch])
+    if all(row.layers for row in batch):
+        cache = batch_cache([row.layers for row in batch if row.layers])
         tokens = tokens[:, -1:]
+    for row in batch:
+        row.layers = None
 
     while True:
         positions = (mask.cumsum(1) - 1).clamp(min=0)
@@ -82,7 +97,7 @@ def _decode_batch(
             attention_mask=mask,
             position_ids=positions[:, -tokens.shape[1] :],
         )
-        scores, chosen = logits.float().log_softmax(-1).max(-1)
+        scores, chosen = logits[:, -1].float().log_softmax(-1).max(-1)
 
         unfinished: list[int] = []
         for place, (token, score) in enumerate(zip(chosen.tolist(), scores.tolist(), strict=True)):

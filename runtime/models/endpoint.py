@@ -7,12 +7,13 @@ from multiprocessing.pool import ThreadPool
 from typing import TYPE_CHECKING, Any
 
 import httpx2
+from msgspec.structs import replace
 
 from ...prompt.native import Tools
 from ...source.errors import InputError
 from .completion import Answered
 from .dialect import Dialect
-from .interface import Reply, Request, with_tools
+from .interface import Reply, Request, schema_of, with_tools
 from .overflow import was_cut
 
 if TYPE_CHECKING:
@@ -110,14 +111,15 @@ class Endpoint:
         body: dict[str, Any] = {"model": self.name, "messages": request, "stream": False}
         if self.tools:
             body["tools"] = list(self.tools)
-        dialect = self._dialect
+        dialect, schema = self._dialect, schema_of(request)
         while True:
-            answer = client.send(body | dialect.parameters(max_tokens))
+            answer = client.send(body | dialect.parameters(max_tokens, schema))
             if isinstance(answer, Answered):
                 # Only now, as a complaint may name a parameter that was not at fault.
                 self._dialect = dialect
-                return answer
-            reworded = dialect.after_refusal(answer.complaint)
+                narrowed = bool(schema) and dialect.takes_schemas
+                return answer._replace(reply=replace(answer.reply, narrowed=narrowed))
+            reworded = dialect.after_refusal(answer.complaint, schema)
             if reworded is None:
                 return answer
             dialect = reworded

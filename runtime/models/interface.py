@@ -17,6 +17,20 @@ Request = list[Message]
 REASONING_TOKENS = 4096
 
 
+class NarrowedRequest(list[Message]):
+    """A request with a schema for its reply. A model that cannot keep to one replies freely."""
+
+    def __init__(self, messages: Request, schema: str) -> None:
+        super().__init__(messages)
+        #: A JSON Schema, as JSON, which takes far less memory than its objects.
+        self.schema = schema
+
+
+def schema_of(request: Request) -> str | None:
+    """The schema that the request's reply is to keep to, if there is one."""
+    return request.schema if isinstance(request, NarrowedRequest) else None
+
+
 class Reply(Struct, frozen=True, omit_defaults=True):
     """An assistant's message, or why there is none."""
 
@@ -30,6 +44,8 @@ class Reply(Struct, frozen=True, omit_defaults=True):
     error: str | None = None
     #: The server set reasoning apart from `content`. It is not kept.
     reasoned_apart: bool = False
+    #: It was held to its request's schema.
+    narrowed: bool = False
 
     @classmethod
     def from_message(

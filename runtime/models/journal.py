@@ -12,7 +12,7 @@ import msgspec
 from ...source.errors import CheckError, InputError
 from ...source.progress import Progress, quiet
 from ...source.terminal import note
-from .interface import Model, Reply, Request
+from .interface import Model, Reply, Request, schema_of
 
 _HEADER = b'{"tooldefer_journal":1}'
 # The header, and a line ending of either kind.
@@ -141,5 +141,5 @@ def ask(
 
 def _key(identity: str, max_tokens: int, request: Request) -> str:
     """Stored journals are looked up by this digest, so its input must not change."""
-    call = json.dumps([identity, max_tokens, request])
+    call = json.dumps([identity, max_tokens, request]) + (schema_of(request) or "")
     return sha256(call.encode()).hexdigest()

@@ -4,13 +4,19 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, Any
 
 from ...prompt.native import Tools
 from ...prompt.reasoning import opened_reasoning
 from ...source.errors import InputError
-from .interface import Reply, Request, with_tools
+from .interface import Reply, Request, schema_of, with_tools
 from .pretrained import context_length, load_pretrained, pretrained_identity, stop_tokens
+
+if TYPE_CHECKING:
+    from .decoding import Row
+    from .narrowed import Narrower
+    from .prefixes import PrefixReader
 
 
 @dataclass
@@ -35,10 +41,13 @@ class LocalModel:
         return with_tools(pretrained_identity(self.name), self.tools)
 
     def complete(self, requests: Sequence[Request], max_tokens: int) -> Iterator[tuple[int, Reply]]:
-        """Yield each request's index and reply. A prompt that is too long fails, and is not cut."""
+        """Yield each request's index and reply. A prompt that is too long fails, and is not cut.
+
+        A narrowed reply is bounded by its schema, and not by `max_tokens`, so it is never cut off.
+        """
         model, tokenizer = self._parts
         # These import torch, which loading the model has shown to be there.
-        from .decoding import Row, decode
+        from .decoding import Batcher, Row
         from .prefixes import PrefixReader, reading_order
 
         context = context_length(model)
@@ -54,23 +63,56 @@ class LocalModel:
                 reason = f"the prompt has {len(prompt):,} tokens, and the model reads {context:,}"
                 yield index, Reply(error=reason)
 
-        rows: list[Row] = []
+        reader = PrefixReader(model)
+        batcher = Batcher(reader, self._stops, self.batch_size, context)
         for index in reading_order(prompts):
-            room = context - len(prompts[index])
-            rows.append(Row(index=index, prompt=prompts[index], limit=min(max_tokens, room)))
+            prompt = prompts[index]
+            room = context - len(prompt)
+            if schema := schema_of(requests[index]):
+                yield index, self._narrowed_reply(reader, prompt, schema, room)
+                continue
+            for row in batcher.add(Row(index=index, prompt=prompt, limit=min(max_tokens, room))):
+                yield row.index, self._free_reply(row, openings[row.index])
+        for row in batcher.finish():
+            yield row.index, self._free_reply(row, openings[row.index])
 
-        stops = {tokenizer.eos_token_id, *stop_tokens(model)}
-        for row in decode(PrefixReader(model), rows, stops, self.batch_size, context):
-            stopped = row.written[-1] in stops
-            tokens = row.written[:-1] if stopped else row.written
-            # Special tokens stay, since some models mark their reasoning and their calls with them.
-            written = tokenizer.decode(tokens, skip_special_tokens=False)
-            reply = Reply(
-                content=openings[row.index] + written,
-                confidence=math.exp(row.log_probability),
-                truncated=not stopped,
-            )
-            yield row.index, reply
+    def _free_reply(self, row: "Row", opening: str) -> Reply:
+        _, tokenizer = self._parts
+        stopped = row.written[-1] in self._stops
+        tokens = row.written[:-1] if stopped else row.written
+        # Special tokens stay, since some models mark their reasoning and their calls with them.
+        written = tokenizer.decode(tokens, skip_special_tokens=False)
+        confidence = math.exp(row.log_probability)
+        return Reply(content=opening + written, confidence=confidence, truncated=not stopped)
+
+    def _narrowed_reply(
+        self, reader: "PrefixReader", prompt: list[int], schema: str, room: int
+    ) -> Reply:
+        narrower = self._narrower
+        try:
+            written, log_probability = narrower.write(reader, prompt, schema, room)
+        except ValueError as error:
+            return Reply(error=str(error))
+        confidence = None if log_probability is None else math.exp(log_probability)
+        return Reply(content=written, confidence=confidence, narrowed=True)
+
+    @cached_property
+    def _narrower(self) -> "Narrower":
+        if not find_spec("llguidance"):
+            raise InputError("narrowed decoding needs `pip install 'tooldefer[model]'`")
+        from .narrowed import Narrower
+
+        try:
+            return Narrower(*self._parts, self._stops)
+        except ValueError as error:
+            raise InputError(
+                f"the replies of {self.name} cannot be narrowed: {error}; give --decoding free"
+            ) from None
+
+    @cached_property
+    def _stops(self) -> set[int]:
+        model, tokenizer = self._parts
+        return {tokenizer.eos_token_id, *stop_tokens(model)} - {None}
 
     @cached_property
     def _parts(self) -> tuple[Any, Any]:

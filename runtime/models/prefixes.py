@@ -11,9 +11,10 @@ from typing import Any
 import torch
 from torch import Tensor
 from transformers import DynamicCache, DynamicLayer
+from transformers.cache_utils import DynamicSlidingWindowLayer
 
 from ...source.errors import CheckError
-from .cache import KeysAndValues, RoomyLayer
+from .cache import KeysAndValues
 
 
 def reading_order(prompts: Mapping[int, list[int]]) -> list[int]:
@@ -42,50 +43,56 @@ def reading_order(prompts: Mapping[int, list[int]]) -> list[int]:
 
 
 class PrefixReader:
-    """Runs a model, and keeps the last prompt's keys and values for the next that begins alike."""
+    """Runs a model, and keeps the cache of the last tokens for the next that begin alike."""
 
     def __init__(self, model: Any) -> None:
         self.model = model
         layer_types = {type(layer) for layer in DynamicCache(config=model.config).layers}
         #: Whether `read` works. A sliding window or a recurrent state cannot be cut to a prefix.
         self.can_share = layer_types == {DynamicLayer}
+        self._is_recurrent = not layer_types <= {DynamicLayer, DynamicSlidingWindowLayer}
         # The argument was renamed within transformers 5.
         takes_cache = "cache" in signature(model.forward).parameters
         self._cache_name = "cache" if takes_cache else "past_key_values"
-        self._last_prompt: Sequence[int] = ()
-        self._last_layers: list[KeysAndValues] = []
+        self._last_tokens: Sequence[int] = ()
+        self._last_cache: Any = None
 
-    def forward(self, cache: Any, **inputs: Any) -> tuple[Tensor, Any]:
-        """The logits at the last position, and the cache with the inputs added."""
+    def forward(self, cache: Any, last: int = 1, **inputs: Any) -> tuple[Tensor, Any]:
+        """The logits at the last so many positions, and the cache with the inputs added."""
         inputs[self._cache_name] = cache
         try:
             with torch.inference_mode():
-                output = self.model(**inputs, use_cache=True, logits_to_keep=1)
+                output = self.model(**inputs, use_cache=True, logits_to_keep=last)
         except torch.OutOfMemoryError:
             raise CheckError("the device ran out of memory; lower --batch-size") from None
-        return output.logits[:, -1], output[self._cache_name]
+        return output.logits[:, -last:], output[self._cache_name]
 
-    def read(self, prompts: Sequence[Sequence[int]]) -> DynamicCache:
-        """One cache of these prompts, padded on the left."""
-        by_row = [self._read_one(prompt) for prompt in prompts]
-        cache = DynamicCache()
-        for rows_of_layer in zip(*by_row, strict=True):
-            cache.layers.append(RoomyLayer(rows_of_layer))
-        return cache
+    def read(self, tokens: Sequence[int]) -> list[KeysAndValues]:
+        """The keys and values of these tokens, in each layer."""
+        if _shared_length(self._last_tokens, tokens) < len(tokens):
+            self.logits(tokens, 1)
+        return self._layers(len(tokens))
 
-    def _read_one(self, prompt: Sequence[int]) -> list[KeysAndValues]:
-        # The model must be given at least one token.
-        known = min(_shared_length(self._last_prompt, prompt), len(prompt) - 1)
-        cache = DynamicCache()
-        if known:
-            for index, (keys, values) in enumerate(self._last_layers):
-                cache.update(keys[:, :, :known], values[:, :, :known], index)
+    def logits(self, tokens: Sequence[int], last: int) -> Tensor:
+        """The logits after each of the last so many of these tokens."""
+        known = min(_shared_length(self._last_tokens, tokens), len(tokens) - last)
+        if known < len(self._last_tokens):
+            known = known if self.can_share else 0
+            self._last_cache = DynamicCache(self._layers(known)) if known else None
 
-        unread = torch.tensor([prompt[known:]], device=self.model.device)
-        _, filled = self.forward(cache, input_ids=unread)
-        self._last_prompt = prompt
-        self._last_layers = [(layer.keys, layer.values) for layer in filled.layers]
-        return self._last_layers
+        # A recurrent layer takes up its state only when it is given a single token.
+        step = 1 if known and self._is_recurrent else len(tokens)
+        parts: list[Tensor] = []
+        for start in range(known, len(tokens), step):
+            unread = torch.tensor([tokens[start : start + step]], device=self.model.device)
+            part, self._last_cache = self.forward(self._last_cache, last, input_ids=unread)
+            parts.append(part[0])
+        self._last_tokens = tokens
+        return torch.cat(parts)[-last:]
+
+    def _layers(self, length: int) -> list[KeysAndValues]:
+        layers = self._last_cache.layers
+        return [(layer.keys[:, :, :length], layer.values[:, :, :length]) for layer in layers]
 
 
 def _shared_length(first: Sequence[int], second: Sequence[int]) -> int:

@@ -4,6 +4,7 @@ import json
 
 import pytest
 from chat_server import chat_server, completion, prompt_of, refusal
+from jsonschema import Draft202012Validator
 from tooldefer.runtime.checking.selector import SelectorRecord, write_selector
 from tooldefer.validators.v1 import V1
 
@@ -169,3 +170,48 @@ def test_a_served_name_needs_a_trained_selector(served):
     done, seen = served("check", lambda _: REPLY, "--served-name", "mine", model="misspelt")
     assert (done.exit_code, seen) == (2, [])
     assert "misspelt: is no folder" in done.stderr
+
+
+def test_a_server_is_sent_the_schema_of_the_replies_that_could_be_right(served):
+    _, [request] = served("check", lambda _: REPLY)
+    form = request.body["response_format"]
+    allows = Draft202012Validator(form["json_schema"]["schema"]).is_valid
+    assert (form["type"], allows(CALL)) == ("json_schema", True)
+    assert not allows(CALL | {"arguments": ARGUMENTS | {"old": "500", "new": "400"}})
+    for options in (("--decoding", "free"), ("--native-calls",)):
+        _, [request] = served("check", lambda _: REPLY, *options)
+        assert "response_format" not in request.body
+    done, seen = served("check", lambda _: REPLY, "--native-calls", "--decoding", "narrowed")
+    assert (done.exit_code, seen) == (2, [])
+
+
+@pytest.mark.parametrize(
+    "complaint",
+    [
+        "Invalid schema for response_format 'reply': schema must have type 'object'",
+        "Failed to parse grammar",
+        "Extra inputs are not permitted",
+    ],
+)
+def test_a_server_without_structured_output_is_asked_freely_and_scored_as_such(served, complaint):
+    def answer(body):
+        return refusal(complaint) if "response_format" in body else REPLY
+
+    cases = [CASE, CASE | {"id": "b", "claim": "Revenue grew by 25%."}]
+    done, seen = served("eval", answer, "--json", "--concurrency", 1, records=cases)
+    report = json.loads(done.stdout)
+    assert list(report["decoders"]) == ["free", "baseline"]
+    assert report["overall"]["after_threshold"]["solved"]["count"] == 2
+    assert ["response_format" in request.body for request in seen[-3:]] == [True, False, False]
+
+
+def test_a_server_is_asked_both_ways_only_on_request(served):
+    def answer(body):
+        return REPLY if "response_format" in body else "No idea."
+
+    done, seen = served("eval", answer, "--json")
+    assert (list(json.loads(done.stdout)["decoders"]), len(seen)) == (["narrowed", "baseline"], 1)
+    done, seen = served("eval", answer, "--json", "--decoding", "both")
+    decoders = json.loads(done.stdout)["decoders"]
+    parsed = {name: found["overall"]["parse_rate"]["count"] for name, found in decoders.items()}
+    assert (parsed, len(seen)) == ({"free": 0, "narrowed": 1, "baseline": 1}, 2)

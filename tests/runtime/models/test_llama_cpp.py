@@ -4,6 +4,8 @@ import json
 import os
 
 import pytest
+from jsonschema import validate
+from tooldefer.runtime.checking.selector import Selector
 from tooldefer.runtime.models import Endpoint, ask
 from tooldefer.validators.v1 import V1
 
@@ -43,3 +45,14 @@ def test_a_claim_is_put_to_the_selector_and_the_verifier(run):
     assert (done.exit_code, "calls failed" in done.stderr) == (0, False)
     # No call fits in eight tokens.
     assert json.loads(done.stdout)["reason"] == "parse_failure"
+
+
+@pytest.mark.parametrize(
+    "claim", ["Pears rose by 50%.", "Pome fruit came to 240 in all.", "Two kinds did well."]
+)
+def test_a_reply_keeps_to_the_schema_that_is_sent(claim):
+    table = "| | 2021 | 2020 |\n|---|---|---|\n| Apples | 150 | 120 |\n| Pears | 90 | 60 |"
+    selector = Selector(V1, V1.prompts["compact"], Endpoint("any", URL, retries=0, timeout=600))
+    [reply] = selector.replies([(table, claim)])
+    assert reply.narrowed
+    validate(json.loads(reply.content), json.loads(selector.request(table, claim).schema))

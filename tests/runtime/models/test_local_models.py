@@ -130,16 +130,14 @@ def test_check_runs_a_real_selector_and_a_real_nli_verifier(run):
         SMOL,
         "--prompt",
         "compact",
-        "--max-tokens",
-        "4",
         "--verifier",
         NLI,
         input=lines,
     )
     verdicts = [json.loads(line) for line in done.stdout.splitlines()]
     assert [(verdict["reason"], verdict["label"]) for verdict in verdicts] == [
-        ("parse_failure", "1"),
-        ("parse_failure", "0"),
+        ("deferred", "1"),
+        ("deferred", "0"),
     ]
     assert all(0 < verdict["confidence"] < 1 for verdict in verdicts)
 
