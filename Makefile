@@ -24,9 +24,7 @@ extras: .venv/.has-extras
 
 selector: .venv/.has-train
 	$(BIN)/tooldefer release manifest/recipes/selector.toml --out .release-for-selector
-	$(BIN)/tooldefer train .release-for-selector --out selector --base HuggingFaceTB/SmolLM2-360M-Instruct \
-		--minutes 52 --learning-rate 3.5e-4 --freeze-layers 14 --attention-only --guide-attention \
-		--keep-deferrals 0.35 --evaluations 1 --validation-rows 64 --precision 0.9 $(ARGS)
+	$(BIN)/tooldefer train .release-for-selector --out selector $(ARGS)
 
 bench: .venv/.has-dev
 	$(BIN)/python bench/run.py $(ARGS)

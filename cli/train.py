@@ -27,8 +27,7 @@ _ABOVE_ZERO = click.FloatRange(0, 1000, min_open=True)
 )
 @click.option(
     "--base",
-    default="HuggingFaceTB/SmolLM2-135M-Instruct",
-    help="A chat model, or an earlier selector.",
+    help="A chat model, or an earlier selector.  [default: HuggingFaceTB/SmolLM2-135M-Instruct]",
 )
 @click.option(
     "--lora",
@@ -38,47 +37,50 @@ _ABOVE_ZERO = click.FloatRange(0, 1000, min_open=True)
     metavar="[RANK]",
     help="Train adapters, of rank 16 unless given, and save them merged.",
 )
-@click.option("--epochs", type=_ABOVE_ZERO, default=1.0, help="Passes over the train split.")
+@click.option("--epochs", type=_ABOVE_ZERO, help="Passes over the train split.  [default: 1]")
 @click.option("--max-steps", type=POSITIVE, help="Train for this many steps, in place of --epochs.")
 @click.option(
     "--minutes",
     type=click.FloatRange(0, min_open=True),
-    help="End sooner if the steps take this long.",
+    help="End sooner if the steps take this long.  [CPU: 50, unless a length is given]",
 )
 @click.option(
     "--learning-rate",
     type=_ABOVE_ZERO,
-    default=3e-4,
-    help="The peak, after warm-up; it then falls to zero.",
+    help="The peak, after warm-up; it then falls to zero.  [CPU: 3.5e-4; GPU: 3e-4]",
 )
 @click.option(
-    "--groups-per-step", type=POSITIVE, default=1, help="A group is the rows of one grounding."
+    "--groups-per-step", type=POSITIVE, help="A group is the rows of one grounding.  [default: 1]"
 )
 @click.option(
     "--freeze-layers",
     type=click.IntRange(min=0),
-    default=0,
-    help="Leave the lowest N layers as they are.",
+    help="Leave the lowest N layers as they are.  [CPU: 7 in 16, unless the weights are chosen]",
 )
 @click.option(
-    "--attention-only", is_flag=True, help="Leave every layer's feed-forward block as it is."
-)
-@click.option(
-    "--train-embeddings", is_flag=True, help="Train the embeddings and the output layer too."
-)
-@click.option(
-    "--guide-attention",
+    "--attention-only",
     is_flag=True,
-    help="Also teach a few heads where each argument's evidence stands.",
+    default=None,
+    help="Leave every feed-forward block as it is.  [CPU: on, unless the weights are chosen]",
+)
+@click.option(
+    "--train-embeddings",
+    is_flag=True,
+    default=None,
+    help="Train the embeddings and the output layer too.",
+)
+@click.option(
+    "--guide-attention/--no-guide-attention",
+    default=None,
+    help="Teach a few heads where each argument's evidence stands.  [CPU: if the base allows it]",
 )
 @click.option(
     "--keep-deferrals",
     type=click.FloatRange(0, 1),
-    default=1.0,
-    help="Train on this share of the deferred rows.",
+    help="Train on this share of the deferred rows.  [CPU: 0.35; GPU: 1]",
 )
 @click.option(
-    "--seed", type=click.IntRange(0, 2**32 - 1), default=42, help="For the order of the groups."
+    "--seed", type=click.IntRange(0, 2**32 - 1), help="For the order of the groups.  [default: 42]"
 )
 @click.option(
     "--max-length",
@@ -88,17 +90,18 @@ _ABOVE_ZERO = click.FloatRange(0, 1000, min_open=True)
 @click.option(
     "--evaluations",
     type=POSITIVE,
-    default=3,
-    help="How many checkpoints are compared on validation.",
+    help="How many checkpoints are compared on validation.  [CPU: 1; GPU: 3]",
 )
 @click.option(
-    "--validation-rows", type=POSITIVE, default=128, help="The most rows that they are compared on."
+    "--validation-rows",
+    type=POSITIVE,
+    help="The most rows that they are compared on.  [CPU: 64; GPU: 128]",
 )
 @click.option(
     "--precision",
     type=click.FloatRange(0, 1),
     default=0.97,
-    help="The share of tool verdicts to get right.",
+    help="The share of unread calls' verdicts to get right.",
 )
 @click.option(
     "--calibration-rows",
@@ -122,20 +125,19 @@ def train(
     calibrate_only: bool,
     toolset: str | None,
     as_json: bool,
-    **settings: Any,
+    **options: Any,
 ) -> None:
     """Fine-tune a selector on a release, and calibrate its threshold.
 
     The same command goes on with a run that was stopped.
     """
     from ..runtime.training.job import train_selector
-    from ..runtime.training.record import Settings
 
     with show_progress() as progress:
         trained = train_selector(
             release,
             out,
-            Settings(**settings),
+            options,
             precision=precision,
             calibration_rows=calibration_rows,
             calibrate_only=calibrate_only,
@@ -145,8 +147,8 @@ def train(
         )
     if trained.calibration and not trained.calibration.kept:
         note(
-            f"warning: no threshold gives a precision of {precision:g}, so every claim will fall "
-            "back. Train for longer, or lower --precision with --calibrate-only"
+            "warning: the tool decided none of the calibration's rows. "
+            "Train for longer, or lower --precision with --calibrate-only"
         )
     if as_json:
         say_json(trained)
@@ -167,4 +169,7 @@ def _say_training(outcome: "Outcome") -> None:
 def _say_calibration(found: "Calibration") -> None:
     say(f"on {found.rows} validation rows, of which {found.tool_rows} call a tool:")
     say(f"  at a threshold of 0, {found.right} of {found.verdicts} tool verdicts are right")
-    say(f"  at the threshold of {found.threshold:.4g}, {found.kept_right} of {found.kept} are")
+    if found.threshold > 1:
+        say(f"  only confirmed calls will decide, and {found.kept_right} of {found.kept} are")
+    else:
+        say(f"  at the threshold of {found.threshold:.4g}, {found.kept_right} of {found.kept} are")

@@ -63,8 +63,8 @@ def calibrate(
 def lowest_threshold(verdicts: Sequence[tuple[float, bool]], precision: float) -> float:
     """The lowest confidence at and above which a share of `precision` of the verdicts is right.
 
-    A verdict is its confidence and whether it is right. The result is 0 if no threshold is needed,
-    and `NEVER` if none is enough.
+    A verdict is its confidence and whether it is right. The result is `NEVER` if none is enough.
+    One more wrong verdict is counted in, so that a few lucky ones cannot open the way for all.
     """
     threshold = NEVER
     kept = 0
@@ -74,8 +74,8 @@ def lowest_threshold(verdicts: Sequence[tuple[float, bool]], precision: float) -
         outcomes = [is_right for _, is_right in tied]
         kept += len(outcomes)
         right += sum(outcomes)
-        if right / kept >= precision:
-            threshold = 0.0 if kept == len(verdicts) else confidence
+        if right / (kept + 1) >= precision:
+            threshold = confidence
     return threshold
 
 

@@ -2,6 +2,7 @@
 
 import math
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
@@ -11,7 +12,8 @@ from ...source.errors import InputError
 from ...source.outputs import check_outputs
 from ...source.progress import Progress, quiet
 from .calibration import Calibration
-from .record import Outcome, Settings
+from .defaults import choose_settings
+from .record import Outcome, read_run
 from .release import TrainingRelease
 
 
@@ -26,7 +28,7 @@ class Trained(msgspec.Struct):
 def train_selector(
     release: str,
     out: Path,
-    settings: Settings,
+    options: dict[str, Any],
     *,
     precision: float,
     calibration_rows: int,
@@ -35,31 +37,28 @@ def train_selector(
     toolset: str | None = None,
     progress: Progress = quiet,
 ) -> Trained:
-    """Train the selector in `out`, or go on with its run, and calibrate it on some rows."""
-    _check_settings(settings, precision)
+    """Train the selector in `out`, or go on with its run, and calibrate it on some rows.
+
+    `options` holds the fields of `Settings` that the user gave.
+    """
+    if math.isnan(precision):
+        raise InputError("--precision must be a number")
     if calibrate_only and not calibration_rows:
         raise InputError("--calibrate-only needs --calibration-rows above 0")
-    base = None if calibrate_only else settings.base
+    base = None if calibrate_only else options.get("base")
     check_outputs([out], [release, base, *toolset_files(toolset)])
+    settings = None
+    if not calibrate_only:
+        begun = read_run(out)
+        settings = choose_settings(options, begun.settings if begun else None)
 
     trained = Trained(selector=str(out))
     with open_release(release) as folder:
         source = TrainingRelease(folder, toolset)
-        if not calibrate_only:
+        if settings:
             trained.training = source.train(out, settings, max_length, progress=progress)
         if calibration_rows:
             trained.calibration = source.calibrate(
                 out, calibration_rows, precision, progress=progress
             )
     return trained
-
-
-def _check_settings(settings: Settings, precision: float) -> None:
-    values = {"precision": precision, **msgspec.structs.asdict(settings)}
-    for name, value in values.items():
-        if isinstance(value, float) and math.isnan(value):
-            raise InputError(f"--{name.replace('_', '-')} must be a number")
-    if settings.train_embeddings and (settings.lora or settings.freeze_layers):
-        raise InputError(
-            "--train-embeddings is for a full fine-tune, without --lora or --freeze-layers"
-        )

@@ -29,8 +29,9 @@ class Settings(Struct, frozen=True, kw_only=True):
     evaluations: int
     validation_rows: int
     seed: int
-    attention_only: bool
-    guide_attention: bool
+    #: For these two, null means "if the base allows it".
+    attention_only: bool | None
+    guide_attention: bool | None
     keep_deferrals: float
 
 
@@ -66,18 +67,14 @@ def open_run(out: Path, wanted: Run) -> Run:
 
     Anything else raises InputError, so that training never writes over a selector or other files.
     """
-    file = out / RECORD
-    if not file.exists():
+    found = read_run(out)
+    if found is None:
         if _is_in_use(out):
             raise InputError(
                 f"{out}: is in use and holds no training run; give a new or empty folder as --out"
             )
         return wanted
 
-    try:
-        found = msgspec.json.decode(file.read_bytes(), type=Run)
-    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
-        raise InputError(f"{file}: {error}; give another --out") from None
     differences = _differences(found, wanted)
     if differences:
         raise InputError(
@@ -85,6 +82,17 @@ def open_run(out: Path, wanted: Run) -> Run:
             "repeat that, or give another --out"
         )
     return found
+
+
+def read_run(out: Path) -> Run | None:
+    """The run that is recorded in the folder `out`, if there is one."""
+    file = out / RECORD
+    if not file.exists():
+        return None
+    try:
+        return msgspec.json.decode(file.read_bytes(), type=Run)
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        raise InputError(f"{file}: {error}; give another --out") from None
 
 
 def write_run(out: Path, run: Run) -> None:
@@ -119,6 +127,8 @@ def _differences(found: Run, wanted: Run) -> list[str]:
 
 def _as_option(name: str, value: object) -> str:
     option = "--" + name.replace("_", "-")
+    if value is False and name == "guide_attention":
+        return "--no-guide-attention"
     if value is None or value is False:
         return f"no {option}"
     if value is True:

@@ -1,7 +1,6 @@
 """Training and calibrating on a release. Its audit is never opened."""
 
 from hashlib import sha256
-from importlib.util import find_spec
 from pathlib import Path
 
 import msgspec
@@ -26,7 +25,6 @@ from .record import Outcome, Run, Settings, open_run, write_report, write_run
 
 CALIBRATION = "calibration.json"
 _REPLIES = "calibration-replies.jsonl"
-_TRAINING_PACKAGES = ("torch", "trl", "peft")
 
 
 class TrainingRelease:
@@ -106,8 +104,6 @@ class TrainingRelease:
         return calibration
 
     def _fit(self, run: Run, out: Path, max_length: int | None, progress: Progress) -> Outcome:
-        if not all(find_spec(package) for package in _TRAINING_PACKAGES):
-            raise InputError("training needs `pip install 'tooldefer[train]'`")
         rows = list(read_split(self._folder, "train"))
         if not rows:
             raise InputError(f"{self._folder}: has no train rows")

@@ -8,7 +8,7 @@ from typing import Any
 import torch
 import transformers
 from peft import LoraConfig
-from transformers import AutoModelForCausalLM, AutoTokenizer
+from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer
 from transformers.utils.hub import cached_file
 
 from ...source.errors import InputError
@@ -38,10 +38,16 @@ def load_base(base: str, hardware: Hardware, *, stays_frozen: bool = False) -> t
         model: Any = AutoModelForCausalLM.from_pretrained(base, dtype=dtype)
         tokenizer = AutoTokenizer.from_pretrained(base)
     except (OSError, ValueError) as error:
-        raise InputError(
-            f"--base {base}: cannot be loaded as a causal language model: {error}"
-        ) from None
+        raise _not_a_base(base, error) from None
     return model.to(hardware.device), tokenizer
+
+
+def count_layers(base: str) -> int:
+    """How many layers the base has, without loading its weights."""
+    try:
+        return AutoConfig.from_pretrained(base).get_text_config().num_hidden_layers
+    except (OSError, ValueError) as error:
+        raise _not_a_base(base, error) from None
 
 
 def choose_weights(model: Any, settings: Settings) -> LoraConfig | None:
@@ -84,6 +90,10 @@ def copy_processor(base: str, out: Path) -> None:
             shutil.copyfile(found, out / name)
 
 
+def _not_a_base(base: str, error: Exception) -> InputError:
+    return InputError(f"--base {base}: cannot be loaded as a causal language model: {error}")
+
+
 def _frozen_blocks(model: Any, settings: Settings) -> list[Any]:
     """The modules that --freeze-layers and --attention-only leave as they are."""
     count = model.config.get_text_config().num_hidden_layers
@@ -93,9 +103,9 @@ def _frozen_blocks(model: Any, settings: Settings) -> list[Any]:
         )
     layers = _layers(model, count)
     frozen = layers[: settings.freeze_layers]
-    if settings.attention_only:
+    if settings.attention_only is not False:
         feed_forward = [layer.mlp for layer in layers if hasattr(layer, "mlp")]
-        if not feed_forward:
+        if settings.attention_only and not feed_forward:
             raise InputError(
                 f"--attention-only: the layers of {settings.base} have no block named mlp "
                 "to leave out"

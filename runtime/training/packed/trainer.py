@@ -25,7 +25,7 @@ _GROUPS_TO_CHOOSE_HEADS = 8
 class Packing:
     """Says that a model is ready for packs."""
 
-    #: The heads that are guided. There are none without --guide-attention.
+    #: The heads that are guided. There may be none.
     heads: Heads
 
 
@@ -36,24 +36,26 @@ def try_packing(
 
     Raises InputError if --guide-attention is asked for and cannot be given.
     """
+    may_guide = settings.guide_attention is not False
     attention = None
     shared = [group for group in groups if len(group) > 1]
     if shared:
         trial = encoder.encode(max(shared, key=_longest_row))
-        attention = enable_packing(model, trial, settings.guide_attention)
+        attention = enable_packing(model, trial, may_guide)
         if attention is None:
             note(
                 f"{settings.base} gives another loss when rows share a sequence, so they run apart"
             )
 
-    if not settings.guide_attention:
-        return Packing(heads={}) if attention else None
-    if attention != BLOCK_ATTENTION:
+    heads: Heads = {}
+    if may_guide and attention == BLOCK_ATTENTION:
+        heads = _guided_heads(model, groups, encoder, settings)
+    elif settings.guide_attention:
         raise InputError(
             "--guide-attention needs rows that share a sequence, "
             f"and with {settings.base} these cannot"
         )
-    return Packing(heads=_guided_heads(model, groups, encoder, settings))
+    return Packing(heads) if attention else None
 
 
 class PackTrainer(SelectorTrainer):
@@ -108,7 +110,7 @@ def _guided_heads(model: Any, groups: list[Group], encoder: Encoder, settings: S
     first_groups = groups[:_GROUPS_TO_CHOOSE_HEADS]
     packs = [pack(encoder.encode(group), token_pointers(group, encoder)) for group in first_groups]
     heads = choose_heads(model, packs, settings.freeze_layers)
-    if not heads:
+    if settings.guide_attention and not heads:
         raise InputError(
             f"--guide-attention: no head of {settings.base} can be pointed to these rows' evidence"
         )

@@ -9,10 +9,12 @@ from tooldefer.validators.v1 import V1
 @pytest.mark.parametrize(
     ("verdicts", "threshold"),
     [
-        ([(0.9, True), (0.8, True), (0.3, False)], 0.8),
-        ([(0.9, False), (0.8, True), (0.7, True), (0.6, True), (0.5, False)], 0.6),
-        ([(0.9, True), (0.5, True), (0.5, False)], 0.9),
-        ([(0.9, True), (0.1, True)], 0.0),
+        ([(0.9, True), (0.8, True), (0.7, True), (0.3, False)], 0.7),
+        ([(0.9, False), *[(0.8, True)] * 5, (0.6, True), (0.5, False)], 0.6),
+        ([*[(0.9, True)] * 3, (0.5, True), (0.5, False)], 0.9),
+        # No confidence is trusted that was not seen, and none on too few verdicts.
+        ([(0.9, True), (0.8, True), (0.1, True)], 0.1),
+        ([(0.9, True), (0.1, True)], NEVER),
         ([(1.0, False)], NEVER),
         ([], NEVER),
     ],
@@ -38,7 +40,7 @@ def calibrated(claim, said):
     head = "i", "validation", "g", "f", "tool", grounding, claim
     row = Trajectory(*head, change("200"), result, "0", None, [], Origin())
     replies = [Reply(canonical_json(call), confidence=confidence) for call, confidence in said]
-    found = calibrate([row] * len(said), replies, V1, 0.95)
+    found = calibrate([row] * len(said), replies, V1, 0.5)
     return found.verdicts, found.right, found.threshold, found.kept, found.confirmed
 
 

@@ -15,6 +15,8 @@ pytest.importorskip("trl")
 
 import torch
 from safetensors.torch import load_file
+from tooldefer.runtime.training.defaults import choose_settings
+from tooldefer.runtime.training.hardware import Hardware
 from tooldefer.runtime.training.packed.loss import enable_packing, token_losses
 from tooldefer.runtime.training.packed.trainer import PackTrainer
 from tooldefer.runtime.training.trainer import SelectorTrainer
@@ -24,11 +26,14 @@ from transformers import (
     LlamaConfig,
     LlamaForCausalLM,
     MistralConfig,
+    OPTConfig,
 )
 
 SMOL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 QUICK = ("--max-steps", 4, "--evaluations", 2, "--validation-rows", 10, "--calibration-rows", 0)
 FAST_LEARNING = ("--learning-rate", 0.01)
+# As on a GPU: all layers learn from all rows.
+PLAIN = ("--freeze-layers", 0, "--no-guide-attention", "--keep-deferrals", 1)
 GUIDED = ("--guide-attention", "--keep-deferrals", 0.5)
 RECIPE = """
 prompt = "compact"
@@ -77,7 +82,7 @@ def base(release, tmp_path_factory):
 @pytest.fixture(scope="module")
 def train(run, release, base):
     return lambda out, *more: run(
-        "train", release, "--out", out, "--base", base, *QUICK, *FAST_LEARNING, *more
+        "train", release, "--out", out, "--base", base, *QUICK, *FAST_LEARNING, *PLAIN, *more
     )
 
 
@@ -318,6 +323,42 @@ def test_only_deferrals_are_left_out_and_only_of_training(train, tmp_path, monke
     )
 
 
+def test_a_cpu_has_defaults_of_its_own_and_an_option_replaces_those_of_its_kind(monkeypatch):
+    def on(device, **options):
+        found = Hardware(device, bfloat16=False)
+        monkeypatch.setattr("tooldefer.runtime.training.hardware.find_hardware", lambda: found)
+        chosen = choose_settings({"seed": None, **options})
+        return chosen.minutes, chosen.freeze_layers, chosen.attention_only, chosen.keep_deferrals
+
+    assert on("cpu") == (50, 13, None, 0.35)
+    assert on("cpu", epochs=2) == (None, 13, None, 0.35)
+    assert on("cpu", train_embeddings=True) == on("cpu", lora=4) == (50, 0, False, 0.35)
+    assert on("cuda") == (None, 0, False, 1)
+    begun_on_a_gpu = choose_settings({})
+    assert on("cpu")[0] == 50 and choose_settings({}, begun_on_a_gpu) == begun_on_a_gpu
+    assert choose_settings({"seed": 1}, begun_on_a_gpu).minutes == 50
+
+
+def test_the_short_command_trains_attention_alone_and_calibrates(run, release, base, tmp_path):
+    done = run("train", release, "--out", tmp_path, "--base", base)
+    assert done.exit_code == 0, done.output
+    names = changed(base, tmp_path)
+    assert "model.layers.1.self_attn.q_proj.weight" in names
+    assert not any(".mlp." in name for name in names)
+    assert json.loads((tmp_path / "calibration.json").read_text())["rows"] == 24
+
+
+def test_the_defaults_leave_out_what_a_base_does_not_allow(run, release, base, tmp_path):
+    tokenizer = AutoTokenizer.from_pretrained(base)
+    sizes = {"hidden_size": 16, "ffn_dim": 16, "num_hidden_layers": 2, "num_attention_heads": 2}
+    config = OPTConfig(vocab_size=len(tokenizer), max_position_embeddings=8192, **sizes)
+    AutoModelForCausalLM.from_config(config).save_pretrained(tmp_path / "base")
+    tokenizer.save_pretrained(tmp_path / "base")
+    command = "train", release, "--base", tmp_path / "base", *QUICK
+    assert run(*command, "--out", tmp_path / "one").exit_code == 0
+    assert run(*command, "--out", tmp_path / "two", "--attention-only").exit_code == 2
+
+
 def test_an_epoch_is_one_pass_over_the_groups(run, release, base, tmp_path):
     groups = len({row.group for row in read_split(release, "train")})
     run(
@@ -368,7 +409,7 @@ def test_a_selector_is_calibrated_again_without_training_or_asking(
         "--json",
     )
     first = run(*command)
-    assert "every claim will fall back" in first.stderr
+    assert json.loads(first.stdout)["calibration"]["rows"] == 2
     assert json.loads((out / "selector.json").read_text())["threshold"] > 1
     second = run(*command, "--precision", 0.5)
     assert (
