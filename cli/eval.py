@@ -62,6 +62,7 @@ def eval(
     from ..runtime.checking.model_choice import ModelChoice
     from ..runtime.evaluation.job import Evaluation, evaluate, write_findings
     from ..runtime.evaluation.summary import render_summary
+    from ..runtime.evaluation.trial import NARROWED_ROLE
 
     job = Evaluation(
         source=source,
@@ -84,3 +85,4 @@ def eval(
         say(render_summary(evaluated.report))
     write_findings(job, choice, evaluated)
     choice.replies.require_replies("selector")
+    choice.replies.require_replies(NARROWED_ROLE)

@@ -12,6 +12,10 @@ from ..models import Endpoint, Journal, LocalModel, Model
 from ..models.nli import NliModel, is_classifier
 from .selector import MAX_REPLY_TOKENS, Pins, Selector, open_selector
 
+# A stored threshold of 0 vouches for whatever the model writes freely, and not for a call that it
+# is pressed into. A reply that is this likely is the one that it would have written.
+_ITS_OWN_REPLY = 0.5
+
 
 @dataclass(frozen=True, kw_only=True)
 class ModelChoice:
@@ -52,9 +56,11 @@ class ModelChoice:
         selector = open_selector(model, self.toolset, self.prompt, pins, source=source)
         if model and self.native_calls:
             selector = replace(selector, model=replace(model, tools=selector.prompt.tools))
+        narrowed = self.decoding != "free" and not self.native_calls
         if self.threshold is not None:
             selector = replace(selector, threshold=self.threshold)
-        narrowed = self.decoding != "free" and not self.native_calls
+        elif narrowed and selector.threshold == 0:
+            selector = replace(selector, threshold=_ITS_OWN_REPLY)
         return replace(selector, max_tokens=self.max_tokens, narrowed=narrowed)
 
     @property

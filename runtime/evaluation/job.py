@@ -60,6 +60,8 @@ def evaluate(job: Evaluation, models: ModelChoice, progress: Progress = quiet) -
         check_not_the_audit(trial.cases, trial.selector.contract)
     if job.replies:
         trial.take(read_answers(job.replies))
+    if models.decoding == "free":
+        trial.drop_narrowed()
     if job.baseline:
         trial.ask_baseline()
     _ask_models(trial, models, job.save, progress)

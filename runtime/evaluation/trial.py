@@ -14,6 +14,9 @@ from .answers import Answer
 from .cases import Case
 from .scoring import Score
 
+#: Where a model is asked both ways, its free replies must not hide that these calls all failed.
+NARROWED_ROLE = "narrowed selector"
+
 
 @dataclass(frozen=True)
 class Trial:
@@ -37,12 +40,19 @@ class Trial:
         narrowed = {reply.narrowed for reply in replies if reply and not reply.error}
         if len(narrowed) > 1:
             return "partly narrowed"
-        return "narrowed" if True in narrowed else "free"
+        was_to_be = not narrowed and self.selector.model and self.selector.narrowed
+        return "narrowed" if True in narrowed or was_to_be else "free"
 
     def take(self, answers: Mapping[str, Answer]) -> None:
         """Put these answers before those that are known."""
         for case_id, answer in answers.items():
             self.answers.setdefault(case_id, Answer()).update(answer)
+
+    def drop_narrowed(self) -> None:
+        """Put the saved free replies in place of the narrowed ones."""
+        for answer in self.answers.values():
+            if answer.free or (answer.reply and answer.reply.narrowed):
+                answer.reply, answer.free = answer.free, None
 
     def ask_baseline(self) -> None:
         """Let the reader reply to every case."""
@@ -63,11 +73,13 @@ class Trial:
         # Asked together, so that a local model reads each prompt once for both.
         requests = [self.selector.request(*pair) for pair in _pairs(waiting)]
         requests += [free.request(*pair) for pair in _pairs(compared)]
-        replies = iter(self.selector.ask(requests, journal, progress))
-        for case in waiting:
-            self.answers[case.id].reply = next(replies)
-        for case in compared:
-            self.answers[case.id].free = next(replies)
+        replies = self.selector.ask(requests, journal, progress)
+        for case, reply in zip(waiting, replies, strict=False):
+            self.answers[case.id].reply = reply
+        for case, reply in zip(compared, replies[len(waiting) :], strict=True):
+            self.answers[case.id].free = reply
+        if journal and compared:
+            journal.tally(NARROWED_ROLE, replies[: len(waiting)])
 
     def ask_verifier(self, verifier: Model, journal: Journal | None, progress: Progress) -> None:
         """Fill in the missing labels, of every case, since the verifier is scored alone too."""

@@ -1,6 +1,5 @@
 """Which parameters a server takes. They are learnt from its refusals, not from a model's name."""
 
-import json
 import re
 from dataclasses import dataclass, replace
 from typing import Any, Self
@@ -17,8 +16,6 @@ _WANTED: dict[str, Any] = {
     "reasoning_effort": "none",
 }
 _THINKING_OFF = ("reasoning_effort", "chat_template_kwargs")
-_SCHEMA = "response_format"
-_AGAINST_A_SCHEMA = re.compile(r"response.format|schema|grammar|structured")
 _OBJECTION = re.compile(
     r"unsupported|not support|unknown|unrecogni[sz]ed|unexpected|not (permitted|allowed)"
     r"|additional propert|extra (field|input)|think|reasoning"
@@ -33,22 +30,14 @@ class Dialect:
     #: OpenAI's reasoning models want `max_completion_tokens`, which Ollama ignores.
     limit_counts_reasoning: bool = False
 
-    @property
-    def takes_schemas(self) -> bool:
-        """Whether a request's schema is sent, for the server's structured output."""
-        return _SCHEMA not in self.left_out
-
-    def parameters(self, max_tokens: int, schema: str | None) -> dict[str, Any]:
+    def parameters(self, max_tokens: int) -> dict[str, Any]:
         """What a request holds beside the model, the messages and the tools."""
         wanted = {name: value for name, value in _WANTED.items() if name not in self.left_out}
-        if schema and self.takes_schemas:
-            named = {"name": "reply", "schema": json.loads(schema)}
-            wanted[_SCHEMA] = {"type": "json_schema", "json_schema": named}
         if self.limit_counts_reasoning:
             return wanted | {"max_completion_tokens": max_tokens + REASONING_TOKENS}
         return wanted | {"max_tokens": max_tokens}
 
-    def after_refusal(self, complaint: str, schema: str | None) -> Self | None:
+    def after_refusal(self, complaint: str) -> Self | None:
         """The dialect to try next, or None if the complaint is about something else."""
         complaint = complaint.lower()
         objects = _OBJECTION.search(complaint) is not None
@@ -57,12 +46,9 @@ class Dialect:
 
         sent = [name for name in _WANTED if name not in self.left_out]
         suspects = [name for name in sent if name.removesuffix("s") in complaint]
-        sent_schema = [_SCHEMA] if schema and self.takes_schemas else []
-        if _AGAINST_A_SCHEMA.search(complaint):
-            suspects += sent_schema
         if objects:
             # Not every server says which parameter it means, and these are the least known.
-            suspects += [name for name in _THINKING_OFF if name in sent] + sent_schema
+            suspects += [name for name in _THINKING_OFF if name in sent]
         if not suspects:
             return None
         return replace(self, left_out=self.left_out | {suspects[0]})

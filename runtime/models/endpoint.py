@@ -11,10 +11,12 @@ from msgspec.structs import replace
 
 from ...prompt.native import Tools
 from ...source.errors import InputError
+from ...source.terminal import note
 from .completion import Answered
 from .dialect import Dialect
 from .interface import Reply, Request, schema_of, with_tools
 from .overflow import was_cut
+from .structured import keeps_to, may_refuse_a_schema, response_format
 
 if TYPE_CHECKING:
     from .chat_client import ChatClient, Failure
@@ -47,6 +49,8 @@ class Endpoint:
     #: Function schemas that go with every request, for a model that makes native calls.
     tools: Tools = field(default=(), repr=False)
     _dialect: Dialect = field(default=Dialect(), init=False)
+    #: None until the server has taken or refused one.
+    _takes_schemas: bool | None = field(default=None, init=False)
     _failures_in_a_row: int = field(default=0, init=False)
 
     def __post_init__(self) -> None:
@@ -107,19 +111,52 @@ class Endpoint:
     def _send(
         self, client: "ChatClient", request: Request, max_tokens: int
     ) -> "Answered | Failure":
-        """Post the request, reworded for as long as the server objects to its parameters."""
+        """Post the request with its schema, or without it if that is what the server refuses."""
         body: dict[str, Any] = {"model": self.name, "messages": request, "stream": False}
         if self.tools:
             body["tools"] = list(self.tools)
-        dialect, schema = self._dialect, schema_of(request)
+        schema = schema_of(request)
+        if not schema or self._takes_schemas is False:
+            return self._send_reworded(client, body, max_tokens)
+
+        dialect = self._dialect
+        first = self._send_narrowed(client, body | dialect.parameters(max_tokens), schema)
+        if isinstance(first, Answered) or not may_refuse_a_schema(first.status, first.body):
+            return first
+        free = self._send_reworded(client, body, max_tokens)
+        if not isinstance(free, Answered):
+            return free
+        if self._dialect != dialect:
+            again = self._send_narrowed(client, body | self._dialect.parameters(max_tokens), schema)
+            if isinstance(again, Answered):
+                return again
+        # A server that has taken other schemas refuses only this one, perhaps for its size.
+        if self._takes_schemas is None:
+            self._takes_schemas = False
+            note(f"{self.name}: the server refuses a schema, so replies are free: {first.summary}")
+        return free
+
+    def _send_narrowed(
+        self, client: "ChatClient", body: dict[str, Any], schema: str
+    ) -> "Answered | Failure":
+        answer = client.send(body | response_format(schema))
+        if not isinstance(answer, Answered):
+            return answer
+        self._takes_schemas = True
+        return answer._replace(reply=replace(answer.reply, narrowed=keeps_to(answer.reply, schema)))
+
+    def _send_reworded(
+        self, client: "ChatClient", body: dict[str, Any], max_tokens: int
+    ) -> "Answered | Failure":
+        """Post the body, reworded for as long as the server objects to its parameters."""
+        dialect = self._dialect
         while True:
-            answer = client.send(body | dialect.parameters(max_tokens, schema))
+            answer = client.send(body | dialect.parameters(max_tokens))
             if isinstance(answer, Answered):
                 # Only now, as a complaint may name a parameter that was not at fault.
                 self._dialect = dialect
-                narrowed = bool(schema) and dialect.takes_schemas
-                return answer._replace(reply=replace(answer.reply, narrowed=narrowed))
-            reworded = dialect.after_refusal(answer.complaint, schema)
+                return answer
+            reworded = dialect.after_refusal(answer.complaint)
             if reworded is None:
                 return answer
             dialect = reworded

@@ -62,8 +62,8 @@ class Offer:
             return self._item(name)
         if self.operation.roles[name] is Role.OPERAND:
             return any_of(_some_of(line, 1, len(line)) for line in self._addends)
-        item = self._item(name)
-        return list_of(item, 1, min(len(item.get("enum", ())), MAX_ITEMS) or MOST_NAMED)
+        most = max(MOST_NAMED, len(read_dates(self.document.text)), *mask_lengths(self.document))
+        return list_of(self._item(name), 1, min(most, MAX_ITEMS))
 
     def _item(self, name: str) -> Schema:
         role, declared = self.operation.roles[name], self.operation.declared.get(name)
@@ -122,7 +122,7 @@ class Offer:
             has_numbers = any(roles[name] is Role.OPERAND for name in self._list_names)
             columns = [[found for found in line if not found.total] for line in self._lines]
             lengths = map(len, columns) if has_numbers else mask_lengths(self.document)
-            for length in sorted({length for length in lengths if 1 < length <= MAX_ITEMS}):
+            for length in sorted({length for length in lengths if 0 < length <= MAX_ITEMS}):
                 whole = [line for line in columns if len(line) == length]
                 numbers = one_of([found.quantity.printed for found in line] for line in whole)
                 yield self._of_length(length, numbers, list_of(BOOLEAN, length, length))

@@ -182,7 +182,7 @@ def _in_other_dollars(statement: Statement, document: Document, figure: Figure) 
     claimed = statement.value.currency if statement.value else ""
     if figure.quantity.currency != "$" or claimed in ("", "$", "USD"):
         return None
-    is_named = claimed in read_currencies(document.text)
+    is_named = claimed in document.currencies
     return None if is_named else f"the grounding does not say that its dollars are {claimed}"
 
 

@@ -8,7 +8,7 @@ from ...deterministic_tools import MAX_ITEMS
 from ..claims import Statement
 from ..documents import Document, Figure
 from ..lexicon import DIRECTION, FALLS, GRAMMAR, MOVES, QUALIFIERS, RELATIONS, RISES, SCALES, any_of
-from ..quantities import Quantity, read_currencies, read_units, same_currency
+from ..quantities import Quantity, same_currency
 from ..words import Word, stems_of
 from .accounting import is_in_label
 from .findings import Contradicted, Unread
@@ -226,8 +226,7 @@ def check_amount(statement: Statement, document: Document, figures: Sequence[Fig
         return
     if printed.scale == 1 and figure.position is not None and not printed.percent:
         # A unit that heads another table says nothing of this one.
-        is_unclaimed = not any(other.headed for other in document.figures)
-        if is_unclaimed and read_units(document.text).scale == scale:
+        if not document.has_headed_figures and document.units.scale == scale:
             return
         raise Unread(f"the grounding does not say in what scale {figure.place} is")
     raise Contradicted(
@@ -264,7 +263,7 @@ def check_unit(statement: Statement, document: Document, figure: Figure) -> None
 
 def _has_unit(document: Document, value: Quantity, printed: Quantity) -> bool:
     if value.currency and not printed.currency:
-        currencies = read_currencies(document.text)
+        currencies = document.currencies
         if printed.percent or printed.unit:
             return False
         return not currencies or any(same_currency(value.currency, code) for code in currencies)

@@ -9,7 +9,7 @@ from itertools import pairwise
 
 from ..lexicon import GRAMMAR, any_of
 from ..periods import Period, read_periods
-from ..quantities import Quantity, Units, read_quantities, read_units
+from ..quantities import Quantity, Units, read_currencies, read_quantities, read_units
 from ..words import Span, plain_spaces, read_words, stems_of
 from .figures import Figure, Label, Row, Table, read_label
 from .grids import find_grids
@@ -66,6 +66,21 @@ class Document:
     def years(self) -> set[int]:
         """The years that it names."""
         return {int(year) for year in _YEAR.findall(self.text)}
+
+    @cached_property
+    def currencies(self) -> frozenset[str]:
+        """The currencies that it names."""
+        return frozenset(read_currencies(self.text))
+
+    @cached_property
+    def units(self) -> Units:
+        """The units that it states, wherever it does so."""
+        return read_units(self.text)
+
+    @cached_property
+    def has_headed_figures(self) -> bool:
+        """Whether a heading gives any figure its scale."""
+        return any(figure.headed for figure in self.figures)
 
     @cached_property
     def _by_number(self) -> dict[Decimal, list[Figure]]:

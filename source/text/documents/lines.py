@@ -3,6 +3,9 @@
 from . import Document
 from .figures import Figure
 
+# The reader does not know what prose lists, or where a list ends.
+_MOST_IN_PROSE = 32
+
 
 def lines_of(document: Document) -> list[list[Figure]]:
     """Each row and column of its tables, and the figures outside them, in the order of the text."""
@@ -18,10 +21,15 @@ def lines_of(document: Document) -> list[list[Figure]]:
 
 
 def mask_lengths(document: Document) -> set[int]:
-    """How many things a count can be over: a table's data rows, or a row's periods."""
+    """How many things a count can be over: a table's data rows, or a row's periods or figures."""
+    if not document.tables:
+        return set(range(1, _MOST_IN_PROSE + 1))
     lengths = {len(table.data_rows) for table in document.tables}
     for table in document.tables:
         for row in table.rows:
-            periods = {figure.period for figure in row.figures.values() if figure.period}
-            lengths.add(len(periods))
-    return lengths
+            across = {len({figure.period for figure in row.figures.values() if figure.period})}
+            # A record has cells of many kinds, which no one condition tests.
+            if len(row.figures) >= len(row.cells) - 1:
+                across.add(len(row.figures))
+            lengths |= across - {1}
+    return lengths - {0}

@@ -115,6 +115,18 @@ def test_a_count_has_an_entry_for_each_data_row():
 
 
 @pytest.mark.parametrize(
+    "grounding",
+    [
+        "- Ash: open\n- Elm: closed\n- Oak: open",
+        "Ash won 3 games, Elm won 0 games and Oak won 5 games.",
+        "| | Ash | Elm | Oak |\n|---|---|---|---|\n| Sales | 50 | 5 | 70 |",
+    ],
+)
+def test_what_is_not_a_table_of_records_can_be_counted_too(grounding):
+    assert allowed(grounding, "Two of them thrived.")(masked("count", "2", [True, False, True]))
+
+
+@pytest.mark.parametrize(
     ("claim", "reasons"),
     [
         ("Apples are tasty.", V1.reasons),

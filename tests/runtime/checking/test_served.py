@@ -186,23 +186,64 @@ def test_a_server_is_sent_the_schema_of_the_replies_that_could_be_right(served):
 
 
 @pytest.mark.parametrize(
-    "complaint",
+    ("complaint", "status"),
     [
-        "Invalid schema for response_format 'reply': schema must have type 'object'",
-        "Failed to parse grammar",
-        "Extra inputs are not permitted",
+        ("Invalid schema for response_format: {'temperature': ...}", 400),
+        ("Failed to parse grammar", 500),
+        ("Extra inputs are not permitted", 422),
+        ("Guided decoding is disabled", 400),
     ],
 )
-def test_a_server_without_structured_output_is_asked_freely_and_scored_as_such(served, complaint):
+def test_a_server_without_structured_output_is_asked_freely(served, complaint, status):
     def answer(body):
-        return refusal(complaint) if "response_format" in body else REPLY
+        return refusal(complaint, status) if "response_format" in body else REPLY
 
     cases = [CASE, CASE | {"id": "b", "claim": "Revenue grew by 25%."}]
     done, seen = served("eval", answer, "--json", "--concurrency", 1, records=cases)
     report = json.loads(done.stdout)
     assert list(report["decoders"]) == ["free", "baseline"]
     assert report["overall"]["after_threshold"]["solved"]["count"] == 2
-    assert ["response_format" in request.body for request in seen[-3:]] == [True, False, False]
+    assert ["response_format" in request.body for request in seen] == [True, False, False]
+    assert seen[-1].body.keys() == seen[0].body.keys() - {"response_format"}
+    assert "refuses a schema" in done.stderr
+
+
+def test_a_server_that_refuses_another_parameter_still_gets_the_schema(served):
+    def answer(body):
+        return refusal("Unsupported: temperature") if "temperature" in body else REPLY
+
+    done, seen = served("eval", answer, "--json")
+    assert json.loads(done.stdout)["setup"]["decoding"] == "narrowed"
+    assert "response_format" in seen[-1].body
+
+
+def test_a_reply_that_breaks_the_schema_does_not_count_as_narrowed(served):
+    done, _ = served("eval", lambda _: REPLY.replace("400", "410"), "--json")
+    assert json.loads(done.stdout)["setup"]["decoding"] == "free"
+
+
+def test_free_replies_do_not_hide_that_every_narrowed_call_failed(served):
+    def answer(body):
+        return refusal("busy", 503) if "response_format" in body else REPLY
+
+    done, _ = served("eval", answer, "--json", "--decoding", "both")
+    decoders = json.loads(done.stdout)["decoders"]
+    parsed = {name: found["overall"]["parse_rate"]["count"] for name, found in decoders.items()}
+    assert (done.exit_code, parsed) == (1, {"free": 1, "narrowed": 0, "baseline": 1})
+
+
+@pytest.mark.parametrize(
+    ("options", "reason"),
+    [((), "low_confidence"), (("--threshold", 0), None), (("--decoding", "free"), None)],
+)
+def test_a_stored_threshold_of_zero_lets_no_pressed_call_decide(served, tmp_path, options, reason):
+    prompt, folder = V1.prompts["compact"], tmp_path / "selector"
+    write_selector(folder, SelectorRecord("", prompt.sha256, V1.registry_sha256, "b", 0), prompt)
+    unread = [CASE | {"claim": "Revenue abroad rose by 25%."}]
+    pressed = completion(REPLY, logprobs=[-20.0])
+    options = "--mode", "active", *options
+    done, _ = served("check", lambda _: pressed, *options, records=unread, model=folder)
+    assert json.loads(done.stdout)["reason"] == reason
 
 
 def test_a_server_is_asked_both_ways_only_on_request(served):

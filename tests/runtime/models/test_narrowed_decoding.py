@@ -164,6 +164,8 @@ def test_eval_sets_free_narrowed_and_baseline_side_by_side_and_saves_them(run, t
     assert made["overall"] == made["decoders"]["narrowed"]["overall"]
     assert made["decoders"]["baseline"]["overall"] == report("eval", cases, "--baseline")["overall"]
     assert report("eval", cases, "--replies", saved)["decoders"] == made["decoders"]
+    free = report("eval", cases, "--replies", saved, "--decoding", "free")
+    assert free["overall"] == made["decoders"]["free"]["overall"]
     shown = run("eval", cases, "--replies", saved).stdout
     assert ["free", "narrowed", "baseline"] in [line.split() for line in shown.splitlines()]
     for decoding in ("free", "narrowed"):
