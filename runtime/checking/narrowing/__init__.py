@@ -50,6 +50,8 @@ class _Narrowing:
         self._contract = contract
         #: The readings that account for every word of the claim.
         self._whole = proposals_for(document, claim)
+        # A sum may be printed too, so a look-up does not rule out a calculation.
+        self._calculations = [found for found in self._whole if not found.is_a_look_up]
 
     def calls(self) -> Iterator[Schema]:
         """A schema for each group of calls that the reader does not rule out."""
@@ -57,10 +59,10 @@ class _Narrowing:
             kind = _kind(operation)
             if operation.cue and not operation.cue(self._claim):
                 continue
-            if kind and self._is_ruled_out(operation):
-                continue
             optional = [name for name, given in operation.declared.items() if given.optional]
             for statement in statements_for(operation, read_claim(self._claim)):
+                if kind and self._is_ruled_out(operation, statement):
+                    continue
                 with suppress(Contradicted):
                     for shape in self._shapes(operation, kind, statement):
                         ordered = {name: shape[name] for name in operation.roles if name in shape}
@@ -71,13 +73,12 @@ class _Narrowing:
         reasons = (reason_to_defer(proposal, self._contract) for proposal in self._whole)
         return [reason for reason in reasons if reason]
 
-    def _is_ruled_out(self, operation: Operation) -> bool:
-        """A claim that is read whole as one of some family is not of another."""
-        # A sum may be printed too, so a look-up rules out only the call that would restate it.
-        if self._whole and all(proposal.is_a_look_up for proposal in self._whole):
-            return operation.family == "scaled_number"
-        families = {proposal.family for proposal in self._whole}
-        return bool(families) and operation.family not in families
+    def _is_ruled_out(self, operation: Operation, statement: Statement) -> bool:
+        """A claim that is read whole is of no other family, and asserts no other number."""
+        if not self._calculations:
+            return bool(self._whole) and operation.family == "scaled_number"
+        read = [(found.family, found.statement.value) for found in self._calculations]
+        return (operation.family, statement.value) not in read
 
     def _shapes(self, operation: Operation, kind: Kind | None, statement: Statement) -> list[Shape]:
         """Raises Contradicted if no call of the operation can check this statement."""
@@ -98,7 +99,7 @@ class _Narrowing:
                 arguments = {name: known.get(name) for name in operation.roles}
                 if self._stands(Call(operation.tool, arguments)):
                     shapes.append(_fixed(arguments))
-            if not meant.doubtful:
+            if self._calculations or not meant.doubtful:
                 return shapes
         offer = Offer(operation, kind, statement, self._shown, self._contract)
         for operands in offer.shapes():

@@ -82,6 +82,16 @@ def test_a_claim_that_the_reader_reads_has_one_call_and_can_be_deferred():
     assert not allows(defer("no idea"))
 
 
+def test_a_claim_that_is_read_whole_asserts_none_of_its_other_numbers():
+    teams = "| Team | Wins |\n|---|---|\n| Ash | 3 |\n| Elm | 0 |\n| Oak | 5 |"
+    allows = allowed(teams, "Two teams had more than 1 win.")
+    masks = [list(mask) for mask in product([True, False], repeat=3)]
+    calls = [masked("count", claimed, mask) for claimed, mask in product("12", masks)]
+    assert list(filter(allows, calls)) == [masked("count", "2", [True, False, True])]
+    allows = allowed(teams, "Two teams had 3 wins.")
+    assert not any(allows(masked("count", "3", mask)) for mask in masks)
+
+
 def test_the_cells_on_offer_for_an_unread_claim_are_just_those_that_the_guard_lets_by():
     grounding = FRUIT + "\n\nThe barn cost $4 million, and the van $35 thousand."
     claim = "The stone fruit fell by 33%."
