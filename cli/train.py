@@ -55,7 +55,7 @@ _ABOVE_ZERO = click.FloatRange(0, 1000, min_open=True)
 @click.option(
     "--freeze-layers",
     type=click.IntRange(min=0),
-    help="Leave the lowest N layers as they are.  [CPU: 7 in 16, unless the weights are chosen]",
+    help="Leave the lowest N layers as they are.  [CPU: 7/16 of them, unless weights are chosen]",
 )
 @click.option(
     "--attention-only",

@@ -25,9 +25,9 @@ class Narrower:
 
     def __init__(self, model: Any, tokenizer: Any, stops: Collection[int]) -> None:
         self._stops = sorted(stops)
-        self._size = model.config.get_text_config().vocab_size
+        size = model.config.get_text_config().vocab_size
         self._tokens = llguidance.hf.from_tokenizer(
-            tokenizer, n_vocab=max(self._size, len(tokenizer)), eos_token=self._stops
+            tokenizer, n_vocab=max(size, len(tokenizer)), eos_token=self._stops
         )
 
     def write(

@@ -2,9 +2,14 @@
 
 import json
 import math
+from pathlib import Path
 
 import pytest
 from generated import generate
+from msgspec.structs import replace
+from tooldefer.manifest.planning.rows import plan_rows
+from tooldefer.manifest.recipe import checked, default_recipe
+from tooldefer.manifest.toolsets import load_toolset
 from tooldefer.runtime.checking.selector import Selector
 from tooldefer.runtime.models import Journal, LocalModel, ask
 from tooldefer.runtime.models.interface import NarrowedRequest
@@ -56,6 +61,13 @@ def local(model, tokenizer):
     return LocalModel("tiny", loaded=(model, tokenizer))
 
 
+def without_deferral(selector, grounding, claim):
+    """A short request with the claim's schema, which leaves the model no way out."""
+    schema = json.loads(selector.request(grounding, claim).schema)
+    assert schema["anyOf"].pop()["properties"]["name"] == {"const": "defer"}
+    return NarrowedRequest(MESSAGES, json.dumps(schema))
+
+
 def passes_of(model):
     """The tokens of each pass that the model makes from now on."""
     passes = []
@@ -79,6 +91,20 @@ def test_whatever_the_model_every_reply_parses_and_has_only_numbers_of_the_text(
     assert {None, "deferred", "low_confidence"} <= {decision.reason for decision in decisions}
     details = [decision.detail for decision in decisions if decision.reason == "guarded"]
     assert not [said for said in details if "not in the grounding" in said or "not the val" in said]
+
+
+@pytest.mark.parametrize("name", ["cagr", "days", "dose", "trips"])
+def test_every_call_to_a_user_s_tool_parses(tokenizer, name):
+    path = str(Path(__file__).parents[2] / f"manifest/authoring/toolsets/{name}.py")
+    toolset = load_toolset(path)
+    recipe = checked(replace(default_recipe(path), train=48))
+    [plan] = plan_rows(recipe, toolset.catalog(), "train")
+    rows = [row for row in toolset.make_shard(plan) if row.route == "tool"][:8]
+    model = local(random_model(tokenizer), tokenizer)
+    selector = Selector(toolset.contract, toolset.contract.prompts["compact"], model)
+    for row in rows:
+        [reply] = ask(model, [without_deferral(selector, row.grounding, row.claim)], 1)
+        assert selector.decide(reply, row.grounding, row.claim).call.route == "tool"
 
 
 @pytest.mark.parametrize("kind", ["plain", "windowed", "recurrent"])
@@ -139,9 +165,7 @@ def test_the_longest_table_can_be_narrowed(tokenizer):
     table = "\n".join(["| Shed | Hens | Eggs | Feed |", "|---|---|---|---|", *rows])
     claim = "The 3 best of the 40 coops laid 77 or so, by and large."
     selector = Selector(V1, V1.prompts["compact"], local(random_model(tokenizer), tokenizer))
-    schema = json.loads(selector.request(table, claim).schema)
-    assert schema["anyOf"].pop()["properties"]["name"] == {"const": "defer"}
-    [reply] = ask(selector.model, [NarrowedRequest(MESSAGES, json.dumps(schema))], 1)
+    [reply] = ask(selector.model, [without_deferral(selector, table, claim)], 1)
     assert selector.decide(reply, table, claim).result["status"] == "ok"
 
 
