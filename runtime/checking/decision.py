@@ -96,6 +96,8 @@ def read_call(reply: Reply, contract: Contract) -> Call:
 def _lack_of_confidence(reply: Reply, threshold: float | None) -> str | None:
     if threshold is None:
         return "without a threshold only confirmed calls decide"
+    if threshold >= NEVER:
+        return "this selector's calibration lets only confirmed calls decide"
     if threshold == 0 or (reply.confidence is not None and reply.confidence >= threshold):
         return None
     confidence = "unknown" if reply.confidence is None else f"{reply.confidence:.4g}"

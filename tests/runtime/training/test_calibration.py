@@ -1,4 +1,5 @@
 import pytest
+from tooldefer.runtime.checking.decision import decide
 from tooldefer.runtime.models import Reply
 from tooldefer.runtime.training.calibration import NEVER, calibrate, lowest_threshold
 from tooldefer.source.canonical import canonical_json
@@ -58,3 +59,9 @@ def test_an_unread_call_that_gets_the_label_by_luck_is_wrong_and_a_guarded_one_i
 
 def test_confirmed_calls_are_kept_and_say_nothing_for_the_unread():
     assert calibrated("Sales rose by 18% from 2020 to 2021.", SAID) == (1, 1, NEVER, 1, 1)
+
+
+def test_where_no_threshold_was_enough_the_user_is_told_so():
+    sure = Reply(canonical_json(change("200")), confidence=1.0)
+    grounding, claim = "Sales were 200 in 2020 and 300 in 2021.", "Sales abroad rose by 18%."
+    assert "lets only confirmed calls decide" in decide(sure, grounding, claim, V1, NEVER).detail
