@@ -73,8 +73,9 @@ def guard(
 def _rests_on_rounding(trial: Trial, document: Document) -> str | None:
     """Figures that are rounded to millions may refute what the same in thousands support."""
     kind = kind_of(trial.call, trial.operation.roles)
-    scales = {figure.quantity.scale for figure in document.figures}
-    if not (kind and kind.result == "percent" and trial.refutes and len(scales) > 1):
+    if not (kind and kind.result == "percent" and trial.refutes):
+        return None
+    if len({figure.quantity.scale for figure in document.figures}) < 2:
         return None
     proposal = propose(document, trial.claim)
     if not proposal or KINDS[proposal.family] is not kind:

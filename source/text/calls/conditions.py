@@ -185,9 +185,7 @@ def _condition(
         word.stem in table.context and not any(is_named(word, at) for at in table.columns)
         for word in beside
     )
-    # "Handed out" is the claim's verb, and no part of "hand counting".
-    cells = " ".join(rows[hit.row].cells[hit.position].text for hit in hits).lower()
-    is_a_verb = len(run) == 1 and run[0].text.endswith("ed") and run[0].text not in cells
+    is_a_verb = len(run) == 1 and _is_a_verb(run[0], hits, rows)
     if ((heads or idle or is_the_title or is_a_verb) and not whole) or (
         (in_title or bare_number or idle) and named is None
     ):
@@ -203,6 +201,12 @@ def _condition(
         held = {hit.row for hit in hits}
         _check_near_misses(stems, [row for at, row in enumerate(rows) if at not in held], position)
     return Condition(position, met, span, doubtful=len(exact) < len(hits))
+
+
+def _is_a_verb(word: Word, hits: list[_Place], rows: list[Row]) -> bool:
+    """The claim's "handed out" is no part of a cell "hand counting"."""
+    cells = (rows[hit.row].cells[hit.position].text.lower() for hit in hits)
+    return word.text.endswith("ed") and not any(word.text in cell for cell in cells)
 
 
 def _check_near_misses(stems: tuple[str, ...], rows: list[Row], position: int) -> None:
